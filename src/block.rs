@@ -1,0 +1,124 @@
+//! The blocks that a reply is made of.
+
+use crate::text::open_names;
+
+open_names! {
+    /// The type of a block. Every name but the three constants is an [`Opaque`] type.
+    BlockType {
+        /// Text for the user.
+        TEXT = "text",
+        /// The model's reasoning.
+        REASONING = "reasoning",
+        /// A request to run a tool.
+        TOOL_CALL = "tool-call",
+    }
+}
+
+/// How a block's content is held.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Text,
+    Reasoning,
+    ToolCall,
+    Opaque,
+}
+
+impl Kind {
+    pub(crate) fn is_prose(self) -> bool {
+        matches!(self, Self::Text | Self::Reasoning)
+    }
+
+    /// Whether content streamed as `other` can show in a block of this kind.
+    pub(crate) fn shows(self, other: Self) -> bool {
+        self == other || (self.is_prose() && other.is_prose())
+    }
+}
+
+impl BlockType<'_> {
+    pub(crate) fn kind(self) -> Kind {
+        match self {
+            BlockType::TEXT => Kind::Text,
+            BlockType::REASONING => Kind::Reasoning,
+            BlockType::TOOL_CALL => Kind::ToolCall,
+            _ => Kind::Opaque,
+        }
+    }
+}
+
+/// One part of a reply.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Block<'a> {
+    /// Text for the user.
+    Text(&'a str),
+    /// The model's reasoning.
+    Reasoning(&'a str),
+    /// A request to run a tool, which may be incomplete. Run only what an outcome hands out.
+    ToolCall(ToolCall<'a>),
+    /// An image, a tool result or any other type.
+    Opaque(Opaque<'a>),
+}
+
+impl<'a> Block<'a> {
+    /// The block's type.
+    pub fn block_type(&self) -> BlockType<'a> {
+        match self {
+            Self::Text(_) => BlockType::TEXT,
+            Self::Reasoning(_) => BlockType::REASONING,
+            Self::ToolCall(_) => BlockType::TOOL_CALL,
+            Self::Opaque(opaque) => opaque.block_type,
+        }
+    }
+
+    /// The id, the name and the body (text, arguments or JSON).
+    pub(crate) fn parts(&self) -> [&'a str; 3] {
+        match *self {
+            Self::Text(text) | Self::Reasoning(text) => ["", "", text],
+            Self::ToolCall(call) => [call.id, call.name, call.arguments],
+            Self::Opaque(opaque) => ["", opaque.block_type.as_str(), opaque.json],
+        }
+    }
+}
+
+/// A request to run a tool.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct ToolCall<'a> {
+    /// What the tool's result must quote.
+    pub id: &'a str,
+    /// The tool's name.
+    pub name: &'a str,
+    /// The arguments as the model wrote them, never parsed or repaired.
+    pub arguments: &'a str,
+}
+
+impl<'a> ToolCall<'a> {
+    /// A call from its parts.
+    pub const fn new(id: &'a str, name: &'a str, arguments: &'a str) -> Self {
+        Self { id, name, arguments }
+    }
+}
+
+/// A block whose JSON is kept whole.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Opaque<'a> {
+    block_type: BlockType<'a>,
+    json: &'a str,
+}
+
+impl<'a> Opaque<'a> {
+    /// `json` must be one object whose `type` is `block_type`, and that type must be opaque.
+    pub(crate) const fn trusted(block_type: BlockType<'a>, json: &'a str) -> Self {
+        Self { block_type, json }
+    }
+
+    /// The block's type.
+    pub const fn block_type(&self) -> BlockType<'a> {
+        self.block_type
+    }
+
+    /// The whole block: one JSON object, its `type` included.
+    pub const fn json(&self) -> &'a str {
+        self.json
+    }
+}

@@ -1,0 +1,1 @@
+//! The one JSON scanner, and what stands on it.

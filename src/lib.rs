@@ -1,0 +1,48 @@
+//! Checks and assembles a language model's streamed reply, in bounded memory.
+
+#![no_std]
+#![deny(unsafe_code)]
+#![warn(missing_docs, missing_debug_implementations, unreachable_pub)]
+#![warn(clippy::undocumented_unsafe_blocks, clippy::float_arithmetic)]
+#![cfg_attr(
+    not(test),
+    warn(
+        clippy::indexing_slicing,
+        clippy::string_slice,
+        clippy::unwrap_used,
+        clippy::expect_used,
+        clippy::panic,
+        clippy::unreachable
+    )
+)]
+
+#[cfg(any(feature = "alloc", test))]
+extern crate alloc;
+
+// The vocabulary.
+mod block;
+mod chunk;
+mod delta;
+mod failure;
+mod text;
+mod usage;
+
+pub use block::{Block, BlockType, Opaque, ToolCall};
+pub use chunk::{BlockEnd, Chunk, Finish, FinishKind, Index, MAX_INDEX, ReplayState};
+pub use delta::Delta;
+pub use failure::{Code, Failure, InvalidField};
+pub use usage::Usage;
+
+// Tools that know no stream.
+mod json;
+
+// Memory.
+mod storage;
+
+#[cfg(feature = "alloc")]
+pub use storage::Growing;
+pub use storage::{Borrowed, Buffer, Inline, Limit, Slot, Storage};
+
+// The three stages, which know nothing of each other.
+
+// The stages joined.

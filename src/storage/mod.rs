@@ -1,0 +1,46 @@
+//! The caller's memory, and the bookkeeping that runs over it.
+
+mod kinds;
+#[allow(unsafe_code)]
+mod raw;
+mod slot;
+
+#[cfg(feature = "alloc")]
+pub use kinds::Growing;
+pub use kinds::{Borrowed, Inline};
+pub use raw::{Buffer, Storage};
+pub(crate) use raw::{copy, shift};
+pub use slot::Slot;
+
+/// A limit that input can hit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Limit {
+    /// The bytes of content that the storage holds.
+    Bytes,
+    /// The blocks that the storage holds.
+    Blocks,
+    /// The bytes of a decoder's buffer.
+    Scratch,
+    /// The 128 levels to which JSON may nest. Nothing lifts this one.
+    Depth,
+}
+
+impl Limit {
+    pub(crate) const fn as_str(self) -> &'static str {
+        match self {
+            Self::Bytes => "the limit on content bytes was exceeded",
+            Self::Blocks => "the limit on blocks was exceeded",
+            Self::Scratch => "the limit on the decoder's scratch bytes was exceeded",
+            Self::Depth => "the limit on JSON depth (128) was exceeded",
+        }
+    }
+}
+
+impl core::fmt::Display for Limit {
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        f.write_str(self.as_str())
+    }
+}
+
+impl core::error::Error for Limit {}
