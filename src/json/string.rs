@@ -1,0 +1,55 @@
+//! The text that a JSON string spells.
+
+/// The UTF-16 unit of the escape that `raw` begins with, and the length of that escape.
+fn escape(raw: &[u8]) -> Option<(u16, usize)> {
+    let unit = match raw {
+        [b'\\', b'u', rest @ ..] => {
+            let mut digits = rest.first_chunk::<4>()?.iter().map(|&digit| char::from(digit));
+            let unit = digits.try_fold(0, |unit, digit| Some(unit << 4 | digit.to_digit(16)?))?;
+            return Some((unit as u16, 6));
+        }
+        [b'\\', b'b', ..] => 0x08,
+        [b'\\', b'f', ..] => 0x0c,
+        [b'\\', b'n', ..] => b'\n',
+        [b'\\', b'r', ..] => b'\r',
+        [b'\\', b't', ..] => b'\t',
+        [b'\\', other, ..] => *other,
+        _ => return None,
+    };
+    Some((unit.into(), 2))
+}
+
+/// The character that the escapes at the start of `raw` spell, or else the lone surrogate there,
+/// and the bytes that it takes.
+fn character(raw: &[u8]) -> Option<(Result<char, u16>, usize)> {
+    let (first, len) = escape(raw)?;
+    if let (0xd800..0xdc00, Some((second @ 0xdc00..0xe000, _))) =
+        (first, raw.get(len..).and_then(escape))
+    {
+        return Some((Ok(pair(first, second)), 2 * len));
+    }
+    Some((char::from_u32(first.into()).ok_or(first), len))
+}
+
+/// The character of a surrogate pair.
+pub(crate) fn pair(high: u16, low: u16) -> char {
+    let scalar = 0x1_0000 + (u32::from(high & 0x3ff) << 10) + u32::from(low & 0x3ff);
+    char::from_u32(scalar).unwrap_or(char::REPLACEMENT_CHARACTER)
+}
+
+/// Whether the raw value is a string that spells `text`.
+pub(crate) fn spells(raw: &[u8], text: &str) -> bool {
+    let [b'"', raw @ .., b'"'] = raw else { return false };
+    let (mut raw, mut text) = (raw, text.as_bytes());
+    let mut spelled = [0; 4];
+    while let Some(plain) = raw.get(..1) {
+        let (bytes, len) = match character(raw) {
+            Some((Ok(character), len)) => (character.encode_utf8(&mut spelled).as_bytes(), len),
+            Some((Err(_), _)) => return false,
+            None => (plain, 1),
+        };
+        let Some(rest) = text.strip_prefix(bytes) else { return false };
+        (raw, text) = (raw.get(len..).unwrap_or_default(), rest);
+    }
+    text.is_empty()
+}
