@@ -34,7 +34,10 @@ pub use failure::{Code, Failure, InvalidField};
 pub use usage::Usage;
 
 // Tools that know no stream.
+mod classify;
 mod json;
+
+pub use classify::{Classification, Classifier, retry_after_ms};
 
 // Memory.
 mod storage;

@@ -10,4 +10,4 @@ mod walk;
 
 pub(crate) use string::spells;
 pub(crate) use validate::{Closers, Shape, Validator, is_object, is_value};
-pub(crate) use walk::{Elements, elements, member};
+pub(crate) use walk::{Elements, elements, member, members};

@@ -1,0 +1,215 @@
+//! Turns a provider's error into a code to route on.
+
+mod body;
+mod clue;
+mod delay;
+mod letters;
+mod overflow;
+mod phrases;
+mod wording;
+
+pub(crate) use body::raw_message;
+use clue::{Clue, Clues};
+pub use delay::retry_after_ms;
+pub(crate) use overflow::is_context_overflow;
+use wording::Field;
+
+use crate::text::Numbered;
+use crate::{Code, Failure};
+
+/// Gathers what a provider said about an error, and classifies it. It keeps none of the text.
+///
+/// The pieces may come in any order, and any may be missing.
+///
+/// ```
+/// use chunkfold::{Classifier, Code};
+///
+/// let mut classifier = Classifier::new();
+/// classifier.add_status(429);
+/// classifier.add_message("Quota exceeded for requests per minute");
+/// classifier.add_retry_after("7", None);
+///
+/// let classified = classifier.classify();
+/// assert_eq!(classified.code(), Code::RATE_LIMIT);
+/// assert_eq!(classified.provider_retry_after_ms(), Some(7000));
+/// ```
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Classifier {
+    in_codes: Clues,
+    in_wording: Clues,
+    // For these three, 0 is absent.
+    http_status: u16,
+    status_in_code: u16,
+    delay_ms: u64,
+}
+
+impl Classifier {
+    /// A classifier that knows nothing yet.
+    pub const fn new() -> Self {
+        Self {
+            in_codes: Clues::NONE,
+            in_wording: Clues::NONE,
+            http_status: 0,
+            status_in_code: 0,
+            delay_ms: 0,
+        }
+    }
+
+    /// Adds the HTTP status. A number outside 100 to 599 is none, and is ignored.
+    pub fn add_status(&mut self, status: u16) {
+        if (100..=599).contains(&status) {
+            self.http_status = status;
+        }
+    }
+
+    /// Adds a structured field: the error's `code` or `type`, or Google's `status`.
+    ///
+    /// An integer from 400 to 599 stands in for an HTTP status that is absent or shows no error.
+    pub fn add_code(&mut self, code: &str) {
+        match code.parse() {
+            Ok(status @ 400..=599) => self.status_in_code = status,
+            _ => self.in_codes = self.in_codes.and(wording::clues(code, Field::Code)),
+        }
+    }
+
+    /// Adds the error's message.
+    pub fn add_message(&mut self, message: &str) {
+        self.in_wording = self.in_wording.and(wording::clues(message, Field::Message));
+    }
+
+    /// Adds one of Google's `details[].violations[].quotaId`, which may name a time window.
+    pub fn add_quota_id(&mut self, quota_id: &str) {
+        self.in_codes = self.in_codes.and(overflow::windows(quota_id));
+    }
+
+    /// Adds Google's `details[].retryDelay`, such as `26s`. One that cannot be read is ignored.
+    pub fn add_retry_delay(&mut self, delay: &str) {
+        let seconds = delay.strip_suffix('s').unwrap_or(delay);
+        self.add_retry_after_ms(delay::seconds_as_ms(seconds).unwrap_or(0));
+    }
+
+    /// Adds a `Retry-After` header, as [`retry_after_ms`] reads it.
+    pub fn add_retry_after(&mut self, header: &str, now_unix_ms: Option<u64>) {
+        self.add_retry_after_ms(retry_after_ms(header, now_unix_ms).unwrap_or(0));
+    }
+
+    /// Adds a delay that the provider asked for. Of several, the longest stands.
+    pub fn add_retry_after_ms(&mut self, delay_ms: u64) {
+        self.delay_ms = self.delay_ms.max(delay_ms);
+    }
+
+    /// Decides by a time window first, then structured codes, then wording, then the status.
+    pub fn classify(&self) -> Classification {
+        let in_code_stands_in = self.http_status < 400 && self.status_in_code != 0;
+        let status = if in_code_stands_in { self.status_in_code } else { self.http_status };
+        let decided = RULINGS.iter().find(|(source, clue, _)| self.says(*source, *clue, status));
+        Classification {
+            named: decided.map(|&(.., code)| code).or_else(|| code_of_status(status)),
+            numbered: Numbered::new("HTTP_", status.into()),
+            status,
+            delay_ms: self.delay_ms,
+        }
+    }
+
+    fn says(&self, source: Source, clue: Clue, status: u16) -> bool {
+        let anywhere = self.in_codes.and(self.in_wording).has(clue);
+        match source {
+            Source::Codes => self.in_codes.has(clue),
+            Source::Anywhere => anywhere,
+            Source::UnlessLimited => anywhere && !matches!(status, 401 | 402 | 429),
+            Source::UnlessRefused => anywhere && !matches!(status, 400..=499),
+            Source::CodesWithoutStatus => self.in_codes.has(clue) && status < 400,
+            Source::WithoutStatus => anywhere && status < 400,
+        }
+    }
+}
+
+/// Where a clue must stand to decide. Vague words count only where the status allows them: a 400
+/// whose image "timed out" must not be retried.
+#[derive(Clone, Copy)]
+enum Source {
+    Codes,
+    Anywhere,
+    /// Anywhere, unless the status blames the account.
+    UnlessLimited,
+    /// Anywhere, unless the status blames the client.
+    UnlessRefused,
+    CodesWithoutStatus,
+    WithoutStatus,
+}
+
+/// The first row that fits decides.
+static RULINGS: [(Source, Clue, Code<'static>); 22] = [
+    (Source::Anywhere, Clue::LongWindow, Code::QUOTA),
+    (Source::Anywhere, Clue::EmptyBalance, Code::QUOTA),
+    (Source::Anywhere, Clue::ShortWindow, Code::RATE_LIMIT),
+    (Source::Codes, Clue::Overflow, Code::CONTEXT_WINDOW_EXCEEDED),
+    (Source::Codes, Clue::Quota, Code::QUOTA),
+    (Source::Codes, Clue::Throttled, Code::RATE_LIMIT),
+    (Source::Codes, Clue::Filtered, Code::CONTENT_FILTER),
+    (Source::Codes, Clue::BadCredential, Code::AUTH),
+    (Source::Codes, Clue::Overloaded, Code::SERVER),
+    (Source::Codes, Clue::TimedOut, Code::TIMEOUT),
+    (Source::Anywhere, Clue::Overflow, Code::CONTEXT_WINDOW_EXCEEDED),
+    (Source::Anywhere, Clue::Quota, Code::QUOTA),
+    (Source::Anywhere, Clue::Throttled, Code::RATE_LIMIT),
+    (Source::UnlessLimited, Clue::TooManyTokens, Code::CONTEXT_WINDOW_EXCEEDED),
+    (Source::Anywhere, Clue::Filtered, Code::CONTENT_FILTER),
+    (Source::UnlessLimited, Clue::BadCredential, Code::AUTH),
+    (Source::CodesWithoutStatus, Clue::BadRequest, Code::INVALID_REQUEST),
+    (Source::UnlessRefused, Clue::Overloaded, Code::SERVER),
+    (Source::UnlessRefused, Clue::TimedOut, Code::TIMEOUT),
+    (Source::WithoutStatus, Clue::Disconnected, Code::TRANSPORT),
+    (Source::WithoutStatus, Clue::BadRequest, Code::INVALID_REQUEST),
+    (Source::WithoutStatus, Clue::ServerFault, Code::SERVER),
+];
+
+/// `None` for an error status that has no code of its own.
+fn code_of_status(status: u16) -> Option<Code<'static>> {
+    match status {
+        ..400 => Some(Code::UNKNOWN),
+        401 | 403 => Some(Code::AUTH),
+        402 => Some(Code::QUOTA),
+        408 => Some(Code::TIMEOUT),
+        429 => Some(Code::RATE_LIMIT),
+        400 | 413 | 422 => Some(Code::INVALID_REQUEST),
+        500.. => Some(Code::SERVER),
+        _ => None,
+    }
+}
+
+/// What a [`Classifier`] decided.
+#[derive(Clone, Copy, Debug)]
+pub struct Classification {
+    named: Option<Code<'static>>,
+    numbered: Numbered,
+    status: u16,
+    delay_ms: u64,
+}
+
+impl Classification {
+    /// What to route on. An error status that nothing explains gives `HTTP_<status>`.
+    pub fn code(&self) -> Code<'_> {
+        self.named.unwrap_or_else(|| Code::new(self.numbered.as_str()))
+    }
+
+    /// The HTTP status, or the integer code that stood in for it.
+    pub fn status(&self) -> Option<u16> {
+        (self.status != 0).then_some(self.status)
+    }
+
+    /// How long the provider asked the host to wait, in milliseconds.
+    pub fn provider_retry_after_ms(&self) -> Option<u64> {
+        (self.delay_ms != 0).then_some(self.delay_ms)
+    }
+
+    /// A valid failure with these facts. An empty `message` is replaced by a fixed sentence.
+    pub fn failure<'a>(&'a self, message: &'a str) -> Failure<'a> {
+        let message = if message.is_empty() { "the provider reported an error" } else { message };
+        Failure {
+            status: self.status(),
+            provider_retry_after_ms: self.provider_retry_after_ms(),
+            ..Failure::unchecked(self.code(), message)
+        }
+    }
+}

@@ -1,0 +1,3 @@
+//! Classifying, retrying, normalising and rendering failures.
+
+mod wordings;
