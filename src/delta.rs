@@ -3,7 +3,7 @@
 use core::fmt;
 use core::ops::RangeInclusive;
 
-const REPLACEMENT: &str = "\u{fffd}";
+pub(crate) const REPLACEMENT: &str = "\u{fffd}";
 const HIGH_SURROGATES: RangeInclusive<u16> = 0xd800..=0xdbff;
 const LOW_SURROGATES: RangeInclusive<u16> = 0xdc00..=0xdfff;
 
@@ -91,9 +91,6 @@ pub(crate) enum Joiner {
 }
 
 impl Joiner {
-    /// The bytes that [`flush`](Self::flush) emits when a character waits.
-    pub(crate) const FLUSHED_LEN: usize = REPLACEMENT.len();
-
     pub(crate) fn is_waiting(self) -> bool {
         self != Self::Idle
     }

@@ -23,6 +23,7 @@ extern crate alloc;
 mod block;
 mod chunk;
 mod delta;
+mod digest;
 mod failure;
 mod text;
 mod usage;
@@ -39,6 +40,9 @@ mod json;
 
 pub use classify::{Classification, Classifier, retry_after_ms};
 
+#[cfg(feature = "json")]
+pub use json::write::{WriteError, WriteJson};
+
 // Memory.
 mod storage;
 
@@ -47,5 +51,15 @@ pub use storage::Growing;
 pub use storage::{Borrowed, Buffer, Inline, Limit, Slot, Storage};
 
 // The three stages, which know nothing of each other.
+mod assemble;
+mod check;
+
+pub use assemble::{
+    Assembler, Blocks, Message, Preview, Replay, ReplayEntries, Reply, SeenBlock, Source,
+};
+pub use check::{Checker, Level, Rule, Violation, Violations};
 
 // The stages joined.
+mod stream;
+
+pub use stream::{Guard, Outcome, Refused, Rejection, Stream, Verdict, Verdicts};

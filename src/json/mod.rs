@@ -11,3 +11,5 @@ mod walk;
 pub(crate) use string::spells;
 pub(crate) use validate::{Closers, Shape, Validator, is_object, is_value};
 pub(crate) use walk::{Elements, elements, member, members};
+#[cfg(feature = "json")]
+pub(crate) mod write;

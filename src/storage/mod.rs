@@ -1,9 +1,14 @@
 //! The caller's memory, and the bookkeeping that runs over it.
 
+mod arena;
 mod kinds;
+mod latch;
 #[allow(unsafe_code)]
 mod raw;
+mod repack;
 mod slot;
+mod table;
+mod tree;
 
 #[cfg(feature = "alloc")]
 pub use kinds::Growing;
@@ -11,6 +16,12 @@ pub use kinds::{Borrowed, Inline};
 pub use raw::{Buffer, Storage};
 pub(crate) use raw::{copy, shift};
 pub use slot::Slot;
+
+pub(crate) use arena::{Arena, Memory, Part};
+pub(crate) use latch::Latch;
+pub(crate) use slot::{Call, Checked, Mark};
+pub(crate) use table::Table;
+pub(crate) use tree::{Lane, Tree};
 
 /// A limit that input can hit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -2,6 +2,7 @@
 
 #[cfg(feature = "alloc")]
 use super::Growing;
+use super::arena::Region;
 use super::{Borrowed, Inline, Slot};
 
 /// Bytes for the library to work in: all that a decoder needs.
@@ -143,4 +144,12 @@ pub(crate) fn shift(bytes: &mut [u8], from: usize, to: usize, len: usize) -> Opt
     // SAFETY: the later of the two ranges lies within `bytes`, so both do.
     unsafe { base.add(to).copy_from(base.add(from), len) };
     Some(())
+}
+
+/// A region's text, in constant time. The region must be one that the arena keeps in `bytes`.
+pub(super) fn text(bytes: &[u8], region: Region) -> &str {
+    let bytes = bytes.get(region.start..).and_then(|rest| rest.get(..region.len));
+    // SAFETY: the arena fills a region only with whole `&str`s and moves it only whole, and the
+    // storage has promised that nothing else writes to it.
+    unsafe { core::str::from_utf8_unchecked(bytes.unwrap_or_default()) }
 }

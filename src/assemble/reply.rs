@@ -1,0 +1,237 @@
+//! Views of what has been assembled.
+
+use core::fmt;
+
+use super::replay::Replay;
+use super::state::Assembly;
+use crate::block::{Block, BlockType, Kind, Opaque, ToolCall};
+use crate::chunk::{BlockEnd, Chunk, Finish, FinishKind, Index, ReplayState};
+use crate::json::Closers;
+use crate::storage::{Call, Part, Slot, Storage};
+use crate::text::is_blank;
+use crate::usage::Usage;
+
+/// What has been assembled so far. Getting it, and any one block of it, takes constant time, so
+/// a display can poll after every delta.
+#[derive(Clone, Copy)]
+pub struct Reply<'a> {
+    assembly: &'a Assembly,
+    pub(crate) bytes: &'a [u8],
+    pub(crate) slots: &'a [Slot],
+}
+
+impl<'a> Reply<'a> {
+    #[inline]
+    pub(crate) fn new<S: Storage + ?Sized>(assembly: &'a Assembly, storage: &'a S) -> Self {
+        Self { assembly, bytes: storage.bytes(), slots: assembly.table.used(storage.slots()) }
+    }
+
+    /// The blocks that are kept, open or closed, in first-seen order. A `max-tokens` finish drops
+    /// every tool call, and an opaque block shows only once it has closed.
+    pub fn blocks(&self) -> Blocks<'a> {
+        self.select(if self.drops_calls() { Selection::NoCalls } else { Selection::All })
+    }
+
+    /// What is worth keeping of a cancelled reply: the text and reasoning that is not blank.
+    pub fn interrupted_blocks(&self) -> Blocks<'a> {
+        self.select(Selection::Interrupted)
+    }
+
+    /// The block with this index, whether or not it is kept.
+    pub fn block(&self, index: Index) -> Option<Block<'a>> {
+        block(self.assembly.slot(self.slots, index)?, self.bytes)
+    }
+
+    /// How many blocks have been seen, kept or not.
+    pub fn seen_count(&self) -> usize {
+        self.slots.len()
+    }
+
+    /// The block at this position in first-seen order.
+    pub fn seen(&self, position: usize) -> Option<SeenBlock<'a>> {
+        let slot = self.slots.get(position)?;
+        Some(SeenBlock {
+            index: slot.index(),
+            block: block(slot, self.bytes),
+            closed: slot.held.closed,
+        })
+    }
+
+    /// For display only: as much of a call's arguments as can be shown as valid JSON.
+    pub fn preview(&self, index: Index) -> Option<Preview<'a>> {
+        let slot = self.assembly.slot(self.slots, index)?;
+        let arguments = tool_call(slot, self.bytes)?.arguments;
+        let (taken, closers) = slot.held.call.arguments().preview();
+        Some(Preview { arguments: arguments.get(..taken)?, closers })
+    }
+
+    /// The last usage.
+    pub fn usage(&self) -> Option<Usage> {
+        self.assembly.usage
+    }
+
+    /// The last finish. A failure's message, or a kind's name, is cut to about 500 bytes.
+    pub fn finish(&self) -> Option<Finish<'a>> {
+        self.assembly.finish()
+    }
+
+    /// The last finish's replay state, less the entries of blocks that are not kept.
+    /// It is void if its entries do not number all the blocks seen.
+    pub fn replay_state(&self) -> Option<Replay<'a>> {
+        let json = self.assembly.arena.tail(self.bytes);
+        let state = ReplayState::trusted(json, self.assembly.replay_entries);
+        (!json.is_empty() && state.numbers(self.slots.len()))
+            .then(|| Replay::new(state, self.blocks()))
+    }
+
+    /// The chunk with an "as streamed" block-end made whole, as chunk JSON needs it.
+    /// Call it once the chunk has been pushed.
+    pub fn complete(&self, chunk: Chunk<'a>) -> Chunk<'a> {
+        match chunk {
+            Chunk::BlockEnd { index, block: BlockEnd::AsStreamed(_) } => {
+                self.block(index).map_or(chunk, |block| Chunk::block_end(index, block))
+            }
+            _ => chunk,
+        }
+    }
+
+    /// The bytes of content held: what counts against the storage's limit.
+    pub fn content_len(&self) -> usize {
+        self.assembly.arena.used()
+    }
+
+    fn drops_calls(&self) -> bool {
+        self.finish().is_some_and(|finish| finish.kind == FinishKind::MAX_TOKENS)
+    }
+
+    fn select(&self, selection: Selection) -> Blocks<'a> {
+        Blocks { bytes: self.bytes, slots: self.slots, selection }
+    }
+}
+
+impl fmt::Debug for Reply<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Reply")
+            .field("blocks", &self.blocks())
+            .field("usage", &self.usage())
+            .field("finish", &self.finish())
+            .field("replay_state", &self.replay_state())
+            .finish()
+    }
+}
+
+/// A block as it stands, whether or not it is kept.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct SeenBlock<'a> {
+    /// The block's key.
+    pub index: Index,
+    /// Its content; none for an opaque block that has not been given whole.
+    pub block: Option<Block<'a>>,
+    /// Whether a block-end has closed it.
+    pub closed: bool,
+}
+
+#[derive(Clone, Copy)]
+enum Selection {
+    All,
+    NoCalls,
+    Interrupted,
+}
+
+/// Some of a reply's blocks, in first-seen order.
+#[derive(Clone)]
+pub struct Blocks<'a> {
+    bytes: &'a [u8],
+    slots: &'a [Slot],
+    selection: Selection,
+}
+
+impl<'a> Blocks<'a> {
+    /// The one keep-or-drop decision, which serves blocks and replay entries alike:
+    /// moves past one seen block, and gives it if it is kept.
+    pub(super) fn step(&mut self) -> Option<Option<Block<'a>>> {
+        let slot = self.slots.split_off_first()?;
+        Some(block(slot, self.bytes).filter(|block| match (self.selection, block) {
+            (Selection::Interrupted, Block::Text(text) | Block::Reasoning(text)) => !is_blank(text),
+            (Selection::Interrupted, _) | (Selection::NoCalls, Block::ToolCall(_)) => false,
+            (Selection::All | Selection::NoCalls, _) => true,
+        }))
+    }
+
+    /// Passes over `count` seen blocks, kept or not, in constant time.
+    /// With [`seen_left`](Self::seen_left), it lets a plain number stand for this iterator.
+    #[must_use]
+    pub fn skip_seen(self, count: usize) -> Self {
+        Self { slots: self.slots.get(count..).unwrap_or_default(), ..self }
+    }
+
+    /// How many seen blocks, kept or not, are still ahead.
+    pub fn seen_left(&self) -> usize {
+        self.slots.len()
+    }
+}
+
+impl<'a> Iterator for Blocks<'a> {
+    type Item = Block<'a>;
+
+    fn next(&mut self) -> Option<Block<'a>> {
+        core::iter::from_fn(|| self.step()).find_map(|kept| kept)
+    }
+}
+
+impl fmt::Debug for Blocks<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.clone()).finish()
+    }
+}
+
+/// The start of a call's arguments, and the bytes that close it into valid JSON.
+/// `Display` joins the two. Show it; never run it.
+#[derive(Clone, Debug)]
+pub struct Preview<'a> {
+    arguments: &'a str,
+    closers: Closers,
+}
+
+impl<'a> Preview<'a> {
+    /// The part of the arguments to take.
+    pub fn arguments(&self) -> &'a str {
+        self.arguments
+    }
+
+    /// What to put after it, such as `"}`.
+    pub fn closers(&self) -> &str {
+        self.closers.as_str()
+    }
+}
+
+impl fmt::Display for Preview<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.arguments)?;
+        f.write_str(self.closers())
+    }
+}
+
+fn block<'a>(slot: &'a Slot, bytes: &'a [u8]) -> Option<Block<'a>> {
+    let body = slot.text(bytes, Part::Body);
+    match slot.held.kind {
+        Kind::Text => Some(Block::Text(body)),
+        Kind::Reasoning => Some(Block::Reasoning(body)),
+        Kind::ToolCall => tool_call(slot, bytes).map(Block::ToolCall),
+        Kind::Opaque if body.is_empty() => None,
+        Kind::Opaque => {
+            let block_type = BlockType::new(slot.text(bytes, Part::Name));
+            Some(Block::Opaque(Opaque::trusted(block_type, body)))
+        }
+    }
+}
+
+pub(crate) fn tool_call<'a>(slot: &'a Slot, bytes: &'a [u8]) -> Option<ToolCall<'a>> {
+    let id = match &slot.held.call {
+        _ if slot.held.kind != Kind::ToolCall => return None,
+        Call::Announced(stand_in) => stand_in.as_str(),
+        Call::Given(_) => slot.text(bytes, Part::Id),
+    };
+    Some(ToolCall::new(id, slot.text(bytes, Part::Name), slot.text(bytes, Part::Body)))
+}

@@ -1,0 +1,62 @@
+//! A quick hash that is the same however its input is split. It finds accidents, not forgeries,
+//! so nothing that makes a call runnable rests on it alone.
+
+use core::hash::{Hash, Hasher};
+
+pub(crate) const ODD_MULTIPLIER: u64 = 0x9e37_79b9_7f4a_7c15;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Digest {
+    words: u64,
+    /// The bytes after the last whole word.
+    tail: u64,
+    len: u64,
+}
+
+impl Digest {
+    pub(crate) const EMPTY: Self = Self { words: 0, tail: 0, len: 0 };
+
+    pub(crate) fn of(text: &str) -> Self {
+        let mut digest = Self::EMPTY;
+        digest.write(text.as_bytes());
+        digest
+    }
+
+    pub(crate) fn fingerprint(value: &impl Hash) -> u64 {
+        let mut digest = Self::EMPTY;
+        value.hash(&mut digest);
+        digest.finish()
+    }
+
+    fn write_byte(&mut self, byte: u8) {
+        self.tail = self.tail << 8 | u64::from(byte);
+        self.len = self.len.wrapping_add(1);
+        if self.len.is_multiple_of(8) {
+            self.words = mix(self.words, core::mem::take(&mut self.tail));
+        }
+    }
+}
+
+impl Hasher for Digest {
+    fn write(&mut self, mut bytes: &[u8]) {
+        while let [byte, rest @ ..] = bytes {
+            if let (0, Some((word, rest))) = (self.len % 8, bytes.split_first_chunk()) {
+                self.words = mix(self.words, u64::from_be_bytes(*word));
+                self.len = self.len.wrapping_add(8);
+                bytes = rest;
+            } else {
+                self.write_byte(*byte);
+                bytes = rest;
+            }
+        }
+    }
+
+    fn finish(&self) -> u64 {
+        mix(mix(self.words, self.tail), self.len)
+    }
+}
+
+fn mix(state: u64, word: u64) -> u64 {
+    let product = (state ^ word).wrapping_mul(ODD_MULTIPLIER);
+    product ^ product >> 29
+}

@@ -1,0 +1,86 @@
+//! Digital search trees threaded through the slots. They need no room of their own, no balancing
+//! and no rebuilding when storage grows, and a search among distinct keys takes at most 64 steps.
+
+use core::num::NonZeroU32;
+
+use super::Slot;
+use crate::digest::ODD_MULTIPLIER;
+
+/// The most slots that links can name.
+pub(super) const MAX_SLOTS: usize = u32::MAX as usize - 1;
+
+/// A slot's position, plus one.
+type Link = Option<NonZeroU32>;
+
+/// A slot's two children in each tree.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Links([[Link; 2]; 3]);
+
+impl Links {
+    pub(super) const NONE: Self = Self([[None; 2]; 3]);
+}
+
+/// Which of a slot's links a tree uses.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Lane {
+    Index,
+    CheckedId,
+    HeldId,
+}
+
+/// Where a key that was not found belongs: under which parent, on which side.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Vacancy(Option<(usize, bool)>);
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Tree {
+    lane: Lane,
+    root: Link,
+}
+
+impl Tree {
+    pub(crate) const fn new(lane: Lane) -> Self {
+        Self { lane, root: None }
+    }
+
+    /// The position of the slot that was attached under `key` and is `wanted`.
+    pub(crate) fn find(
+        &self,
+        slots: &[Slot],
+        key: u64,
+        wanted: &dyn Fn(&Slot) -> bool,
+    ) -> Result<usize, Vacancy> {
+        let mut path = key.wrapping_mul(ODD_MULTIPLIER);
+        let (mut link, mut vacancy) = (self.root, Vacancy(None));
+        while let Some(position) = link.map(|link| link.get() as usize - 1) {
+            let Some(slot) = slots.get(position) else { break };
+            if wanted(slot) {
+                return Ok(position);
+            }
+            let right = path >> 63 == 1;
+            path <<= 1;
+            let mut links = slot.links;
+            link = *self.child(&mut links, right);
+            vacancy = Vacancy(Some((position, right)));
+        }
+        Err(vacancy)
+    }
+
+    pub(crate) fn attach(&mut self, slots: &mut [Slot], vacancy: Vacancy, position: usize) {
+        let link = NonZeroU32::new(position as u32 + 1);
+        match vacancy.0.and_then(|(parent, right)| Some((slots.get_mut(parent)?, right))) {
+            Some((parent, right)) => *self.child(&mut parent.links, right) = link,
+            None => self.root = link,
+        }
+    }
+
+    fn child<'a>(&self, links: &'a mut Links, right: bool) -> &'a mut Link {
+        let Links([index, checked_id, held_id]) = links;
+        let [left_child, right_child] = match self.lane {
+            Lane::Index => index,
+            Lane::CheckedId => checked_id,
+            Lane::HeldId => held_id,
+        };
+        if right { right_child } else { left_child }
+    }
+}

@@ -1,0 +1,179 @@
+//! The stages joined, and the outcome.
+
+mod faults;
+mod outcome;
+mod rejection;
+mod state;
+
+use core::fmt;
+
+pub use outcome::{Outcome, Verdict, Verdicts};
+pub use rejection::Rejection;
+
+use self::faults::Rank;
+use self::state::{Phase, State};
+use crate::assemble::Reply;
+use crate::check::{Rule, Violation, Violations};
+use crate::chunk::Chunk;
+use crate::failure::Failure;
+use crate::storage::{Limit, Storage};
+
+/// What a stream does about a grammar violation.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Guard {
+    /// Report it and go on. Content that is lost or in doubt still fails the outcome.
+    #[default]
+    Observe,
+    /// Report it, leave its chunk out, and end the stream as failed.
+    Enforce,
+}
+
+/// Why a stream did not take a chunk. Ignoring it is safe: the outcome accounts for it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Refused {
+    /// The chunk would exceed this limit. Every other chunk is refused too, until that one is
+    /// offered again after [`Stream::resume_from`].
+    Full(Limit),
+    /// The stream has ended.
+    Ended,
+}
+
+impl fmt::Display for Refused {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Full(limit) => limit.as_str(),
+            Self::Ended => "the stream has ended",
+        })
+    }
+}
+
+impl core::error::Error for Refused {}
+
+/// A checker and an assembler together: push chunks, call [`end`](Self::end), read the
+/// [`outcome`](Self::outcome).
+///
+/// ```
+/// use chunkfold::{Chunk, Code, Inline, Outcome, Stream};
+///
+/// let mut stream = Stream::new(Inline::<1024, 8>::new());
+/// stream.push(&Chunk::tool_call_delta(0, "call_1", Some("rm"), r#"{"path":"/tmp/bu"#))?;
+/// stream.end();
+/// let Outcome::Failed(failure) = stream.outcome() else { panic!("the stream was cut") };
+/// assert_eq!(failure.code, Code::STREAM_CLOSED);
+/// # Ok::<(), chunkfold::Refused>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Stream<S> {
+    state: State,
+    storage: S,
+}
+
+impl<S: Storage> Stream<S> {
+    /// A stream whose limits are those of the storage, under [`Guard::Observe`].
+    pub const fn new(storage: S) -> Self {
+        Self { state: State::START, storage }
+    }
+
+    /// Chooses the guard for the chunks to come.
+    pub fn set_guard(&mut self, guard: Guard) {
+        self.state.guard = guard;
+    }
+
+    /// Switches off the reports of one rule. This never changes an outcome.
+    pub fn allow(&mut self, rule: Rule) {
+        self.state.checking.allow(rule);
+    }
+
+    /// Checks and assembles the next chunk, and gives its violations.
+    ///
+    /// # Errors
+    ///
+    /// If the chunk does not fit or the stream has ended. What was assembled stays readable.
+    #[inline]
+    pub fn push(&mut self, chunk: &Chunk<'_>) -> Result<Violations, Refused> {
+        if self.state.extend_run(&mut self.storage, chunk) {
+            return Ok(Violations::NONE);
+        }
+        self.state.push(&mut self.storage, chunk)
+    }
+
+    /// Marks the end of input, and gives its violations.
+    pub fn end(&mut self) -> Violations {
+        self.state.end(&mut self.storage)
+    }
+
+    /// Ends the stream because the host no longer wants the reply.
+    pub fn cancel(&mut self) {
+        self.state.stop(&mut self.storage, Phase::Cancelled);
+    }
+
+    /// Ends the stream with the host's own failure, such as a dropped connection.
+    /// The first such failure stands.
+    pub fn fail(&mut self, failure: &Failure<'_>) {
+        self.state.fail(&mut self.storage, Rank::Host, failure);
+    }
+
+    /// Whether the stream takes no more chunks. A finish alone does not end it, as what follows a
+    /// finish must still be seen.
+    pub fn is_ended(&self) -> bool {
+        self.state.phase != Phase::Open
+    }
+
+    /// How the stream turned out, or would if the input ended now. It takes constant time.
+    pub fn outcome(&self) -> Outcome<'_> {
+        Outcome::of(&self.state, self.reply())
+    }
+
+    /// What has been assembled so far.
+    #[inline]
+    pub fn reply(&self) -> Reply<'_> {
+        Reply::new(&self.state.assembly, &self.storage)
+    }
+
+    /// The first few violations.
+    pub fn violations(&self) -> &[Violation] {
+        &self.state.violations
+    }
+
+    /// How many violations there have been in all.
+    pub fn violation_count(&self) -> u64 {
+        self.state.violation_count
+    }
+
+    /// How many chunks have been checked, which is also the next chunk's number.
+    pub fn chunk_count(&self) -> u64 {
+        self.state.checking.chunks
+    }
+
+    /// Becomes a copy of `other`, guard and allowed rules included, to go on in larger storage.
+    ///
+    /// ```
+    /// use chunkfold::{Block, Chunk, Inline, Stream};
+    ///
+    /// let chunk = Chunk::text_delta(0, "Hello");
+    /// let mut small = Stream::new(Inline::<4, 1>::new());
+    /// assert!(small.push(&chunk).is_err());
+    ///
+    /// let mut large = Stream::new(Inline::<64, 4>::new());
+    /// large.resume_from(&small)?;
+    /// large.push(&chunk)?;
+    /// assert_eq!(large.reply().block(0), Some(Block::Text("Hello")));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If this storage is too small for what `other` holds. Nothing has changed then.
+    pub fn resume_from<T: Storage>(&mut self, other: &Stream<T>) -> Result<(), Limit> {
+        other.state.assembly.copy(&other.storage, &mut self.storage, &self.state.assembly)?;
+        self.state.clone_from(&other.state);
+        Ok(())
+    }
+
+    /// Starts a new stream, with the same storage, guard and allowed rules.
+    pub fn reset(&mut self) {
+        self.state.reset();
+    }
+}
