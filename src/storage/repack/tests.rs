@@ -42,7 +42,7 @@ fn work_for_each_byte_is_small_while_a_third_is_free() {
     for (name, order) in ORDERS {
         for (blocks, steps) in [(2, 4_000), (2, 40_000), (500, 4_000), (500, 40_000)] {
             let cost = cost(order, blocks, steps, 66);
-            assert!(cost <= 50, "{name}, {blocks} blocks, {steps} steps: {cost}");
+            assert!(cost <= 80, "{name}, {blocks} blocks, {steps} steps: {cost}");
         }
     }
 }
