@@ -63,3 +63,17 @@ pub use check::{Checker, Level, Rule, Violation, Violations};
 mod stream;
 
 pub use stream::{Guard, Outcome, Refused, Rejection, Stream, Verdict, Verdicts};
+
+/// Runs the manual's Rust examples.
+#[cfg(doctest)]
+mod manual {
+    macro_rules! pages {
+        ($($name:ident: $path:literal,)*) => {$(
+            #[doc = include_str!($path)]
+            mod $name {}
+        )*};
+    }
+
+    pages! {
+    }
+}
