@@ -25,12 +25,22 @@ pub fn retry_after_ms(header: &str, now_unix_ms: Option<u64>) -> Option<u64> {
         let now = now_unix_ms?;
         (unix_seconds(header, now)? * 1000).checked_sub(now)
     };
-    seconds_as_ms(header).or_else(until_date).filter(|&delay| delay > 0)
+    seconds_as_ms(header.as_bytes()).or_else(until_date).filter(|&delay| delay > 0)
+}
+
+/// The `retryDelay` of a Google body that is quoted in a message, escaped or not.
+pub(super) fn quoted_retry_delay(message: &str) -> Option<u64> {
+    const KEY: &[u8] = b"retryDelay";
+    let key_start = message.as_bytes().windows(KEY.len()).position(|window| window == KEY)?;
+    let after_key = message.get(key_start + KEY.len()..)?.as_bytes();
+    let value_start = after_key.iter().position(|byte| !b" :\"'\\".contains(byte))?;
+    let value = after_key.get(value_start..)?;
+    seconds_as_ms(value.get(..value.iter().position(|&byte| byte == b's')?)?)
 }
 
 /// Reads decimal seconds, rounding up. A number too large to hold is still a very long wait.
-pub(super) fn seconds_as_ms(seconds: &str) -> Option<u64> {
-    let mut parts = seconds.as_bytes().splitn(2, |&byte| byte == b'.');
+pub(super) fn seconds_as_ms(seconds: &[u8]) -> Option<u64> {
+    let mut parts = seconds.splitn(2, |&byte| byte == b'.');
     let whole = number(parts.next()?)?;
     let fraction = parts.next().unwrap_or(b"0");
     number(fraction)?;

@@ -72,9 +72,13 @@ impl Classifier {
         }
     }
 
-    /// Adds the error's message.
+    /// Adds the error's message. If it quotes Google's body, as gateways' messages do, the
+    /// `retryDelay` there counts.
     pub fn add_message(&mut self, message: &str) {
         self.in_wording = self.in_wording.and(wording::clues(message, Field::Message));
+        if let Some(delay) = delay::quoted_retry_delay(message) {
+            self.add_retry_after_ms(delay);
+        }
     }
 
     /// Adds one of Google's `details[].violations[].quotaId`, which may name a time window.
@@ -84,7 +88,7 @@ impl Classifier {
 
     /// Adds Google's `details[].retryDelay`, such as `26s`. One that cannot be read is ignored.
     pub fn add_retry_delay(&mut self, delay: &str) {
-        let seconds = delay.strip_suffix('s').unwrap_or(delay);
+        let seconds = delay.as_bytes().strip_suffix(b"s").unwrap_or(delay.as_bytes());
         self.add_retry_after_ms(delay::seconds_as_ms(seconds).unwrap_or(0));
     }
 

@@ -19,31 +19,40 @@ phrases! {
         Max = "max|maximum|最大";
         Cap = "limit*|quota*|cap|allowance|allocation|budget|credits|usage|限|额";
         Exceeds = "exceed*|overflow*|larger than|longer than|greater than|more than|over the|\
-                   beyond|surpass*|not fit|n t fit|cannot fit|超";
-        Reached = "reached|full|too small|out of room";
+                   beyond|surpass*|not fit|n t fit|cannot fit|超过|超出|超限";
+        Reached = "reached|full|too small|out of room|is only";
         MustBe = "must be|should be|must have less|must have at most";
         TooLong = "too long|too large|too big|too many tokens|过长|太长|超长";
         For = "for";
         Reduce = "reduce|shorten";
-        Possible = "too many tokens|too many total text";
+        Possible = "too many tokens";
+        Certain = "exceed context";
+        Likely = "too many total text";
+        SizeOf = "tokens in|length of|size of";
+        MaxTokens = "max tokens";
         // What else can be too large, or too small.
-        Output = "max tokens|max new tokens|output token*|completion token*|budget tokens|\
-                  output length|输出";
-        Other = "image*|file|audio|video|pdf|bytes|mb|kb|string too long|array too long|name|\
-                 description|schema|deadline|time limit|empty|at least|than 0|图片|文件";
+        OfOutput = "max|new|output|completion|budget|thinking|reasoning";
+        Output = "tokens you requested|output length|输出";
+        Part = "image*|file|audio|video|pdf|name|id|key|description|schema|url|图片|文件";
+        Bytes = "bytes|mb|kb";
+        Other = "string too long|array too long|deadline|time limit|be at least|than 0";
         Throttled = "rate limit*|throttl*|too many requests|please wait|quota";
         Per = "per|by|every|each|calls|requests";
         Minute = "minute*|hour|hours";
         Day = "day|week|month|24 h*|86400";
         Daily = "daily|weekly|monthly";
-        ShortWindow = "per min|requests min|req min|per sec*|per 60|hourly|tpm|rpm|itpm|otpm|\
-                       qpm|qps|rps|每分钟|每秒|每小时";
+        ShortWindow = "per min|requests min|req min|per 60|hourly|tpm|rpm|itpm|otpm|\
+                       requests per sec*|tokens per sec*|calls per sec*|qpm|\
+                       qps|rps|每分钟|每秒|每小时";
         LongWindow = "tpd|rpd|for today|for the day|this month|for the month|\
                       每日|每天|每周|每月|今日|当日|本月";
     }
     derived {
         RequestExceeds, RequestTooLong, RequestTooLongFor, PromptExceeds, PromptSize, TokenLimit,
-        Certain, Likely
+        PartTooLarge
+    }
+    instead {
+        OfOutput, 1, Tokens => Output;
     }
     rules {
         Per, 4, Minute => ShortWindow;
@@ -61,22 +70,22 @@ phrases! {
         RequestTooLongFor, 12, Model => Certain;
         Max, 11, Window => Certain;
         Window, 10, Exceeds => Certain;
-        Exceeds, 1, Context => Certain;
         Window, 24, Exceeds => Likely;
         Window, 12, Reached => Likely;
+        Exceeds, 16, Context => Possible;
         Exceeds, 40, Window => Possible;
         Reached, 24, Window => Possible;
         TooLong, 40, Window => Possible;
 
         // The size of the prompt is at fault.
-        Prompt, 8, Tokens => PromptSize;
+        Prompt, 18, Tokens => PromptSize;
         Prompt, 1, Length => PromptSize;
-        Length, 8, Prompt => PromptSize;
-        Tokens, 9, Prompt => PromptSize;
+        SizeOf, 6, Prompt => PromptSize;
+        PromptSize, 32, Window => Possible;
         PromptSize, 48, Exceeds => Likely;
         PromptSize, 32, MustBe => Likely;
         PromptSize, 24, TooLong => Likely;
-        Max, 12, PromptSize => Likely;
+        Max, 24, PromptSize => Likely;
         Exceeds, 32, PromptSize => Likely;
         Reduce, 24, PromptSize => Likely;
         Reduce, 6, Prompt => Possible;
@@ -87,6 +96,7 @@ phrases! {
         PromptExceeds, 32, Length => Possible;
         PromptExceeds, 40, Tokens => Possible;
         PromptExceeds, 40, Window => Likely;
+        RequestExceeds, 5, MaxTokens => Likely;
 
         // Some count of tokens is.
         Tokens, 1, Cap => TokenLimit;
@@ -95,6 +105,12 @@ phrases! {
         TokenLimit, 12, Exceeds => Possible;
         TokenLimit, 12, Reached => Possible;
         Tokens, 16, Exceeds => Possible;
+
+        // Something else is.
+        Part, 24, Exceeds => PartTooLarge;
+        Part, 16, TooLong => PartTooLarge;
+        Part, 16, MustBe => PartTooLarge;
+        Exceeds, 48, Bytes => PartTooLarge;
     }
 }
 
@@ -104,11 +120,12 @@ pub(super) fn clues(text: &str) -> Clues {
     let has = |term: Term| found & term.bit() != 0;
     let limits = found & (Cap.bit() | Exceeds.bit() | Max.bit() | Request.bit() | Tokens.bit());
     let too_many = has(Likely) || (has(Possible) && !has(Output));
+    let something_else = has(Other) || has(Throttled) || (has(PartTooLarge) && !has(Tokens));
     Clues::NONE
         .with(Clue::LongWindow, has(LongWindow) && limits != 0)
         .with(Clue::ShortWindow, has(ShortWindow) && limits != 0)
         .with(Clue::Overflow, has(Certain))
-        .with(Clue::TooManyTokens, too_many && !has(Other) && !has(Throttled))
+        .with(Clue::TooManyTokens, too_many && !something_else)
 }
 
 /// The time windows in a text that is known to name a limit.

@@ -15,11 +15,13 @@ const MOST_TERMS: usize = u64::BITS as usize;
 ///   that `*` allows any ending. A space matches any separators, or none.
 /// - `A, 12, B => C;` finds `C` where `B` begins at most 12 characters after `A` ends. A rule sees
 ///   what the rules above it found at the same word.
+/// - A rule under `instead` finds `C` in place of `B`.
 macro_rules! phrases {
     (
         words { $($spelled:ident = $words:expr;)* }
         derived { $($derived:ident),* }
-        rules { $($first:ident, $gap:literal, $second:ident => $result:ident;)* }
+        instead { $($instead:tt)* }
+        rules { $($rules:tt)* }
     ) => {
         #[derive(Clone, Copy)]
         enum Term { $($spelled,)* $($derived,)* }
@@ -31,17 +33,20 @@ macro_rules! phrases {
         }
 
         static PHRASES: $crate::classify::phrases::Phrases = {
-            use $crate::classify::phrases::{Packed, Phrases, Rule, packed_len};
+            use $crate::classify::phrases::{Packed, Phrases, packed_len, phrases};
             const WORDS: &[&str] = &[$($words),*];
             static PACKED: Packed<{ packed_len(WORDS) }> = Packed::new(WORDS);
             const _: u64 = 0 $(| Term::$derived.bit())*; // Too many terms would overflow here.
-            Phrases::new(&PACKED, &[$(Rule {
-                first: Term::$first as u8,
-                gap: $gap,
-                second: Term::$second as u8,
-                result: Term::$result as u8,
-            }),*])
+            Phrases::new(&PACKED, phrases!(@rules $($instead)*), phrases!(@rules $($rules)*))
         };
+    };
+    (@rules $($first:ident, $gap:literal, $second:ident => $result:ident;)*) => {
+        &[$($crate::classify::phrases::Rule {
+            first: Term::$first as u8,
+            gap: $gap,
+            second: Term::$second as u8,
+            result: Term::$result as u8,
+        }),*]
     };
 }
 pub(super) use phrases;
@@ -56,6 +61,7 @@ pub(super) struct Rule {
 pub(super) struct Phrases {
     words: &'static str,
     group_starts: &'static [u16; GROUPS + 1],
+    instead: &'static [Rule],
     rules: &'static [Rule],
 }
 
@@ -93,12 +99,14 @@ impl Phrases {
 
     /// `term`, which begins at `start`, and all that it completes. An end of 0 means never seen.
     fn apply_rules(&self, term: u8, start: usize, latest_ends: &[usize; MOST_TERMS]) -> u64 {
-        let mut here = 1 << term;
+        let is_near = |rule: &Rule| match latest_ends.get(usize::from(rule.first)) {
+            Some(&end @ 1..) => start.wrapping_sub(end) <= rule.gap.into(),
+            _ => false,
+        };
+        let instead = self.instead.iter().find(|rule| rule.second == term && is_near(rule));
+        let mut here = 1 << instead.map_or(term, |rule| rule.result);
         for rule in self.rules {
-            if here & (1 << rule.second) != 0
-                && let Some(&end @ 1..) = latest_ends.get(usize::from(rule.first))
-                && start.wrapping_sub(end) <= rule.gap.into()
-            {
+            if here & (1 << rule.second) != 0 && is_near(rule) {
                 here |= 1 << rule.result;
             }
         }
@@ -118,7 +126,8 @@ fn end_of_match(word: &str, first: char, following: &Letters<'_>) -> Option<usiz
     let mut letters = following.clone();
     for wanted in word.strip_prefix(first)?.chars() {
         if wanted == '*' {
-            return Some(letters.position);
+            let start = letters.position;
+            return Some(start + letters.take_while(|letter| !letter.starts_word).count());
         }
         letters.next().filter(|letter| letter.lowercase == wanted)?;
     }
@@ -140,10 +149,11 @@ pub(super) struct Packed<const LEN: usize> {
 impl Phrases {
     pub(super) const fn new<const LEN: usize>(
         packed: &'static Packed<LEN>,
+        instead: &'static [Rule],
         rules: &'static [Rule],
     ) -> Self {
         let Ok(words) = core::str::from_utf8(&packed.bytes) else { panic!("a word is too long") };
-        Self { words, group_starts: &packed.group_starts, rules }
+        Self { words, group_starts: &packed.group_starts, instead, rules }
     }
 }
 

@@ -7,18 +7,19 @@ use super::phrases::phrases;
 phrases! {
     words {
         Money = "balance|credit|credits|funds|余额";
-        Allowance = "quota|quotas|usage limit*|budget|spend limit|spending limit|spending cap|\
-                     billing limit|hard limit|credit limit|key limit|plan limit|free tier|\
+        Allowance = "quota|quotas|usage limit*|spend limit|spending limit|spending cap|\
+                     spend cap|billing limit|hard limit|credit limit|key limit|plan limit|free tier|\
                      额度|配额|资源包";
         Lacking = "insufficient|not enough|not have enough|n t have enough|out of|no remaining|\
-                   used up|used all|depleted|exhausted your|exhausted all|无可用";
+                   no usable|no available|have any|used up|used all|depleted|exhausted your|exhausted all|无可用";
         Spent = "exhausted|depleted|too low|insufficient|not enough|not sufficient|used up|\
                  run out|is empty|negative|不足|用尽|用完|耗尽";
-        Passed = "exceed*|reached|hit your|超";
-        EmptyBalance = "no credits|more credits|positive balance|arrearage|overdue|欠费";
+        Passed = "exceed|exceeds|exceeded|exceeding|reached|hit your|超";
+        EmptyBalance = "no credits|more credits|positive balance|arrear*|overdue|请充值|欠费";
         Quota = "payment required|billing not active|billing error|billing disabled|\
                  enable billing|requires billing|billing to be enabled|check your plan|\
-                 in good standing|included credits|usage not included|code 402|http 402";
+                 in good standing|trial has expired|trial ended|\
+                 included credits|usage not included|code 402|http 402";
         Thinking = "thinking|reasoning|retry";
         Your = "your|the|its|current";
         Budget = "budget";
@@ -34,14 +35,15 @@ phrases! {
         Filtered = "content filter*|content policy|content management policy|content moderation|\
                     safety system|safety filter*|safety reasons|responsible ai policy|\
                     inappropriate content|data inspection failed|prohibited content|\
-                    sensitive content|content exists risk|considered high risk|\
-                    usage policy|usage guidelines|was flagged|moderation blocked|\
+                    sensitive content|sensitive word*|content exists risk|considered high risk|\
+                    usage polic*|usage guidelines|was flagged|moderation blocked|\
                     guardrail intervened|敏感|内容审核|违规";
         Blocked = "blocked";
         Safety = "safety|guardrail*|moderation";
 
         Credential = "api key|apikey|api token|access token|auth token|bearer token|\
-                      security token|subscription key|credential*|authorization|令牌|密钥";
+                      authentication token|security token|subscription key|\
+                      credential*|authorization|令牌|密钥";
         Bad = "invalid|incorrect|missing|expired|wrong|bad|no|无效";
         IsBad = "invalid|not valid|incorrect|missing|expired|revoked|not found|disabled|\
                  leaked|无效|过期|错误";
@@ -51,7 +53,7 @@ phrases! {
                          unrecognized client|code 401|http 401|鉴权失败|认证失败|身份验证失败";
 
         Overloaded = "overload*|service unavailable|temporarily unavailable|high demand|\
-                      at capacity|over capacity|server is busy|server busy|currently loading|\
+                      high load|at capacity|over capacity|server is busy|server busy|currently loading|\
                       loading model|model not ready|no healthy upstream|繁忙|过载|负载";
         ServerFault = "server error|internal error|internal server*|server had an error|\
                        bad gateway|model stream error|内部错误|服务异常";
@@ -64,7 +66,10 @@ phrases! {
         // Too common in prose to mean anything but in a code.
         ServerCode = "internal|unavailable|api error";
     }
-    derived { MaybeQuota, NoQuota }
+    derived { MaybeQuota, NotQuota }
+    instead {
+        Thinking, 1, Budget => NotQuota;
+    }
     rules {
         Lacking, 16, Money => EmptyBalance;
         Money, 20, Spent => EmptyBalance;
@@ -76,7 +81,10 @@ phrases! {
         Passed, 28, Allowance => MaybeQuota;
         Allowance, 32, Spent => MaybeQuota;
         Allowance, 32, Passed => MaybeQuota;
-        Thinking, 1, Budget => NoQuota;
+        Lacking, 8, Budget => Quota;
+        Budget, 10, Spent => Quota;
+        Budget, 10, Passed => Quota;
+        Passed, 1, Budget => Quota;
         Exhausted, 12, Wait => Throttled;
         Blocked, 24, Safety => Filtered;
         Bad, 10, Credential => BadCredential;
@@ -98,7 +106,7 @@ pub(super) fn clues(text: &str, field: Field) -> Clues {
     let quota = has(Term::Quota) || (has(Term::MaybeQuota) && !has(Term::Throttled));
     overflow::clues(text)
         .with(Clue::EmptyBalance, has(Term::EmptyBalance))
-        .with(Clue::Quota, quota && !has(Term::NoQuota))
+        .with(Clue::Quota, quota)
         .with(Clue::Throttled, has(Term::Throttled))
         .with(Clue::Filtered, has(Term::Filtered))
         .with(Clue::BadCredential, has(Term::BadCredential))
