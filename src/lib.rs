@@ -36,9 +36,15 @@ pub use usage::Usage;
 
 // Tools that know no stream.
 mod classify;
+mod error;
 mod json;
+mod retry;
 
 pub use classify::{Classification, Classifier, retry_after_ms};
+pub use error::{
+    AnyError, Error, ErrorInfo, ErrorNode, ToolFailure, normalize, normalize_turn, render_chain,
+};
+pub use retry::{RetryMode, RetryPolicy};
 
 #[cfg(feature = "json")]
 pub use json::write::{WriteError, WriteJson};
@@ -75,5 +81,6 @@ mod manual {
     }
 
     pages! {
+        failures: "../docs/failures.md",
     }
 }

@@ -1,6 +1,7 @@
 //! A tool call that must not be run.
 
 use crate::block::ToolCall;
+use crate::error::{ErrorInfo, MODEL_ERROR, TOOL_ARGS_ERROR, ToolFailure, UNKNOWN_TOOL_ERROR};
 use crate::failure::Code;
 use crate::json::Shape;
 
@@ -15,6 +16,19 @@ pub struct Rejection<'a> {
 }
 
 impl<'a> Rejection<'a> {
+    /// What to tell the model, and what to log.
+    pub fn answer(&self) -> ToolFailure<'a> {
+        let (name, text) = match self.code {
+            Code::UNKNOWN_TOOL => (UNKNOWN_TOOL_ERROR, "Error: unknown tool \"\""),
+            Code::INVALID_ARGS => {
+                (TOOL_ARGS_ERROR, "Error: invalid arguments: they must be one complete JSON object")
+            }
+            _ => (MODEL_ERROR, "Error: an earlier tool call has this id, so this one was not run"),
+        };
+        let info = Some(ErrorInfo { name, code: self.code });
+        ToolFailure { tool_call_id: self.call.id, text, info }
+    }
+
     pub(super) fn of(call: ToolCall<'a>, arguments: Shape, repeats_id: bool) -> Option<Self> {
         let faults = [
             (call.name.is_empty(), Code::UNKNOWN_TOOL),

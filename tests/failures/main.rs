@@ -1,8 +1,17 @@
 //! Classifying, retrying, normalising and rendering failures.
 
 mod bodies;
+mod chains;
 mod classifying;
+mod graph;
+mod manual;
+mod normalizing;
+#[cfg(feature = "alloc")]
+mod own_error;
+mod reference;
+mod retry;
 mod retry_after;
+mod tools;
 mod wordings;
 
 fn seeded() -> proptest::test_runner::Config {
