@@ -1,0 +1,16 @@
+//! The checker, the assembler and the stream, fed typed chunks.
+#![cfg(all(feature = "alloc", feature = "json"))]
+
+mod allocations;
+mod assembler;
+#[path = "../counting/mod.rs"]
+mod counting;
+mod generate;
+mod limits;
+#[path = "../model/mod.rs"]
+mod model;
+mod outcome;
+mod properties;
+mod rules;
+mod shorthand;
+mod writing;
