@@ -70,6 +70,9 @@ mod stream;
 
 pub use stream::{Guard, Outcome, Refused, Rejection, Stream, Verdict, Verdicts};
 
+#[cfg(feature = "arbitrary")]
+pub mod arbitrary;
+
 /// Runs the manual's Rust examples.
 #[cfg(doctest)]
 mod manual {
