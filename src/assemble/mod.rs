@@ -65,6 +65,11 @@ impl<S: Storage> Assembler<S> {
         Reply::new(&self.assembly, &self.storage)
     }
 
+    /// The storage, which knows its limits.
+    pub const fn storage(&self) -> &S {
+        &self.storage
+    }
+
     /// Becomes a copy of `other`, to go on in larger storage.
     ///
     /// # Errors

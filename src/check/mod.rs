@@ -70,6 +70,11 @@ impl<S: Storage> Checker<S> {
         checking.reported(found)
     }
 
+    /// The storage, which knows its limits.
+    pub const fn storage(&self) -> &S {
+        &self.storage
+    }
+
     /// Becomes a copy of `other`, to go on in larger storage.
     ///
     /// # Errors

@@ -147,6 +147,11 @@ impl<S: Storage> Stream<S> {
         self.state.checking.chunks
     }
 
+    /// The storage, which knows its limits.
+    pub const fn storage(&self) -> &S {
+        &self.storage
+    }
+
     /// Becomes a copy of `other`, guard and allowed rules included, to go on in larger storage.
     ///
     /// ```
