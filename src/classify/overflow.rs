@@ -19,7 +19,7 @@ phrases! {
         Max = "max|maximum|最大";
         Cap = "limit*|quota*|cap|allowance|allocation|budget|credits|usage|限|额";
         Exceeds = "exceed*|overflow*|larger than|longer than|greater than|more than|over the|\
-                   beyond|surpass*|not fit|n t fit|cannot fit|超过|超出|超限";
+                   above the|beyond|surpass*|not fit|n t fit|cannot fit|超过|超出|超限";
         Reached = "reached|full|too small|out of room|is only";
         MustBe = "must be|should be|must have less|must have at most";
         TooLong = "too long|too large|too big|too many tokens|过长|太长|超长";
@@ -27,7 +27,8 @@ phrases! {
         Reduce = "reduce|shorten";
         Possible = "too many tokens";
         Certain = "exceed context";
-        Likely = "too many total text";
+        Likely = "too many total text|ran out of context|context shift|truncate prompt";
+        AtMost = "at most|only support*";
         SizeOf = "tokens in|length of|size of";
         MaxTokens = "max tokens";
         // What else can be too large, or too small.
@@ -64,7 +65,7 @@ phrases! {
         // The context is named.
         Request, 44, Exceeds => RequestExceeds;
         RequestExceeds, 54, Context => Certain;
-        Request, 5, TooLong => RequestTooLong;
+        Request, 6, TooLong => RequestTooLong;
         RequestTooLong, 1, For => RequestTooLongFor;
         RequestTooLongFor, 16, Context => Certain;
         RequestTooLongFor, 12, Model => Certain;
@@ -104,7 +105,8 @@ phrases! {
         Exceeds, 40, TokenLimit => Possible;
         TokenLimit, 12, Exceeds => Possible;
         TokenLimit, 12, Reached => Possible;
-        Tokens, 16, Exceeds => Possible;
+        Tokens, 20, Exceeds => Possible;
+        Tokens, 24, AtMost => Possible;
 
         // Something else is.
         Part, 24, Exceeds => PartTooLarge;

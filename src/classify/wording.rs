@@ -18,8 +18,12 @@ phrases! {
         EmptyBalance = "no credits|more credits|positive balance|arrear*|overdue|请充值|欠费";
         Quota = "payment required|billing not active|billing error|billing disabled|\
                  enable billing|requires billing|billing to be enabled|check your plan|\
-                 in good standing|trial has expired|trial ended|\
+                 in good standing|trial has expired|trial ended|subscription has expired|\
+                 subscription expired|package has expired|plan has expired|balance is 0|\
                  included credits|usage not included|code 402|http 402";
+        // A rate limit's message may give the same advice.
+        MaybeQuota = "top up|recharge|unpaid|non payment|payment method|billing details|\
+                      billing period|billing cycle|extra usage";
         Thinking = "thinking|reasoning|retry";
         Your = "your|the|its|current";
         Budget = "budget";
@@ -60,13 +64,13 @@ phrases! {
         TimedOut = "timeout|timed out|time out|deadline exceeded|etimedout|超时";
         Disconnected = "connection error|connection reset|connection refused|connection closed|\
                         connection lost|network error|socket hang up|broken pipe|fetch failed|\
-                        econnreset|econnrefused|enotfound";
+                        connect error|econnreset|econnrefused|enotfound";
         BadRequest = "bad request|invalid argument|invalid param*|invalid value|validation*|\
                       request too large|payload too large|unprocessable";
         // Too common in prose to mean anything but in a code.
         ServerCode = "internal|unavailable|api error";
     }
-    derived { MaybeQuota, NotQuota }
+    derived { NotQuota }
     instead {
         Thinking, 1, Budget => NotQuota;
     }
