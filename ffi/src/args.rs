@@ -1,0 +1,215 @@
+//! Checks a call's pointers, before any reference is made from them.
+
+use core::ffi::c_char;
+use core::fmt;
+
+use crate::status::*;
+use crate::types::chunkfold_str;
+
+/// A C struct that may gain fields.
+///
+/// # Safety
+///
+/// Its first field is `size: usize`, and any bits are a valid value of it.
+pub(crate) unsafe trait Growable {}
+
+/// Addresses that arguments must keep out of.
+#[derive(Clone, Copy)]
+pub(crate) struct Span {
+    start: usize,
+    end: usize,
+}
+
+impl Span {
+    pub(crate) const EMPTY: Self = Self { start: 0, end: 0 };
+
+    /// The addresses of `count` values, if there can be such values.
+    #[inline]
+    pub(crate) fn of<T>(pointer: *const T, count: usize) -> Result<Self> {
+        require(!pointer.is_null(), CHUNKFOLD_ERR_NULL)?;
+        require(pointer.is_aligned(), CHUNKFOLD_ERR_MISALIGNED)?;
+        let len = count.checked_mul(size_of::<T>()).filter(|&len| len <= isize::MAX as usize);
+        let end = len.and_then(|len| pointer.addr().checked_add(len));
+        Ok(Self { start: pointer.addr(), end: end.ok_or(CHUNKFOLD_ERR_SIZE)? })
+    }
+
+    #[inline]
+    pub(crate) fn avoid(self, other: Self) -> Result {
+        require(self.end <= other.start || other.end <= self.start, CHUNKFOLD_ERR_OVERLAP)
+    }
+}
+
+/// Vouches for the pointers of one call: those that pass its checks are good until the call returns.
+#[derive(Clone, Copy)]
+pub(crate) struct Args {
+    handle: Span,
+    buffer: Span,
+}
+
+/// Runs a function that has no handle.
+///
+/// # Safety
+///
+/// That of [`Args::new`].
+pub(crate) unsafe fn with_args(body: impl FnOnce(Args) -> Result) -> chunkfold_status {
+    // SAFETY: passed on to the caller.
+    status(body(unsafe { Args::new(Span::EMPTY) }))
+}
+
+impl Args {
+    /// # Safety
+    ///
+    /// Every pointer given to the result must come from a C caller who keeps the header's
+    /// conventions, and nothing that it returns may outlive the call.
+    pub(crate) unsafe fn new(handle: Span) -> Self {
+        Self { handle, buffer: Span::EMPTY }
+    }
+
+    #[inline]
+    pub(crate) fn check<T>(&self, pointer: *const T, count: usize) -> Result<Span> {
+        let span = Span::of(pointer, count)?;
+        span.avoid(self.handle)?;
+        span.avoid(self.buffer)?;
+        Ok(span)
+    }
+
+    /// Any bits must be a valid `T`.
+    #[inline]
+    pub(crate) fn slice<'a, T>(&self, pointer: *const T, count: usize) -> Result<&'a [T]> {
+        if count == 0 {
+            return Ok(&[]);
+        }
+        self.check(pointer, count)?;
+        // SAFETY: the range passed the checks, and `self` vouches for the rest.
+        Ok(unsafe { core::slice::from_raw_parts(pointer, count) })
+    }
+
+    #[inline]
+    pub(crate) fn bytes<'a>(&self, text: chunkfold_str) -> Result<&'a [u8]> {
+        self.slice(text.ptr.cast(), text.len)
+    }
+
+    pub(crate) fn text<'a>(&self, text: chunkfold_str) -> Result<&'a str> {
+        core::str::from_utf8(self.bytes(text)?).or(Err(CHUNKFOLD_ERR_UTF8))
+    }
+
+    /// Empty text is absent.
+    pub(crate) fn optional_text<'a>(&self, text: chunkfold_str) -> Result<Option<&'a str>> {
+        Ok(Some(self.text(text)?).filter(|text| !text.is_empty()))
+    }
+
+    /// A number that the call both reads and writes.
+    pub(crate) fn in_out(&self, pointer: *mut usize) -> Result<(usize, Out<usize>)> {
+        let out = self.out(pointer)?;
+        // SAFETY: the pointer passed the checks, and `self` vouches for the rest.
+        Ok((unsafe { pointer.read() }, out))
+    }
+
+    pub(crate) fn read<'a, T: Growable>(&self, pointer: *const T) -> Result<&'a T> {
+        self.check_size(pointer)?;
+        // SAFETY: the struct is whole, any bits are valid, and `self` vouches for the rest.
+        Ok(unsafe { &*pointer })
+    }
+
+    /// NULL is absent.
+    pub(crate) fn read_optional<'a, T: Growable>(
+        &self,
+        pointer: *const T,
+    ) -> Result<Option<&'a T>> {
+        (!pointer.is_null()).then(|| self.read(pointer)).transpose()
+    }
+
+    pub(crate) fn out<T>(&self, pointer: *mut T) -> Result<Out<T>> {
+        self.check(pointer, 1).map(|_| Out(pointer))
+    }
+
+    pub(crate) fn out_struct<T: Growable>(&self, pointer: *mut T) -> Result<Out<T>> {
+        self.check_size(pointer).map(|()| Out(pointer))
+    }
+
+    /// NULL means that the caller does not want the value.
+    pub(crate) fn out_struct_optional<T: Growable>(&self, pointer: *mut T) -> Result<Out<T>> {
+        if pointer.is_null() { Ok(Out(pointer)) } else { self.out_struct(pointer) }
+    }
+
+    /// A buffer for text. Take it first: the arguments taken after it must keep out of it.
+    pub(crate) fn buffer(&mut self, pointer: *mut c_char, capacity: usize) -> Result<Buffer> {
+        if capacity > 0 {
+            self.buffer = self.check(pointer, capacity)?;
+        }
+        Ok(Buffer { start: pointer.cast(), capacity })
+    }
+
+    /// A struct that gains a field must also accept its earlier sizes here.
+    fn check_size<T: Growable>(&self, pointer: *const T) -> Result {
+        let size = pointer.cast::<usize>();
+        self.check(size, 1)?;
+        // SAFETY: the struct starts with its size, which the caller has set.
+        require(unsafe { size.read() } == size_of::<T>(), CHUNKFOLD_ERR_SIZE)?;
+        self.check(pointer, 1).map(drop)
+    }
+}
+
+/// A place for a result. It may be uninitialised, so no reference to it is ever made.
+pub(crate) struct Out<T>(*mut T);
+
+impl<T> Out<T> {
+    pub(crate) fn put(&self, value: T) {
+        if !self.0.is_null() {
+            // SAFETY: `Args` checked the pointer and vouches for it.
+            unsafe { self.0.write(value) }
+        }
+    }
+
+    /// Writes the value if there is one, and says so.
+    pub(crate) fn offer(&self, value: Option<impl Into<T>>) -> Result {
+        value.map(|value| self.put(value.into())).ok_or(CHUNKFOLD_NONE)
+    }
+}
+
+/// The caller's buffer for text, not yet touched.
+pub(crate) struct Buffer {
+    start: *mut u8,
+    capacity: usize,
+}
+
+impl Buffer {
+    /// Call it once every argument is checked, as it clears memory that may be uninitialised.
+    pub(crate) fn open<'a>(self) -> &'a mut [u8] {
+        if self.capacity == 0 {
+            return &mut [];
+        }
+        // SAFETY: `Args` checked the range, kept all other arguments out of it and vouches for it.
+        unsafe {
+            self.start.write_bytes(0, self.capacity);
+            core::slice::from_raw_parts_mut(self.start, self.capacity)
+        }
+    }
+
+    /// Gives the length of what was written.
+    pub(crate) fn display(self, value: &dyn fmt::Display) -> Result<usize> {
+        let capacity = self.capacity;
+        let mut rest = Rest(self.open().iter_mut());
+        fmt::write(&mut rest, format_args!("{value}")).or(Err(CHUNKFOLD_BUFFER_TOO_SMALL))?;
+        Ok(capacity - rest.0.len())
+    }
+
+    /// Gives the length of what was written.
+    #[cfg(feature = "json")]
+    pub(crate) fn json(self, value: &impl chunkfold::WriteJson) -> Result<usize> {
+        value.write_json(self.open()).map(str::len).map_err(|error| match error {
+            chunkfold::WriteError::BufferTooSmall => CHUNKFOLD_BUFFER_TOO_SMALL,
+            _ => CHUNKFOLD_ERR_FIELD,
+        })
+    }
+}
+
+struct Rest<'a>(core::slice::IterMut<'a, u8>);
+
+impl fmt::Write for Rest<'_> {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        let fits = text.len() <= self.0.len();
+        text.bytes().zip(&mut self.0).for_each(|(byte, place)| *place = byte);
+        if fits { Ok(()) } else { Err(fmt::Error) }
+    }
+}

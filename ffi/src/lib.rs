@@ -1,0 +1,33 @@
+//! The C ABI of chunkfold. `include/chunkfold.h` is generated from this crate, and states the
+//! conventions that every function keeps.
+
+#![no_std]
+#![allow(non_camel_case_types)]
+// The header's conventions are the one safety contract of every function.
+#![allow(clippy::missing_safety_doc)]
+#![warn(missing_docs, unreachable_pub, clippy::undocumented_unsafe_blocks)]
+#![warn(clippy::indexing_slicing, clippy::unwrap_used, clippy::expect_used, clippy::panic)]
+
+// Tests always unwind, and unwinding needs std.
+#[cfg(any(feature = "std", panic = "unwind"))]
+extern crate std;
+#[cfg(not(any(feature = "std", panic = "unwind")))]
+mod panic;
+
+// What every function stands on.
+mod args;
+mod handle;
+mod status;
+mod trailing;
+mod types;
+
+pub use handle::{CHUNKFOLD_VERSION, chunkfold_alignment, chunkfold_config, chunkfold_version};
+pub use status::*;
+pub use types::*;
+
+// The handles.
+mod checker;
+mod stream;
+
+pub use checker::*;
+pub use stream::*;

@@ -1,0 +1,60 @@
+//! A failure.
+
+use chunkfold::{Code, Failure};
+
+use super::chunkfold_str;
+use crate::args::{Args, Growable};
+use crate::status::Result;
+
+/// Why a request failed. Route on the code, never on the message.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct chunkfold_failure {
+    /// `sizeof` this struct.
+    pub size: usize,
+    /// One of the `CHUNKFOLD_CODE_` strings, or any other.
+    pub code: chunkfold_str,
+    /// What to show a person.
+    pub message: chunkfold_str,
+    /// The provider's id for the request; empty if absent.
+    pub request_id: chunkfold_str,
+    /// The HTTP status; 0 if absent.
+    pub status: u16,
+    /// How long the provider asked the host to wait; 0 if absent.
+    pub provider_retry_after_ms: u64,
+}
+
+// SAFETY: it starts with its size, and holds only numbers and raw pointers.
+unsafe impl Growable for chunkfold_failure {}
+
+impl chunkfold_failure {
+    /// The failure as given, valid or not.
+    pub(crate) fn get<'a>(&self, args: &Args) -> Result<Failure<'a>> {
+        let code = Code::new(args.text(self.code)?);
+        let mut failure = Failure::unchecked(code, args.text(self.message)?);
+        failure.request_id = args.optional_text(self.request_id)?;
+        failure.status = Some(self.status).filter(|&status| status != 0);
+        failure.provider_retry_after_ms = Some(self.provider_retry_after_ms).filter(|&ms| ms != 0);
+        Ok(failure)
+    }
+}
+
+impl From<Failure<'_>> for chunkfold_failure {
+    fn from(failure: Failure<'_>) -> Self {
+        Self {
+            size: size_of::<Self>(),
+            code: failure.code.as_str().into(),
+            message: failure.message.into(),
+            request_id: failure.request_id.unwrap_or("").into(),
+            status: failure.status.unwrap_or(0),
+            provider_retry_after_ms: failure.provider_retry_after_ms.unwrap_or(0),
+        }
+    }
+}
+
+/// No failure leaves every field empty.
+impl From<Option<Failure<'_>>> for chunkfold_failure {
+    fn from(failure: Option<Failure<'_>>) -> Self {
+        failure.unwrap_or(Failure::unchecked(Code::new(""), "")).into()
+    }
+}

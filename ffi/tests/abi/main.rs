@@ -1,0 +1,6 @@
+//! The C ABI, as C programs see it.
+#![cfg(all(feature = "std", feature = "json"))]
+
+mod header;
+mod programs;
+mod support;
