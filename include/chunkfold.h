@@ -82,6 +82,11 @@
 #define CHUNKFOLD_VERSION 1
 
 /**
+ * A buffer of this size has room for any code that `chunkfold_classify` gives.
+ */
+#define CHUNKFOLD_CLASSIFIED_CODE_SIZE 64
+
+/**
  * Checks chunks against the rules, and keeps no content. It uses `max_blocks` alone.
  */
 typedef struct chunkfold_checker chunkfold_checker;
@@ -514,6 +519,202 @@ typedef struct chunkfold_preview {
 } chunkfold_preview;
 
 /**
+ * One error. A chain is an array of these, the outermost first, which point to each other by
+ * position. They may share a cause, or form a cycle. Any position outside the array gives
+ * `CHUNKFOLD_ERR_RANGE`, as does an empty array.
+ */
+typedef struct chunkfold_error_node {
+  /**
+   * `sizeof` this struct.
+   */
+  size_t size;
+  /**
+   * Whether the host itself gave the error its code. Only then is `code` trusted alone.
+   */
+  uint8_t own;
+  /**
+   * Whether getting the error's message failed.
+   */
+  uint8_t unrenderable;
+  /**
+   * Whether `cause` is set.
+   */
+  uint8_t has_cause;
+  /**
+   * The error's kind, such as `TimeoutError`. It is shown where the message is empty.
+   */
+  struct chunkfold_str name;
+  /**
+   * The message, without the cause. What is not UTF-8 in it is shown as U+FFFD.
+   */
+  struct chunkfold_str message;
+  /**
+   * The code that the error claims; empty if none.
+   */
+  struct chunkfold_str code;
+  /**
+   * The failure that the error claims to carry; NULL if none.
+   */
+  const struct chunkfold_failure *failure;
+  /**
+   * The position of the error that led to this one.
+   */
+  size_t cause;
+  /**
+   * The positions of an aggregate's members.
+   */
+  const size_t *members;
+  /**
+   * How many members there are.
+   */
+  size_t member_count;
+} chunkfold_error_node;
+
+/**
+ * The two faces of a failed tool call.
+ */
+typedef struct chunkfold_tool_failure {
+  /**
+   * `sizeof` this struct.
+   */
+  size_t size;
+  /**
+   * For the model: `Error: <message>`, with no code and no cause.
+   */
+  struct chunkfold_str text;
+  /**
+   * For logs: the error's kind, such as `ToolArgsError`. Empty for a foreign error.
+   */
+  struct chunkfold_str name;
+  /**
+   * For code and logs: what to route on. Empty for a foreign error.
+   */
+  struct chunkfold_str code;
+} chunkfold_tool_failure;
+
+/**
+ * What a provider said about an error. Any field may be empty or 0. Its text may be any bytes,
+ * but for `request_id`.
+ */
+typedef struct chunkfold_provider_error {
+  /**
+   * `sizeof` this struct.
+   */
+  size_t size;
+  /**
+   * The HTTP status.
+   */
+  uint16_t status;
+  /**
+   * The response's body: a JSON error of any common shape, or plain wording. A host that has
+   * parsed it may give the next five fields instead.
+   */
+  struct chunkfold_str body;
+  /**
+   * The error's `message`.
+   */
+  struct chunkfold_str message;
+  /**
+   * The error's `code`.
+   */
+  struct chunkfold_str code;
+  /**
+   * The error's `type`, or Google's `status`.
+   */
+  struct chunkfold_str error_type;
+  /**
+   * Google's `details[].violations[].quotaId`; if there are several, with spaces between.
+   */
+  struct chunkfold_str quota_id;
+  /**
+   * Google's `details[].retryDelay`, such as `26s`.
+   */
+  struct chunkfold_str retry_delay;
+  /**
+   * The provider's id for the request.
+   */
+  struct chunkfold_str request_id;
+  /**
+   * The `Retry-After` header. One that cannot be read counts as absent.
+   */
+  struct chunkfold_str retry_after;
+  /**
+   * The present time in milliseconds since 1970, without which a date there cannot be read.
+   */
+  uint64_t now_unix_ms;
+} chunkfold_provider_error;
+
+/**
+ * A policy to start from.
+ */
+typedef uint32_t chunkfold_preset;
+
+/**
+ * Which failures a policy retries.
+ */
+typedef uint32_t chunkfold_retry_mode;
+
+/**
+ * When to retry. Fill it with `chunkfold_retry_preset`, then change any field.
+ */
+typedef struct chunkfold_retry_policy {
+  /**
+   * `sizeof` this struct.
+   */
+  size_t size;
+  /**
+   * Which failures are retried.
+   */
+  chunkfold_retry_mode mode;
+  /**
+   * How often the normal mode retries.
+   */
+  uint32_t max_retries;
+  /**
+   * The first delay, above 0.
+   */
+  uint32_t initial_delay_ms;
+  /**
+   * The longest delay, no shorter than the first.
+   */
+  uint32_t max_delay_ms;
+  /**
+   * The longest wait that a provider may ask for; 0 for `max_delay_ms`.
+   */
+  uint32_t max_provider_delay_ms;
+  /**
+   * How far a delay may stray either way, in thousandths of itself, up to 1,000.
+   */
+  uint16_t jitter_permille;
+  /**
+   * The codes that the normal mode retries: at least one, and none empty.
+   */
+  const struct chunkfold_str *codes;
+  /**
+   * How many codes there are.
+   */
+  size_t code_count;
+} chunkfold_retry_policy;
+
+/**
+ * Why a value is invalid. Its strings are static.
+ */
+typedef struct chunkfold_invalid_field {
+  /**
+   * `sizeof` this struct.
+   */
+  size_t size;
+  /**
+   * The field's name as JSON spells it, such as `status` or `maxDelayMs`.
+   */
+  struct chunkfold_str field;
+  /**
+   * What it must be, such as `must not be empty`.
+   */
+  struct chunkfold_str requirement;
+} chunkfold_invalid_field;
+
+/**
  * Done, and the outputs are written.
  */
 #define CHUNKFOLD_OK 0
@@ -723,6 +924,27 @@ typedef struct chunkfold_preview {
  * The finish is of another kind: read it with `chunkfold_stream_finish`.
  */
 #define CHUNKFOLD_OUTCOME_OTHER 6
+
+/**
+ * The policy's codes, up to its count. It gives up if the provider asks for too long a wait.
+ */
+#define CHUNKFOLD_RETRY_NORMAL 0
+
+/**
+ * Every code, without end. If the provider asks for too long a wait, it uses its own delay.
+ */
+#define CHUNKFOLD_RETRY_ALWAYS 1
+
+/**
+ * Five retries of `EMPTY_RESPONSE`, `RATE_LIMIT`, `SERVER`, `TIMEOUT` and `TRANSPORT`. The delay
+ * doubles from 500 ms to 10 s, give or take a tenth.
+ */
+#define CHUNKFOLD_PRESET_DEFAULT 0
+
+/**
+ * As the default, but it also retries `STREAM_CLOSED`, and waits up to 60 s when the provider asks.
+ */
+#define CHUNKFOLD_PRESET_PATIENT 1
 
 #ifdef __cplusplus
 extern "C" {
@@ -1052,6 +1274,135 @@ chunkfold_status chunkfold_stream_write_replay_state(const struct chunkfold_stre
                                                      char *buffer,
                                                      size_t capacity,
                                                      size_t *len);
+
+/**
+ * Answers a tool call with a chain's outermost error. The text is written to `buffer`, cut to fit.
+ * The views last as long as the buffer and the nodes' text.
+ */
+chunkfold_status chunkfold_answer_error(const struct chunkfold_error_node *nodes,
+                                        size_t count,
+                                        char *buffer,
+                                        size_t capacity,
+                                        struct chunkfold_tool_failure *answer);
+
+/**
+ * Answers a call to a tool that the host does not have, as `UNKNOWN_TOOL`. The text is written to
+ * `buffer`, cut to fit, and the views last as long as that.
+ */
+chunkfold_status chunkfold_answer_unknown_tool(struct chunkfold_str tool,
+                                               char *buffer,
+                                               size_t capacity,
+                                               struct chunkfold_tool_failure *answer);
+
+/**
+ * Answers a call whose arguments the host refuses, as `INVALID_ARGS`, with a sentence for each
+ * thing that is wrong. The text is written to `buffer`, cut to fit, and the views last as long as
+ * that.
+ */
+chunkfold_status chunkfold_answer_invalid_args(const struct chunkfold_str *violations,
+                                               size_t count,
+                                               char *buffer,
+                                               size_t capacity,
+                                               struct chunkfold_tool_failure *answer);
+
+/**
+ * Writes the `tool-result` block that tells the model of a failed call, as one line of JSON, into
+ * the caller's buffer. `text` is a tool failure's, or a rejected verdict's `answer`.
+ * Needs the feature `json`.
+ */
+chunkfold_status chunkfold_write_tool_failure(struct chunkfold_str tool_call_id,
+                                              struct chunkfold_str text,
+                                              char *buffer,
+                                              size_t capacity,
+                                              size_t *len);
+
+/**
+ * Classifies a provider's error as a valid failure, whose code is written to `buffer`. Its message
+ * is the error's `message`, or else its `body`, as far as that is UTF-8, or else a fixed sentence.
+ * Its views last as long as the buffer and the error's text.
+ */
+chunkfold_status chunkfold_classify(const struct chunkfold_provider_error *error,
+                                    char *buffer,
+                                    size_t capacity,
+                                    struct chunkfold_failure *failure);
+
+/**
+ * Reads a `Retry-After` header, of seconds or an HTTP date, as a delay. A date needs the present
+ * time in milliseconds since 1970, which is 0 if unknown. A header that cannot be read, or asks
+ * for no wait, gives `CHUNKFOLD_NONE`.
+ */
+chunkfold_status chunkfold_retry_after_ms(struct chunkfold_str header,
+                                          uint64_t now_unix_ms,
+                                          uint64_t *delay_ms);
+
+/**
+ * Renders a chain for people as `outer: cause: root`, into the caller's buffer. `<cut>` stands for
+ * what does not fit, or lies more than 64 errors deep.
+ */
+chunkfold_status chunkfold_render_chain(const struct chunkfold_error_node *nodes,
+                                        size_t count,
+                                        char *buffer,
+                                        size_t capacity,
+                                        size_t *len);
+
+/**
+ * Turns a chain's outermost error into the arguments of `chunkfold_stream_push_finish`.
+ *
+ * A failure that the error carries is believed only if it is valid and has the error's `code`.
+ * Otherwise the message is written to `buffer`, cut to fit, and the code is `UNKNOWN` unless the
+ * error is `own`. The kind is `aborted` if the host `cancelled` or the code is `ABORTED`, and else
+ * `error`. The views last as long as the buffer and the nodes' text.
+ */
+chunkfold_status chunkfold_normalize(const struct chunkfold_error_node *nodes,
+                                     size_t count,
+                                     uint8_t cancelled,
+                                     char *buffer,
+                                     size_t capacity,
+                                     struct chunkfold_str *finish_kind,
+                                     struct chunkfold_failure *failure);
+
+/**
+ * As `chunkfold_normalize`, for an error that ended a whole turn: under the code `UNKNOWN`, the
+ * message is the rendered chain. The views last as long as the buffer and the nodes' text.
+ */
+chunkfold_status chunkfold_normalize_turn(const struct chunkfold_error_node *nodes,
+                                          size_t count,
+                                          uint8_t cancelled,
+                                          char *buffer,
+                                          size_t capacity,
+                                          struct chunkfold_str *finish_kind,
+                                          struct chunkfold_failure *failure);
+
+/**
+ * Fills `policy` with a preset. Its codes are static.
+ */
+chunkfold_status chunkfold_retry_preset(chunkfold_preset preset,
+                                        struct chunkfold_retry_policy *policy);
+
+/**
+ * Gives `CHUNKFOLD_OK` if a policy is valid, or else `CHUNKFOLD_ERR_FIELD`. Only then is `invalid`
+ * written, with static strings. It may be NULL.
+ */
+chunkfold_status chunkfold_validate_retry_policy(const struct chunkfold_retry_policy *policy,
+                                                 struct chunkfold_invalid_field *invalid);
+
+/**
+ * Gives how long to wait before the next try, or `CHUNKFOLD_NONE` to give up. `policy` may be NULL
+ * for the default. `retries_so_far` is 0 after the first failure. `random` is drawn evenly from 0
+ * to `UINT32_MAX`, which give the shortest and the longest delay. It holds no view.
+ */
+chunkfold_status chunkfold_retry_delay_ms(const struct chunkfold_retry_policy *policy,
+                                          const struct chunkfold_failure *failure,
+                                          uint32_t retries_so_far,
+                                          uint32_t random,
+                                          uint64_t *delay_ms);
+
+/**
+ * Gives `CHUNKFOLD_OK` if a failure is valid, or else `CHUNKFOLD_ERR_FIELD`. Only then is
+ * `invalid` written, with static strings. It may be NULL.
+ */
+chunkfold_status chunkfold_validate_failure(const struct chunkfold_failure *failure,
+                                            struct chunkfold_invalid_field *invalid);
 
 #ifdef __cplusplus
 }  // extern "C"

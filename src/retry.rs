@@ -106,6 +106,41 @@ impl<'a> RetryPolicy<'a> {
         Self { jitter_permille, ..self }.validate()
     }
 
+    /// Which failures it retries.
+    pub const fn mode(&self) -> RetryMode {
+        self.mode
+    }
+
+    /// The codes that the normal mode retries.
+    pub const fn codes(&self) -> &'a [Code<'a>] {
+        self.codes
+    }
+
+    /// How often the normal mode retries.
+    pub const fn max_retries(&self) -> u32 {
+        self.max_retries
+    }
+
+    /// The first delay.
+    pub const fn initial_delay_ms(&self) -> u32 {
+        self.initial_delay_ms
+    }
+
+    /// The longest delay of its own.
+    pub const fn max_delay_ms(&self) -> u32 {
+        self.max_delay_ms
+    }
+
+    /// The longest wait that a provider may ask for, if that was set.
+    pub const fn max_provider_delay_ms(&self) -> Option<u32> {
+        self.max_provider_delay_ms
+    }
+
+    /// How far a delay may stray either way, in thousandths of itself.
+    pub const fn jitter_permille(&self) -> u16 {
+        self.jitter_permille
+    }
+
     fn validate(self) -> Result<Self, InvalidField> {
         let has_empty_code = self.codes.iter().any(|code| code.as_str().is_empty());
         let max_too_short = self.max_delay_ms < self.initial_delay_ms;

@@ -31,3 +31,8 @@ mod stream;
 
 pub use checker::*;
 pub use stream::*;
+
+// What needs no handle.
+mod failures;
+
+pub use failures::*;

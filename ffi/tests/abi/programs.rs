@@ -17,3 +17,13 @@ fn a_stream_works_from_c() {
 fn a_checker_works_from_c() {
     succeed(&mut c_program("ffi/tests/c/checker.c"));
 }
+
+#[test]
+fn hostile_errors_chains_and_tool_failures_work_from_c() {
+    succeed(&mut c_program("ffi/tests/c/errors.c"));
+}
+
+#[test]
+fn classifying_and_retrying_work_from_c() {
+    succeed(&mut c_program("ffi/tests/c/routing.c"));
+}
