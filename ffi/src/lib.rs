@@ -8,10 +8,12 @@
 #![warn(missing_docs, unreachable_pub, clippy::undocumented_unsafe_blocks)]
 #![warn(clippy::indexing_slicing, clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
-// Tests always unwind, and unwinding needs std.
-#[cfg(any(feature = "std", panic = "unwind"))]
+// Tests always unwind, and unwinding needs std. What cargo-c installs goes without it, as the std
+// in an optimised archive clashes with that of any other Rust archive in the same program.
+#[cfg(any(all(feature = "std", not(cargo_c)), panic = "unwind"))]
 extern crate std;
-#[cfg(not(any(feature = "std", panic = "unwind")))]
+#[cfg(not(any(all(feature = "std", not(cargo_c)), panic = "unwind")))]
+/// cbindgen:ignore
 mod panic;
 
 // What every function stands on.
