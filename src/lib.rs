@@ -59,16 +59,20 @@ pub use storage::{Borrowed, Buffer, Inline, Limit, Slot, Storage};
 // The three stages, which know nothing of each other.
 mod assemble;
 mod check;
+mod decode;
 
 pub use assemble::{
     Assembler, Blocks, Message, Preview, Replay, ReplayEntries, Reply, SeenBlock, Source,
 };
 pub use check::{Checker, Level, Rule, Violation, Violations};
+pub use decode::{Decoded, Decoder, Format, Keep};
 
 // The stages joined.
 mod stream;
 
-pub use stream::{Guard, Outcome, Refused, Rejection, Stream, Verdict, Verdicts};
+pub use stream::{
+    ByteStream, Guard, Outcome, Refused, Rejection, Stalled, Step, Stream, Verdict, Verdicts,
+};
 
 #[cfg(feature = "arbitrary")]
 pub mod arbitrary;

@@ -11,7 +11,7 @@ const MOST_DEPTH: usize = 8;
 
 /// What a string or a number under some key is. An object or an array there is looked into.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Role {
+pub(crate) enum Role {
     Message,
     Code,
     QuotaId,
@@ -42,30 +42,24 @@ impl Classifier {
     pub fn add_body(&mut self, body: &str) {
         let mut understood = false;
         for_each_field(body, &mut |role, raw| {
-            let text = raw.trim_matches('"');
             understood = true;
-            match role {
-                Role::Message => self.add_message(text),
-                Role::Code => self.add_code(text),
-                Role::QuotaId => self.add_quota_id(text),
-                Role::RetryDelay => self.add_retry_delay(text),
-            }
+            self.add_raw(role, raw);
         });
         if !understood {
             self.add_message(body);
         }
     }
-}
 
-/// The first message in a JSON error body, as a raw JSON string with its quotes.
-pub(crate) fn raw_message(body: &str) -> Option<&str> {
-    let mut first = None;
-    for_each_field(body, &mut |role, raw| {
-        if role == Role::Message && raw.starts_with('"') && raw.len() > 2 {
-            first = first.or(Some(raw));
+    /// Adds a string or a number as JSON spells it.
+    pub(crate) fn add_raw(&mut self, role: Role, raw: &str) {
+        let text = raw.trim_matches('"');
+        match role {
+            Role::Message => self.add_message(text),
+            Role::Code => self.add_code(text),
+            Role::QuotaId => self.add_quota_id(text),
+            Role::RetryDelay => self.add_retry_delay(text),
         }
-    });
-    first
+    }
 }
 
 /// Visits the raw strings and numbers under known keys, in order. Text that is not JSON has none.
@@ -87,12 +81,12 @@ fn for_each_field<'a>(body: &'a str, visit: &mut dyn FnMut(Role, &'a str)) {
 }
 
 fn children(role: Role, container: &str) -> impl Iterator<Item = (Role, &str)> {
-    let known = members(container).filter_map(|(key, value)| Some((role_of(key)?, value)));
+    let role_of_raw = |raw: &str| role_of(|key| spells(raw.as_bytes(), key));
+    let known = members(container).filter_map(move |(key, value)| Some((role_of_raw(key)?, value)));
     known.chain(elements(container).map(move |element| (role, element)))
 }
 
-fn role_of(raw_key: &str) -> Option<Role> {
-    let names_it =
-        |keys: &str| keys.split_ascii_whitespace().any(|key| spells(raw_key.as_bytes(), key));
-    KEYS.iter().find(|(_, keys)| names_it(keys)).map(|&(role, _)| role)
+/// The role of the key that `is_key` knows by its text.
+pub(crate) fn role_of(is_key: impl Fn(&str) -> bool) -> Option<Role> {
+    KEYS.iter().find(|(_, keys)| keys.split_ascii_whitespace().any(&is_key)).map(|&(role, _)| role)
 }

@@ -8,7 +8,7 @@ mod overflow;
 mod phrases;
 mod wording;
 
-pub(crate) use body::raw_message;
+pub(crate) use body::{Role, role_of};
 use clue::{Clue, Clues};
 pub use delay::retry_after_ms;
 pub(crate) use overflow::is_context_overflow;

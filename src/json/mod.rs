@@ -1,6 +1,7 @@
 //! The one JSON scanner, and what stands on it.
 
 mod checked;
+mod number;
 mod scan;
 mod string;
 #[cfg(test)]
@@ -8,8 +9,10 @@ mod tests;
 mod validate;
 mod walk;
 
-pub(crate) use string::spells;
+pub(crate) use number::Number;
+pub(crate) use scan::{Scanner, Sink, Stop};
+pub(crate) use string::{Piece, pair, piece, spells, utf8_piece};
 pub(crate) use validate::{Closers, Shape, Validator, is_object, is_value};
-pub(crate) use walk::{Elements, elements, member, members};
+pub(crate) use walk::{Elements, elements, member, members, next_value};
 #[cfg(feature = "json")]
 pub(crate) mod write;

@@ -10,12 +10,17 @@ const MAX_DEPTH: u8 = 128;
 pub(crate) trait Sink {
     /// A key's opening quote is at `at`.
     fn key_begins(&mut self, _depth: u8, _at: usize) {}
-    /// A key's closing quote is just before `at`.
-    fn key_ends(&mut self, _depth: u8, _at: usize) {}
+    /// A key's closing quote is just before `at`. If `escaped` is false, the part of the key in
+    /// this piece has no escape.
+    fn key_ends(&mut self, _depth: u8, _at: usize, _escaped: bool) {}
     /// A value's first byte, `first`, is at `at`.
     fn value_begins(&mut self, depth: u8, at: usize, first: u8);
     /// A value's last byte is just before `at`.
     fn value_ends(&mut self, depth: u8, at: usize);
+    /// Asked after each closing bracket: whether to stop with [`Stop::More`] although there is more.
+    fn wants_pause(&self) -> bool {
+        false
+    }
 }
 
 /// Why a scan stopped.
@@ -83,6 +88,9 @@ const MAY_BE_HIGH: u8 = 1;
 const AFTER_HIGH: u8 = 2;
 
 impl Scanner {
+    /// The state after `[`.
+    pub(crate) const IN_ARRAY: Self = Self { depth: 1, next: Next::FirstElement, ..Self::new() };
+
     pub(crate) const fn new() -> Self {
         Self { objects: [0; 16], depth: 0, next: Next::Value, place: 0, halves: 0 }
     }
@@ -124,8 +132,8 @@ impl Scanner {
             *next = Next::KeyText;
         }
         if *next == Next::KeyText {
-            self.string(piece, at)?;
-            sink.key_ends(self.depth, *at);
+            let escaped = self.string(piece, at)?;
+            sink.key_ends(self.depth, *at, escaped);
             *next = Next::Colon;
         }
         if *next == Next::Colon {
@@ -151,7 +159,7 @@ impl Scanner {
         }
         if *next != Next::Separator {
             match next {
-                Next::Text => self.string(piece, at)?,
+                Next::Text => _ = self.string(piece, at)?,
                 Next::Number => self.number(piece, at)?,
                 _ => self.literal(piece, at)?,
             }
@@ -196,13 +204,14 @@ impl Scanner {
         *at += 1;
         *next = Next::Separator;
         sink.value_ends(self.depth, *at);
-        Ok(())
+        if sink.wants_pause() { Err(Stop::More) } else { Ok(()) }
     }
 
-    /// Reads to just past the closing quote.
+    /// Reads to just past the closing quote, and says whether it met an escape.
     #[inline(always)]
-    fn string(&mut self, piece: &[u8], at: &mut usize) -> Result<(), Stop> {
-        if self.place | self.halves != 0 {
+    fn string(&mut self, piece: &[u8], at: &mut usize) -> Result<bool, Stop> {
+        let mut escaped = self.place | self.halves != 0;
+        if escaped {
             *at = self.escapes(piece, *at).map_err(|stopped| stopped.report(at))?;
         }
         loop {
@@ -212,9 +221,10 @@ impl Scanner {
                 b'\\' => *at = self.escapes(piece, *at).map_err(|stopped| stopped.report(at))?,
                 _ => return Err(Stop::Invalid),
             }
+            escaped = true;
         }
         *at += 1;
-        Ok(())
+        Ok(escaped)
     }
 
     /// Reads a run of escapes, and says where plain text goes on.

@@ -1,5 +1,7 @@
 //! The text that a JSON string spells.
 
+const RUN_BYTES: usize = 256;
+
 /// The UTF-16 unit of the escape that `raw` begins with, and the length of that escape.
 fn escape(raw: &[u8]) -> Option<(u16, usize)> {
     let unit = match raw {
@@ -29,6 +31,41 @@ fn character(raw: &[u8]) -> Option<(Result<char, u16>, usize)> {
         return Some((Ok(pair(first, second)), 2 * len));
     }
     Some((char::from_u32(first.into()).ok_or(first), len))
+}
+
+/// A step through the inside of a raw string.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Piece {
+    /// Valid UTF-8 that stands for itself.
+    Plain,
+    /// An escaped character, or U+FFFD for invalid bytes.
+    Spelled(char),
+    /// A surrogate whose partner is not beside it.
+    Half(u16),
+}
+
+/// The piece that `raw` begins with, and its length. An escape that was cut short ends the text.
+pub(crate) fn piece(raw: &[u8]) -> Option<(Piece, usize)> {
+    if raw.first()? == &b'\\' {
+        let (character, len) = character(raw)?;
+        return Some((character.map_or_else(Piece::Half, Piece::Spelled), len));
+    }
+    // A bound on the search keeps a long run of invalid bytes linear.
+    let near = raw.get(..RUN_BYTES).unwrap_or(raw);
+    let len = near.iter().position(|&byte| byte == b'\\').unwrap_or(near.len());
+    utf8_piece(near.get(..len)?)
+}
+
+/// Like [`piece`], for bytes in which a backslash means nothing.
+pub(crate) fn utf8_piece(bytes: &[u8]) -> Option<(Piece, usize)> {
+    bytes.first()?;
+    Some(match core::str::from_utf8(bytes) {
+        Ok(_) => (Piece::Plain, bytes.len()),
+        Err(error) if error.valid_up_to() > 0 => (Piece::Plain, error.valid_up_to()),
+        Err(error) => {
+            (Piece::Spelled(char::REPLACEMENT_CHARACTER), error.error_len().unwrap_or(bytes.len()))
+        }
+    })
 }
 
 /// The character of a surrogate pair.

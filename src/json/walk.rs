@@ -1,5 +1,7 @@
 //! Finding one's way in text that is known to be valid JSON.
 
+use core::ops::Range;
+
 use super::string::spells;
 use super::validate::{is_space, value_len};
 
@@ -37,11 +39,18 @@ impl<'a> Iterator for Elements<'a> {
     type Item = &'a str;
 
     fn next(&mut self) -> Option<&'a str> {
-        let start = skip_space(core::mem::take(&mut self.rest).get(1..)?);
-        let (value, rest) = start.split_at_checked(value_len(start.as_bytes())?)?;
-        self.rest = skip_space(rest);
-        Some(value)
+        let rest = core::mem::take(&mut self.rest);
+        let value = next_value(rest.as_bytes(), 0)?;
+        self.rest = rest.get(value.end..)?;
+        rest.get(value)
     }
+}
+
+/// Where the value or key lies that follows the bracket, comma or colon at `from`.
+pub(crate) fn next_value(json: &[u8], from: usize) -> Option<Range<usize>> {
+    let token = |from: usize| Some(from + json.get(from..)?.iter().position(|&b| !is_space(b))?);
+    let start = token(token(from)? + 1)?;
+    Some(start..start + value_len(json.get(start..)?)?)
 }
 
 fn skip_space(text: &str) -> &str {

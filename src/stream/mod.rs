@@ -1,5 +1,6 @@
 //! The stages joined, and the outcome.
 
+mod bytes;
 mod faults;
 mod outcome;
 mod rejection;
@@ -7,6 +8,7 @@ mod state;
 
 use core::fmt;
 
+pub use bytes::{ByteStream, Stalled, Step};
 pub use outcome::{Outcome, Verdict, Verdicts};
 pub use rejection::Rejection;
 

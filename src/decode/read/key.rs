@@ -1,0 +1,46 @@
+//! Gathers a key that is split between pieces or holds escapes.
+
+use crate::json::{Piece, piece};
+
+/// Room for the longest key in any table, and for one open escape.
+const KEY_BYTES: usize = 34;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Key {
+    bytes: [u8; KEY_BYTES],
+    len: u8,
+}
+
+impl Key {
+    pub(super) const EMPTY: Self = Self { bytes: [0; KEY_BYTES], len: 0 };
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.len = 0;
+    }
+
+    /// Keys in tables are words, so only escaped letters and the like are worth spelling out.
+    /// A key that is too long is cut, and is then longer than any in a table.
+    #[cold]
+    pub(super) fn extend(&mut self, raw: &[u8]) {
+        for &byte in raw {
+            let Some(place) = self.bytes.get_mut(usize::from(self.len)) else { return };
+            *place = byte;
+            self.len += 1;
+            if let Some(escape @ [b'\\', ..]) = self.get().last_chunk::<6>()
+                && let Some((Piece::Spelled(letter @ ('0'..='Z' | '_'..='z')), 6)) = piece(escape)
+                && let Some(place) = self.bytes.get_mut(usize::from(self.len) - 6)
+            {
+                *place = letter as u8;
+                self.len -= 5;
+            }
+        }
+    }
+
+    pub(super) fn get(&self) -> &[u8] {
+        self.bytes.get(..self.len.into()).unwrap_or_default()
+    }
+}

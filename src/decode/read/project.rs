@@ -1,0 +1,509 @@
+//! Scans an event, and captures the values at the paths that its format lists.
+
+use super::key::Key;
+use super::record::{Event, Group, RECORD_BYTES, Record};
+use super::{Field, Need, Row};
+use crate::decode::Keep;
+use crate::decode::scratch::{Full, Lane, Scratch, Span};
+use crate::json::{Number, Scanner, Sink, Stop};
+
+/// The deepest path in any table, arrays included.
+const MOST_DEPTH: usize = 9;
+const NO_ROW: u8 = u8::MAX;
+/// One byte of input takes at most this much room: itself, and its share of a record.
+const ROOM_A_BYTE: usize = 10;
+/// The room that any one byte may need.
+const ROOM_TO_START: usize = 2 * RECORD_BYTES as usize;
+/// A meter reads a list's elements early, to make room, once the event has taken this much.
+const SPILL_BYTES: u32 = 192;
+/// The room that a meter leaves for reading the event.
+const METER_RESERVE: usize = 64;
+/// How much of an error is captured: the values, and the bytes of each.
+const EVIDENCE_COUNT: u8 = 32;
+const EVIDENCE_BYTES: u32 = 4096;
+const METER_MESSAGE_BYTES: u32 = 352;
+
+/// What to capture.
+pub(in crate::decode) struct Plan<'a> {
+    pub(in crate::decode) root: &'static Row,
+    pub(in crate::decode) keep: Keep,
+    /// The fields that are known already.
+    pub(in crate::decode) known: u64,
+    /// Empty strings and `false` are values like any other.
+    pub(in crate::decode) exact: bool,
+    pub(in crate::decode) need: &'a dyn Fn(&Event<'_, '_>, Field) -> Need,
+}
+
+/// An open container that lies on a path.
+#[derive(Clone, Copy, Debug)]
+struct Frame {
+    /// Where its own record, or else the first one inside it, lies.
+    first: u32,
+    row: u8,
+    is_array: bool,
+    is_recorded: bool,
+    is_whole: bool,
+}
+
+/// A value that is being captured, and is not looked into.
+#[derive(Clone, Copy, Debug)]
+struct Leaf {
+    start: u32,
+    /// How many more of its bytes to capture.
+    room: u32,
+    field: Field,
+    cut: bool,
+    absent: bool,
+    steers: bool,
+}
+
+/// The state between two pieces of an event.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::decode) struct Projector {
+    scanner: Scanner,
+    place: Place,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Place {
+    frames: [Frame; MOST_DEPTH],
+    depth: u8,
+    /// The row of the last key.
+    row: u8,
+    /// How many open containers are being captured whole.
+    wholes: u8,
+    evidence: u8,
+    in_key: bool,
+    had_choice: bool,
+    /// The open choice is not the one to decode.
+    other_choice: bool,
+    /// The open choice has said that it is the one.
+    first_choice: bool,
+    spill: bool,
+    leaf: Option<Leaf>,
+    seen: u64,
+    /// The fields seen since an object last began or ended.
+    seen_lately: u64,
+    key: Key,
+}
+
+impl Projector {
+    pub(in crate::decode) const START: Self = Self {
+        scanner: Scanner::new(),
+        place: Place {
+            frames: [Frame {
+                first: 0,
+                row: 0,
+                is_array: false,
+                is_recorded: false,
+                is_whole: false,
+            }; MOST_DEPTH],
+            depth: 0,
+            row: NO_ROW,
+            wholes: 0,
+            evidence: 0,
+            in_key: false,
+            had_choice: false,
+            other_choice: false,
+            first_choice: false,
+            spill: false,
+            leaf: None,
+            seen: 0,
+            seen_lately: 0,
+            key: Key::EMPTY,
+        },
+    };
+
+    /// Scans as much of `input` from `from` as is sure to fit, and says where and why it stopped.
+    pub(in crate::decode) fn scan(
+        &mut self,
+        scratch: &mut Scratch<'_>,
+        plan: &Plan<'_>,
+        input: &[u8],
+        from: usize,
+    ) -> Result<(usize, Stop), Full> {
+        let mut piece = input;
+        if plan.keep != Keep::NOTHING {
+            let spare = scratch.free().checked_sub(ROOM_TO_START).ok_or(Full)?;
+            let fits = spare.saturating_sub(ROOM_TO_START) / ROOM_A_BYTE;
+            piece = input.get(..from + fits.max(1)).unwrap_or(input);
+        }
+        let mut capture = Capture::resume(&mut self.place, scratch, plan, piece, from);
+        let (at, stop) = self.scanner.scan(piece, from, &mut capture);
+        capture.suspend(at);
+        Ok((at, stop))
+    }
+
+    /// Goes on as if `[` had been scanned. Nothing in such an event is captured.
+    pub(in crate::decode) fn enter_array(&mut self) {
+        self.scanner = Scanner::IN_ARRAY;
+    }
+
+    /// Adds a line end to the containers that are being captured.
+    pub(in crate::decode) fn keep_line_end(
+        &self,
+        scratch: &mut Scratch<'_>,
+        byte: u8,
+    ) -> Result<(), Full> {
+        let is_captured = self.place.wholes > 0 || self.place.leaf.is_some_and(|it| it.room > 0);
+        if is_captured { scratch.push(Lane::EVENT, &[byte]) } else { Ok(()) }
+    }
+
+    pub(in crate::decode) fn event(&self, scratch: &Scratch<'_>) -> Group {
+        Group::new(0, scratch.len(Lane::RECORDS), self.place.seen)
+    }
+
+    /// The elements that a meter must read before it scans on.
+    pub(in crate::decode) fn spill(&self, scratch: &Scratch<'_>) -> Option<Group> {
+        let list = self.place.innermost().filter(|_| self.place.spill)?;
+        Some(Group::new(list.first, scratch.len(Lane::RECORDS), self.place.seen))
+    }
+
+    pub(in crate::decode) fn drop_spill(&mut self, scratch: &mut Scratch<'_>) {
+        self.place.spill = false;
+        drop_records(scratch, self.place.innermost().map_or(0, |list| list.first));
+    }
+}
+
+impl Place {
+    #[inline]
+    fn innermost(&self) -> Option<&Frame> {
+        self.frames.get(usize::from(self.depth).wrapping_sub(1))
+    }
+
+    fn open_frames(&mut self) -> &mut [Frame] {
+        self.frames.get_mut(..self.depth.into()).unwrap_or_default()
+    }
+}
+
+fn drop_records(scratch: &mut Scratch<'_>, first: u32) {
+    if first < scratch.len(Lane::RECORDS) {
+        scratch.truncate(Lane::EVENT, Record::read(scratch, first).raw.start);
+        scratch.truncate(Lane::RECORDS, first);
+        scratch.truncate(Lane::MEMO, 0);
+    }
+}
+
+/// Listens to the scanner for the length of one piece.
+struct Capture<'a, 'b> {
+    place: &'a mut Place,
+    scratch: &'a mut Scratch<'b>,
+    plan: &'a Plan<'a>,
+    piece: &'a [u8],
+    /// The row of each frame.
+    path: [&'static Row; MOST_DEPTH],
+    /// The row of the next value at the depth of the innermost frame.
+    row: Option<&'static Row>,
+    key_from: usize,
+    /// The bytes before this place have been captured or passed over.
+    copied: usize,
+}
+
+impl<'a, 'b> Capture<'a, 'b> {
+    #[inline]
+    fn resume(
+        place: &'a mut Place,
+        scratch: &'a mut Scratch<'b>,
+        plan: &'a Plan<'a>,
+        piece: &'a [u8],
+        from: usize,
+    ) -> Self {
+        let mut path = [plan.root; MOST_DEPTH];
+        let mut outer: Option<(&Frame, &'static Row)> = None;
+        let row_in = |outer: Option<(&Frame, &'static Row)>, position: u8| match outer {
+            None => Some(plan.root),
+            Some((frame, row)) if frame.is_array => Some(row),
+            Some((_, row)) => row.rows().get(usize::from(position)),
+        };
+        for (frame, row) in place.frames.iter().zip(&mut path).take(place.depth.into()) {
+            *row = row_in(outer, frame.row).unwrap_or(plan.root);
+            outer = Some((frame, row));
+        }
+        let row = row_in(outer, place.row);
+        Self { place, scratch, plan, piece, path, row, key_from: from, copied: from }
+    }
+
+    #[inline]
+    fn suspend(&mut self, at: usize) {
+        if self.place.in_key {
+            self.place.key.extend(self.piece.get(self.key_from..at).unwrap_or_default());
+        }
+        self.flush(at);
+    }
+
+    fn is_meter(&self) -> bool {
+        self.plan.keep == Keep::NOTHING
+    }
+
+    /// The room for more of the event. Only a meter can run out, and it then captures less.
+    #[inline]
+    fn room(&self) -> usize {
+        if self.is_meter() { self.scratch.free().saturating_sub(METER_RESERVE) } else { usize::MAX }
+    }
+
+    /// Captures the bytes up to `to` that belong to an open leaf or a whole container.
+    #[inline]
+    fn flush(&mut self, to: usize) {
+        let from = core::mem::replace(&mut self.copied, to);
+        if self.place.wholes > 0 || self.place.leaf.is_some() {
+            self.capture(from, to);
+        }
+    }
+
+    fn capture(&mut self, from: usize, to: usize) {
+        let mut len = to - from;
+        let room = self.room();
+        if let Some(leaf) = &mut self.place.leaf {
+            len = len.min(leaf.room as usize).min(room);
+            leaf.room -= len as u32;
+            leaf.cut |= len < to - from;
+        }
+        // Cannot fail: the piece was cut to fit.
+        let _ =
+            self.scratch.push(Lane::EVENT, self.piece.get(from..from + len).unwrap_or_default());
+    }
+
+    #[inline]
+    fn add(&mut self, record: Record) -> bool {
+        let fits = !self.is_meter() || self.scratch.free() >= METER_RESERVE / 2;
+        if !record.absent {
+            self.place.seen |= record.field.bit();
+            self.place.seen_lately |= record.field.bit();
+        }
+        fits && self.scratch.push_words(Lane::RECORDS, &record.words()).is_ok()
+    }
+
+    /// What the host must keep for the value's bytes to be captured; `None` if nobody needs it.
+    #[inline]
+    fn need(&mut self, row: &Row, field: Field, listed: Keep) -> Option<Keep> {
+        if self.plan.known & field.bit() != 0 {
+            return None;
+        }
+        match if row.has(Row::ASK) { self.ask(field) } else { Need::AsListed } {
+            Need::AsListed => Some(listed),
+            Need::For(keep) => Some(keep),
+            Need::Nothing => None,
+        }
+    }
+
+    fn ask(&mut self, field: Field) -> Need {
+        let object = self.place.open_frames().iter().rfind(|frame| frame.is_recorded);
+        let object = object.map_or(0, |frame| frame.first + RECORD_BYTES);
+        (self.plan.need)(&Event { scratch: self.scratch, seen: self.place.seen, object }, field)
+    }
+
+    /// Stops capturing the outermost whole object if what it holds has shown that nobody needs it.
+    #[cold]
+    fn reconsider(&mut self) {
+        let Some(depth) = self.place.open_frames().iter().position(|frame| frame.is_whole) else {
+            return;
+        };
+        let Some(&row) = self.path.get(depth) else { return };
+        let need = self.need(row, row.container, row.whole);
+        if !need.is_some_and(|keep| self.plan.keep.any_of(keep)) {
+            self.place.open_frames().iter_mut().for_each(|frame| frame.is_whole = false);
+            self.place.wholes = 0;
+        }
+    }
+
+    fn begin_value(&mut self, row: &'static Row, at: usize, first: u8) {
+        self.flush(at);
+        if row.has(Row::STEERS) && first == b'{' && self.place.wholes > 0 {
+            self.begin_leaf(row, row.container, 0, false);
+            self.end_leaf(at);
+        }
+        match first {
+            b'[' if row.has(Row::EACH) && !self.place.innermost().is_some_and(|it| it.is_array) => {
+                if self.need(row, row.container, row.whole).is_some() {
+                    self.open(row, true, false, false);
+                }
+            }
+            b'{' | b'[' => self.begin_container(row, first),
+            _ if row.scalar == Field::NONE => {}
+            _ => self.begin_scalar(row, first),
+        }
+    }
+
+    fn begin_container(&mut self, row: &'static Row, bracket: u8) {
+        let is_recorded = row.container != Field::NONE;
+        let Some(keep) = self.need(row, row.container, row.whole) else { return };
+        let is_whole = is_recorded && (self.plan.keep.any_of(keep) || self.place.wholes > 0);
+        if bracket == b'{' && !row.rows().is_empty() {
+            self.open(row, false, is_recorded, is_whole);
+        } else if is_recorded && row.scalar == row.container {
+            self.begin_leaf(row, row.container, if is_whole { u32::MAX } else { 1 }, false);
+        }
+    }
+
+    #[inline]
+    fn begin_scalar(&mut self, row: &Row, first: u8) {
+        let (field, in_whole) = (row.scalar, self.place.wholes > 0);
+        let is_flag = !self.plan.exact && field != Field::ARGUMENTS;
+        let absent = first == b'n' || (first == b'f' && is_flag);
+        if (absent && !in_whole) || (self.plan.known & field.bit() != 0) {
+            return;
+        }
+        let room = match self.need(row, field, row.keep) {
+            Some(keep) if in_whole || self.plan.keep.any_of(keep) => u32::MAX,
+            _ if field.is_evidence() => self.room_for_evidence(field),
+            _ => row.few.into(),
+        };
+        if room > 0 {
+            self.begin_leaf(row, field, room, absent);
+        }
+    }
+
+    #[cold]
+    fn room_for_evidence(&mut self, field: Field) -> u32 {
+        self.place.evidence = self.place.evidence.saturating_add(1);
+        let messages = Field::MESSAGE.bit() | Field::ERROR.bit();
+        let is_message = field.bit() & messages != 0 && self.place.seen & Field::MESSAGE.bit() == 0;
+        match self.is_meter() {
+            _ if self.place.evidence > EVIDENCE_COUNT && field != Field::ERROR => 0,
+            false => EVIDENCE_BYTES,
+            true if is_message => METER_MESSAGE_BYTES,
+            true => 80,
+        }
+    }
+
+    #[inline]
+    fn begin_leaf(&mut self, row: &Row, field: Field, room: u32, absent: bool) {
+        let (start, steers) = (self.scratch.len(Lane::EVENT), row.has(Row::STEERS));
+        self.place.leaf = Some(Leaf { start, room, field, cut: false, absent, steers });
+    }
+
+    fn end_leaf(&mut self, at: usize) {
+        self.flush(at);
+        let Some(Leaf { start, field, cut, mut absent, steers, .. }) = self.place.leaf.take()
+        else {
+            return;
+        };
+        let raw = self.scratch.since(Lane::EVENT, start);
+        let in_whole = self.place.wholes > 0;
+        absent |= raw.len == 2 && !self.plan.exact && self.scratch.get(raw) == b"\"\"";
+        // That more of the same was skipped tells nothing new.
+        let is_echo = cut && raw.len <= 2 && self.place.seen_lately & field.bit() != 0;
+        if field == Field::CHOICE_INDEX && !absent {
+            let index = self.scratch.get(raw);
+            self.place.other_choice =
+                index != b"0" && Number::read(index).is_some_and(|index| index.whole != 0);
+            self.place.first_choice = !self.place.other_choice;
+        } else if (in_whole || !(absent || is_echo))
+            && self.add(Record { field, cut, absent, raw, inside: (0, 0) })
+        {
+            if steers && in_whole {
+                self.reconsider();
+            }
+            return;
+        }
+        self.scratch.truncate(Lane::EVENT, start);
+    }
+
+    fn open(&mut self, row: &'static Row, is_array: bool, mut is_recorded: bool, is_whole: bool) {
+        let depth = usize::from(self.place.depth);
+        let first = self.scratch.len(Lane::RECORDS);
+        if depth >= MOST_DEPTH {
+            return;
+        }
+        if is_recorded {
+            let raw = Span::new(Lane::EVENT, self.scratch.len(Lane::EVENT), 0);
+            let field = row.container;
+            let record = Record { field, cut: true, absent: false, raw, inside: (0, u32::MAX) };
+            is_recorded = self.add(record);
+            self.place.seen_lately = 0;
+        }
+        if let (Some(frame), Some(step)) =
+            (self.place.frames.get_mut(depth), self.path.get_mut(depth))
+        {
+            *frame = Frame { first, row: self.place.row, is_array, is_recorded, is_whole };
+            *step = row;
+        }
+        self.place.depth += 1;
+        self.place.wholes += u8::from(is_whole);
+    }
+
+    fn close(&mut self, at: usize) {
+        let Some(&frame) = self.place.innermost() else { return };
+        if frame.is_recorded {
+            self.flush(at);
+            let mut record = Record::read(self.scratch, frame.first);
+            record.raw = self.scratch.since(Lane::EVENT, record.raw.start);
+            record.inside.1 = self.scratch.len(Lane::RECORDS);
+            record.cut = !frame.is_whole;
+            self.scratch.set_words(Lane::RECORDS, frame.first, &record.words());
+            self.place.wholes -= u8::from(frame.is_whole);
+            self.place.seen_lately = 0;
+        }
+        self.place.depth -= 1;
+        self.place.row = frame.row;
+        self.row = self.path.get(usize::from(self.place.depth)).copied();
+        let Some(row) = self.row.filter(|_| !frame.is_array) else { return };
+        if row.has(Row::CHOICE) {
+            self.close_choice(frame.first);
+        } else if self.is_meter() && frame.is_recorded && row.container != Field::ERROR {
+            let taken = self.scratch.len(Lane::RECORDS) + self.scratch.len(Lane::EVENT);
+            let in_list = self.place.innermost().is_some_and(|outer| outer.is_array);
+            self.place.spill = in_list && taken > SPILL_BYTES && !self.place.other_choice;
+        }
+    }
+
+    /// A choice with no index is the one to decode if none came before it.
+    fn close_choice(&mut self, first: u32) {
+        let place = &mut *self.place;
+        if place.other_choice || (place.had_choice && !place.first_choice) {
+            drop_records(self.scratch, first);
+            place.seen_lately = 0;
+        }
+        (place.had_choice, place.first_choice, place.other_choice) = (true, false, false);
+    }
+}
+
+impl Sink for Capture<'_, '_> {
+    #[inline(always)]
+    fn key_begins(&mut self, depth: u8, at: usize) {
+        if depth == self.place.depth {
+            self.key_from = at + 1;
+            self.place.in_key = true;
+        }
+    }
+
+    #[inline(always)]
+    fn key_ends(&mut self, depth: u8, at: usize, escaped: bool) {
+        if depth != self.place.depth {
+            return;
+        }
+        let mut key = self.piece.get(self.key_from..at.wrapping_sub(1)).unwrap_or_default();
+        if escaped || !self.place.key.is_empty() {
+            self.place.key.extend(key);
+            key = self.place.key.get();
+        }
+        let object = self.path.get(usize::from(depth).wrapping_sub(1));
+        let found = object.and_then(|object| Some((object.rows(), object.find(key)?)));
+        let found = found.filter(|_| !self.place.other_choice);
+        self.row = found.and_then(|(rows, position)| rows.get(position));
+        self.place.row = found.map_or(NO_ROW, |(_, position)| position as u8);
+        self.place.in_key = false;
+        self.place.key.clear();
+    }
+
+    #[inline(always)]
+    fn value_begins(&mut self, depth: u8, at: usize, first: u8) {
+        if let Some(row) = self.row.filter(|_| depth == self.place.depth) {
+            self.begin_value(row, at, first);
+        }
+    }
+
+    #[inline(always)]
+    fn value_ends(&mut self, depth: u8, at: usize) {
+        if depth < self.place.depth {
+            self.close(at);
+        } else if depth == self.place.depth && self.place.leaf.is_some() {
+            self.end_leaf(at);
+        }
+    }
+
+    #[inline(always)]
+    fn wants_pause(&self) -> bool {
+        self.place.spill
+    }
+}

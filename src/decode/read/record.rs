@@ -1,0 +1,231 @@
+//! The records of one event, in the order in which their values began.
+
+use super::Field;
+use crate::decode::scratch::{Full, Lane, Scratch, Span};
+use crate::digest::Digest;
+use crate::json::Number;
+
+pub(super) const RECORD_BYTES: u32 = 16;
+/// How far from either end of an unfinished event [`Event::nearby`] looks.
+const NEAR: u32 = 16 * RECORD_BYTES;
+
+/// One captured value.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::decode) struct Record {
+    pub(in crate::decode) field: Field,
+    /// Only the start of its JSON was captured, if any.
+    pub(in crate::decode) cut: bool,
+    /// It is `null`, `false` or `""`, and was recorded only to mark its place in an object.
+    pub(super) absent: bool,
+    /// Its JSON.
+    pub(in crate::decode) raw: Span,
+    /// Where the records of the values inside it lie.
+    pub(super) inside: (u32, u32),
+}
+
+impl Record {
+    #[inline]
+    pub(super) fn read(scratch: &Scratch<'_>, at: u32) -> Self {
+        let [head, end, start, len] = scratch.words(Lane::RECORDS, at);
+        Self {
+            field: Field(head as u8),
+            cut: head & 0x100 != 0,
+            absent: head & 0x200 != 0,
+            raw: Span::new(Lane::EVENT, start, len),
+            inside: (at + RECORD_BYTES, end),
+        }
+    }
+
+    #[inline]
+    pub(super) fn words(&self) -> [u32; 4] {
+        let flags = u32::from(self.cut) << 8 | u32::from(self.absent) << 9;
+        [u32::from(self.field.0) | flags, self.inside.1, self.raw.start, self.raw.len]
+    }
+}
+
+/// A run of records: an event, or the inside of one object, at any depth.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::decode) struct Group {
+    at: u32,
+    end: u32,
+    /// No other fields occur in the event.
+    seen: u64,
+}
+
+impl Group {
+    pub(super) fn new(at: u32, end: u32, seen: u64) -> Self {
+        Self { at, end, seen }
+    }
+
+    /// The values inside one of this group's records.
+    #[inline]
+    pub(in crate::decode) fn inside(self, record: Record) -> Self {
+        Self { at: record.inside.0, end: record.inside.1.min(self.end), ..self }
+    }
+
+    /// Whether any of a set of fields may be here. `false` is certain.
+    #[inline]
+    pub(in crate::decode) fn may_have(self, fields: u64) -> bool {
+        self.seen & fields != 0
+    }
+
+    /// Takes records off the front, up to and including the next of any of the fields.
+    #[inline]
+    pub(in crate::decode) fn next_of(&mut self, scratch: &Scratch<'_>, set: u64) -> Option<Record> {
+        if self.may_have(set) { self.search(scratch, set) } else { None }
+    }
+
+    #[inline]
+    pub(in crate::decode) fn next(&mut self, scratch: &Scratch<'_>, it: Field) -> Option<Record> {
+        self.next_of(scratch, it.bit())
+    }
+
+    /// The field's value. As in `JSON.parse`, the last of several wins.
+    #[inline]
+    pub(in crate::decode) fn get(self, scratch: &Scratch<'_>, field: Field) -> Option<Record> {
+        if self.may_have(field.bit()) { self.last(scratch, field) } else { None }
+    }
+
+    #[inline]
+    pub(in crate::decode) fn has(self, scratch: &Scratch<'_>, field: Field) -> bool {
+        self.get(scratch, field).is_some()
+    }
+
+    /// The field's value, if it is a string.
+    #[inline]
+    pub(in crate::decode) fn string(self, scratch: &Scratch<'_>, field: Field) -> Option<Record> {
+        self.get(scratch, field).filter(|record| scratch.is_string(record.raw))
+    }
+
+    /// Whether the field is a string that spells `text`.
+    pub(in crate::decode) fn is(self, scratch: &Scratch<'_>, field: Field, text: &str) -> bool {
+        self.get(scratch, field).is_some_and(|record| scratch.spells(record.raw, text))
+    }
+
+    /// What a table makes of the field's word.
+    pub(in crate::decode) fn look_up<T: Copy>(
+        self,
+        scratch: &Scratch<'_>,
+        field: Field,
+        table: &[(&str, T)],
+    ) -> Option<T> {
+        scratch.look_up(self.get(scratch, field)?.raw, table)
+    }
+
+    pub(in crate::decode) fn number(self, scratch: &Scratch<'_>, field: Field) -> Option<Number> {
+        let record = self.get(scratch, field).filter(|record| !record.cut)?;
+        Number::read(scratch.get(record.raw))
+    }
+
+    /// A number that stands for the field's value: an index or an id. It is never 0.
+    pub(in crate::decode) fn key(self, scratch: &Scratch<'_>, field: Field) -> Option<u64> {
+        let raw = scratch.get(self.get(scratch, field)?.raw);
+        Some(match raw {
+            [digit @ b'0'..=b'9'] => index_key((digit - b'0').into()),
+            _ => Number::read(raw).map_or_else(|| text_key(raw), |it| index_key(it.signed())),
+        })
+    }
+
+    fn search(&mut self, scratch: &Scratch<'_>, set: u64) -> Option<Record> {
+        while self.at < self.end {
+            let record = Record::read(scratch, self.at);
+            self.at += RECORD_BYTES;
+            if record.field.bit() & set != 0 && !record.absent {
+                return Some(record);
+            }
+        }
+        None
+    }
+
+    fn last(self, scratch: &Scratch<'_>, field: Field) -> Option<Record> {
+        let mut at = self.end;
+        while at > self.at {
+            at -= RECORD_BYTES;
+            let record = Record::read(scratch, at);
+            if record.field == field && !record.absent {
+                return Some(record);
+            }
+        }
+        None
+    }
+}
+
+/// The [key](Group::key) of an index.
+impl Group {
+    pub(in crate::decode) const fn key_of(index: i64) -> u64 {
+        index_key(index)
+    }
+}
+
+const fn index_key(index: i64) -> u64 {
+    (index as u64) << 1 | 1
+}
+
+fn text_key(raw: &[u8]) -> u64 {
+    Digest::fingerprint(&raw) << 2 | 2
+}
+
+/// An event that is still being read.
+pub(in crate::decode) struct Event<'a, 'b> {
+    pub(in crate::decode) scratch: &'a Scratch<'b>,
+    pub(super) seen: u64,
+    /// Where the records of the innermost recorded object begin.
+    pub(super) object: u32,
+}
+
+impl Event<'_, '_> {
+    /// The first and the latest records. Looking no further keeps a huge event linear.
+    pub(in crate::decode) fn nearby(&self, field: Field) -> Group {
+        let end = self.scratch.len(Lane::RECORDS);
+        let first = Group::new(0, end.min(NEAR), self.seen);
+        let latest = Group::new(end.saturating_sub(NEAR), end, self.seen);
+        if latest.has(self.scratch, field) { latest } else { first }
+    }
+
+    /// The first records of the block, item or part that is being read.
+    pub(in crate::decode) fn object(&self) -> Group {
+        Group::new(self.object, self.scratch.len(Lane::RECORDS).min(self.object + NEAR), self.seen)
+    }
+}
+
+impl Scratch<'_> {
+    /// What a table makes of a raw string.
+    pub(in crate::decode) fn look_up<T: Copy>(&self, raw: Span, table: &[(&str, T)]) -> Option<T> {
+        let word = self.get(raw.inside());
+        let plain = table.iter().find(|(known, _)| known.as_bytes() == word);
+        let escaped = || table.iter().find(|(known, _)| self.spells(raw, known));
+        plain.or_else(|| word.contains(&b'\\').then(escaped)?).map(|&(_, meaning)| meaning)
+    }
+
+    /// Appends an object's JSON, less the members of the given fields and those that were cut.
+    pub(in crate::decode) fn copy_less(
+        &mut self,
+        lane: Lane,
+        object: Record,
+        fields: u64,
+    ) -> Result<(), Full> {
+        let mut rest = object.raw;
+        let (mut at, end) = object.inside;
+        while at < end {
+            let member = Record::read(self, at);
+            at += RECORD_BYTES;
+            if !member.cut && member.field.bit() & fields == 0 {
+                continue;
+            }
+            at = at.max(member.inside.1);
+            let before = rest.take(member.raw.start.saturating_sub(rest.start) as usize);
+            rest = rest.skip((before.len + member.raw.len) as usize);
+            // The key is one of a table's, so it holds no quote.
+            let ahead = self.get(before).rsplitn(3, |&byte| byte == b'"').last();
+            let ahead = ahead.unwrap_or_default().trim_ascii_end();
+            let without_comma = ahead.strip_suffix(b",");
+            let kept = before.take(without_comma.unwrap_or(ahead).len());
+            let after = self.get(rest).trim_ascii_start();
+            if let (None, [b',', after @ ..]) = (without_comma, after) {
+                rest = rest.skip(rest.len as usize - after.len());
+            }
+            self.copy(lane, kept)?;
+        }
+        self.copy(lane, rest)
+    }
+}

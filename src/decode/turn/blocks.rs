@@ -1,0 +1,225 @@
+//! The table of blocks that later events may refer to.
+
+use super::{Halt, Turn};
+use crate::block::Kind;
+use crate::decode::Keep;
+use crate::decode::queue::KINDS;
+use crate::decode::scratch::{Lane, Scratch, Span};
+use crate::failure::Code;
+
+const WORDS: usize = 14;
+const BLOCK_BYTES: u32 = 4 * WORDS as u32;
+/// Finding a block takes time in proportion to the table.
+const MOST_BLOCKS: u32 = 4096;
+/// How many blocks that are closed, or not kept, are remembered.
+const REMEMBERED: u32 = 16;
+const METER_REMEMBERED: u32 = 5;
+
+/// What is known of a block.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::decode) struct Flags(u8);
+
+impl Flags {
+    /// The host wants it.
+    pub(in crate::decode) const KEPT: Self = Self(1);
+    /// It counts as a block of the reply, and has an index if it is kept.
+    pub(in crate::decode) const STARTED: Self = Self(2);
+    pub(in crate::decode) const HAS_CONTENT: Self = Self(4);
+    pub(in crate::decode) const CLOSED: Self = Self(8);
+
+    /// One of four flags whose meaning is the dialect's.
+    pub(in crate::decode) const fn own(number: u8) -> Self {
+        Self(16 << number)
+    }
+}
+
+/// A copy of one row of the table. [`Turn::save`] writes it back.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::decode) struct Block {
+    at: u32,
+    pub(in crate::decode) kind: Kind,
+    flags: u8,
+    pub(super) high: u16,
+    pub(super) index: u32,
+    /// Three ways for a provider to name the block; 0 where it has not.
+    pub(in crate::decode) index_key: u64,
+    pub(in crate::decode) id_key: u64,
+    pub(in crate::decode) other_key: u64,
+    /// In the notes: a call's id.
+    pub(super) id: Span,
+    /// In the notes: a tool's name, or an opaque type.
+    pub(super) name: Span,
+    /// Where its first and last notes lie, plus one.
+    pub(super) notes: (u32, u32),
+}
+
+impl Block {
+    #[inline]
+    pub(in crate::decode) fn is(&self, flag: Flags) -> bool {
+        self.flags & flag.0 != 0
+    }
+
+    #[inline]
+    pub(in crate::decode) fn is_open(&self) -> bool {
+        !self.is(Flags::CLOSED)
+    }
+
+    #[inline]
+    pub(in crate::decode) fn set(&mut self, flag: Flags, on: bool) {
+        self.flags = if on { self.flags | flag.0 } else { self.flags & !flag.0 };
+    }
+
+    pub(in crate::decode) fn is_bare_call(&self) -> bool {
+        self.kind == Kind::ToolCall && self.is_open() && !self.is(Flags::HAS_CONTENT)
+    }
+
+    fn is_spare(&self) -> bool {
+        !self.is_open() || !self.is(Flags::KEPT)
+    }
+
+    #[inline]
+    fn read(scratch: &Scratch<'_>, at: u32) -> Self {
+        Self::from_words(at, scratch.words(Lane::BLOCKS, at))
+    }
+
+    #[inline]
+    fn from_words(at: u32, words: [u32; WORDS]) -> Self {
+        let [head, index, a, b, c, d, e, f, id, id_len, name, name_len, first, last] = words;
+        let wide = |low: u32, high: u32| u64::from(high) << 32 | u64::from(low);
+        Self {
+            at,
+            kind: KINDS.get(head as usize & 3).copied().unwrap_or(Kind::Text),
+            flags: (head >> 8) as u8,
+            high: (head >> 16) as u16,
+            index,
+            index_key: wide(a, b),
+            id_key: wide(c, d),
+            other_key: wide(e, f),
+            id: Span::new(Lane::NOTES, id, id_len),
+            name: Span::new(Lane::NOTES, name, name_len),
+            notes: (first, last),
+        }
+    }
+
+    #[inline]
+    fn words(&self) -> [u32; WORDS] {
+        let Self { index, id, name, notes: (first, last), .. } = *self;
+        let head = self.kind as u32 | u32::from(self.flags) << 8 | u32::from(self.high) << 16;
+        let [[a, b], [c, d], [e, f]] = [self.index_key, self.id_key, self.other_key]
+            .map(|key| [key as u32, (key >> 32) as u32]);
+        [head, index, a, b, c, d, e, f, id.start, id.len, name.start, name.len, first, last]
+    }
+}
+
+impl Scratch<'_> {
+    /// The latest block that passes the test.
+    #[inline]
+    pub(in crate::decode) fn find_block(&self, test: impl Fn(&Block) -> bool) -> Option<Block> {
+        let positions = (0..self.len(Lane::BLOCKS) / BLOCK_BYTES).rev();
+        positions.map(|position| Block::read(self, position * BLOCK_BYTES)).find(test)
+    }
+}
+
+impl Turn<'_> {
+    #[inline]
+    pub(in crate::decode) fn find(&self, test: impl Fn(&Block) -> bool) -> Option<Block> {
+        self.scratch.find_block(test)
+    }
+
+    /// The latest open block of a kind.
+    #[inline]
+    pub(in crate::decode) fn latest(&self, kind: Kind) -> Option<Block> {
+        self.find(|block| block.kind == kind && block.is_open())
+    }
+
+    /// Adds a block to the table. It is no part of the reply until it is started.
+    /// A meter may forget another block to make room, so no other copy may be in use.
+    pub(in crate::decode) fn open(&mut self, kind: Kind, index_key: u64) -> Result<Block, Halt> {
+        if self.ledger.keep == Keep::NOTHING {
+            while self.scratch.len(Lane::BLOCKS) > 0
+                && (self.scratch.len(Lane::BLOCKS) >= METER_REMEMBERED * BLOCK_BYTES
+                    || self.scratch.free() < BLOCK_BYTES as usize)
+            {
+                self.forget(1);
+            }
+        }
+        let at = self.scratch.len(Lane::BLOCKS);
+        if at >= (MOST_BLOCKS + 2 * REMEMBERED) * BLOCK_BYTES {
+            return Err(self.fail(Code::LIMIT_EXCEEDED, "more than 4,096 blocks are open at once"));
+        }
+        let mut block = Block { kind, index_key, ..Block::from_words(at, [0; WORDS]) };
+        block.set(Flags::KEPT, self.keeps(Keep::of(kind)));
+        self.scratch.push_words(Lane::BLOCKS, &block.words())?;
+        Ok(block)
+    }
+
+    /// The latest open block of a kind, or else a new one.
+    #[inline]
+    pub(in crate::decode) fn latest_or_open(&mut self, kind: Kind) -> Result<Block, Halt> {
+        self.latest(kind).map_or_else(|| self.open(kind, 0), Ok)
+    }
+
+    pub(in crate::decode) fn save(&mut self, block: &Block) -> Result<(), Halt> {
+        let (old, new) = (self.scratch.words::<WORDS>(Lane::BLOCKS, block.at), block.words());
+        if old == new {
+            return Ok(());
+        }
+        // A meter is never full, so it has nothing to undo.
+        if self.ledger.keep != Keep::NOTHING {
+            let mut row = [block.at; WORDS + 1];
+            row.iter_mut().zip(old).for_each(|(place, word)| *place = word);
+            self.scratch.push_words(Lane::UNDO, &row)?;
+        }
+        self.scratch.set_words(Lane::BLOCKS, block.at, &new);
+        self.scratch.truncate(Lane::MEMO, 0);
+        Ok(())
+    }
+
+    /// Visits the open blocks in order.
+    pub(in crate::decode) fn for_each_open(
+        &mut self,
+        visit: &mut dyn FnMut(&mut Self, &mut Block) -> Result<(), Halt>,
+    ) -> Result<(), Halt> {
+        (0..self.scratch.len(Lane::BLOCKS) / BLOCK_BYTES).try_for_each(|position| {
+            let mut block = Block::read(&self.scratch, position * BLOCK_BYTES);
+            if block.is_open() { visit(self, &mut block) } else { Ok(()) }
+        })
+    }
+
+    /// Forgets all but the latest few of the blocks that no chunk will name again.
+    pub(in crate::decode) fn forget_spare(&mut self) {
+        let positions = 0..self.scratch.len(Lane::BLOCKS) / BLOCK_BYTES;
+        let spare = positions.filter(|at| Block::read(&self.scratch, at * BLOCK_BYTES).is_spare());
+        self.forget((spare.count() as u32).saturating_sub(REMEMBERED));
+    }
+
+    #[inline]
+    pub(super) fn keeps_open(&self) -> bool {
+        self.find(|block| !block.is_spare()).is_some()
+    }
+
+    pub(super) fn undo_blocks(&mut self) {
+        const ROW_BYTES: u32 = BLOCK_BYTES + 4;
+        for position in (0..self.scratch.len(Lane::UNDO) / ROW_BYTES).rev() {
+            let [old @ .., at] =
+                self.scratch.words::<{ WORDS + 1 }>(Lane::UNDO, position * ROW_BYTES);
+            self.scratch.set_words(Lane::BLOCKS, at, &old);
+        }
+    }
+
+    fn forget(&mut self, mut count: u32) {
+        let mut len = 0;
+        for position in 0..self.scratch.len(Lane::BLOCKS) / BLOCK_BYTES {
+            let block = Block::read(&self.scratch, position * BLOCK_BYTES);
+            if count > 0 && block.is_spare() {
+                count -= 1;
+                self.ledger.progress.forgot_block |= block.is_open();
+                self.ledger.progress.forgot_bare_call |= block.is_bare_call();
+            } else {
+                self.scratch.set_words(Lane::BLOCKS, len, &block.words());
+                len += BLOCK_BYTES;
+            }
+        }
+        self.scratch.truncate(Lane::BLOCKS, len);
+    }
+}

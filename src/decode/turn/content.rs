@@ -1,0 +1,190 @@
+//! A block's life: its start, its deltas and its end.
+
+use super::{Block, Flags, Halt, Note, Turn};
+use crate::block::{BlockType, Kind};
+use crate::decode::Keep;
+use crate::decode::queue::{Op, Queued};
+use crate::decode::read::Record;
+use crate::decode::scratch::{Lane, Span};
+use crate::text::Numbered;
+
+impl Turn<'_> {
+    /// Makes the block a part of the reply, if it is not yet.
+    pub(in crate::decode) fn start(&mut self, block: &mut Block) -> Result<(), Halt> {
+        let progress = &mut self.ledger.progress;
+        progress.settled = false;
+        if block.is(Flags::STARTED) {
+            return Ok(());
+        }
+        block.set(Flags::STARTED, true);
+        progress.has_block = true;
+        progress.has_call |= block.kind == Kind::ToolCall;
+        if block.is(Flags::KEPT) {
+            block.index = progress.yielded;
+            progress.yielded += 1;
+            self.queue(Op::Start, block, Span::EMPTY)?;
+            if self.keeps(Keep::REPLAY) {
+                self.scratch.push_words(Lane::PLACES, &[0, 0])?;
+            }
+        }
+        self.save(block)
+    }
+
+    /// Adds a string's text to the block, or the JSON of any other value.
+    #[inline]
+    pub(in crate::decode) fn add(&mut self, block: &mut Block, value: Record) -> Result<(), Halt> {
+        if value.cut && block.is(Flags::KEPT) {
+            return Err(self.malformed("an event contradicts itself"));
+        }
+        self.add_raw(block, value.raw)
+    }
+
+    /// Adds text to the latest open block of a kind.
+    #[inline]
+    pub(in crate::decode) fn add_prose(&mut self, kind: Kind, text: Record) -> Result<(), Halt> {
+        if !self.scratch.is_string(text.raw) {
+            return Ok(());
+        }
+        let mut block = self.latest_or_open(kind)?;
+        self.add(&mut block, text)
+    }
+
+    #[inline]
+    pub(in crate::decode) fn add_raw(&mut self, block: &mut Block, raw: Span) -> Result<(), Halt> {
+        let is_plain = |byte: &u8| (*byte != b'\\') & byte.is_ascii();
+        let text = match self.scratch.get(raw) {
+            _ if !block.is(Flags::KEPT) => Span::EMPTY,
+            bytes @ [b'"', ..] if block.high == 0 && bytes.iter().all(is_plain) => raw.inside(),
+            _ => self.spell_delta(block, raw)?,
+        };
+        self.add_text(block, text)
+    }
+
+    /// Adds text that is ready to be handed out.
+    #[inline]
+    pub(in crate::decode) fn add_text(
+        &mut self,
+        block: &mut Block,
+        text: Span,
+    ) -> Result<(), Halt> {
+        self.ledger.progress.settled = false;
+        if !block.is(Flags::HAS_CONTENT) {
+            block.set(Flags::HAS_CONTENT, true);
+            self.start(block)?;
+            self.save(block)?;
+        }
+        if text.is_empty() { Ok(()) } else { self.queue(Op::Delta, block, text) }
+    }
+
+    /// Starts a call, and gives it the id and the name that it still lacks. The id stands in the
+    /// block's `id_key`, so a provider's id replaces one that was made up.
+    pub(in crate::decode) fn identify(
+        &mut self,
+        call: &mut Block,
+        id: Option<(Record, u64)>,
+        name: Option<Record>,
+    ) -> Result<(), Halt> {
+        self.start(call)?;
+        let id = id.filter(|_| call.id_key == 0);
+        call.id_key = id.map_or(call.id_key, |(_, key)| key);
+        let name = name.filter(|_| call.name.is_empty());
+        if call.is(Flags::KEPT) && (id.is_some() || name.is_some() || call.id.is_empty()) {
+            if let Some((id, _)) = id {
+                call.id = self.scratch.spell(Lane::NOTES, id.raw)?;
+            } else if call.id.is_empty() {
+                let start = self.scratch.len(Lane::NOTES);
+                let made_up = Numbered::call_id(call.index.into());
+                self.scratch.push(Lane::NOTES, made_up.as_str().as_bytes())?;
+                call.id = self.scratch.since(Lane::NOTES, start);
+            }
+            if let Some(name) = name.filter(|name| self.scratch.is_string(name.raw)) {
+                call.name = self.scratch.spell(Lane::NOTES, name.raw)?;
+            }
+            let op = if call.name.is_empty() { Op::Delta } else { Op::NamedDelta };
+            self.queue(op, call, Span::EMPTY)?;
+        }
+        self.save(call)
+    }
+
+    /// Opens and starts an opaque block under the provider's type name, a raw string.
+    pub(in crate::decode) fn open_opaque(
+        &mut self,
+        index_key: u64,
+        provider_type: Option<Span>,
+    ) -> Result<Block, Halt> {
+        let mut block = self.open(Kind::Opaque, index_key)?;
+        if block.is(Flags::KEPT) {
+            let usable = provider_type.filter(|&raw| is_opaque_name(self.scratch.get(raw)));
+            let start = self.scratch.len(Lane::OUT);
+            if usable.is_none() {
+                self.scratch.push(Lane::OUT, b"\"unknown\"")?;
+                self.note_any(&mut block, Note::ProviderType, provider_type)?;
+            }
+            let name = usable.unwrap_or(self.scratch.since(Lane::OUT, start));
+            block.name = self.scratch.spell(Lane::NOTES, name)?;
+            self.note(&mut block, Note::Type, name)?;
+        }
+        self.start(&mut block)?;
+        Ok(block)
+    }
+
+    /// Ends the block. One that was never started leaves no trace, unless it has replay data.
+    pub(in crate::decode) fn close(&mut self, block: &mut Block) -> Result<(), Halt> {
+        let settled = self.ledger.progress.settled;
+        if block.notes.0 != 0 {
+            self.start(block)?;
+        }
+        if block.is(Flags::KEPT) && block.is(Flags::STARTED) {
+            self.end_kept(block)?;
+        }
+        self.ledger.progress.settled = settled;
+        block.set(Flags::CLOSED, true);
+        self.save(block)
+    }
+
+    fn end_kept(&mut self, block: &mut Block) -> Result<(), Halt> {
+        let snapshot = self.last_note(block, Note::Snapshot);
+        if let Some(arguments) = snapshot.filter(|_| !block.is(Flags::HAS_CONTENT)) {
+            self.add_raw(block, arguments)?;
+        }
+        let start = self.scratch.len(Lane::OUT);
+        if block.kind == Kind::Opaque {
+            self.write_noted(block, Lane::OUT)?;
+            return self.queue(Op::EndWhole, block, self.scratch.since(Lane::OUT, start));
+        }
+        if block.high != 0 {
+            self.scratch.give_up(Lane::OUT, &mut block.high)?;
+            self.queue(Op::Delta, block, self.scratch.since(Lane::OUT, start))?;
+        }
+        self.write_entry(block)?;
+        self.queue(Op::EndAsStreamed, block, Span::EMPTY)
+    }
+
+    fn spell_delta(&mut self, block: &mut Block, raw: Span) -> Result<Span, Halt> {
+        let (start, high) = (self.scratch.len(Lane::OUT), block.high);
+        if self.scratch.is_string(raw) {
+            self.scratch.unescape(Lane::OUT, raw.inside(), &mut block.high)?;
+        } else {
+            self.scratch.give_up(Lane::OUT, &mut block.high)?;
+            self.scratch.copy(Lane::OUT, raw)?;
+        }
+        if block.high != high {
+            self.save(block)?;
+        }
+        Ok(self.scratch.since(Lane::OUT, start))
+    }
+
+    #[inline]
+    fn queue(&mut self, op: Op, block: &Block, body: Span) -> Result<(), Halt> {
+        let Block { kind, index, id, name, .. } = *block;
+        let queued = Queued { body, id, name, ..Queued::new(op, kind, index.into()) };
+        Ok(queued.push(&mut self.scratch)?)
+    }
+}
+
+/// Whether a raw value can name an opaque block's type as it stands.
+fn is_opaque_name(raw: &[u8]) -> bool {
+    let [b'"', name @ .., b'"'] = raw else { return false };
+    let is_opaque = |name| BlockType::new(name).kind() == Kind::Opaque;
+    !name.is_empty() && !name.contains(&b'\\') && core::str::from_utf8(name).is_ok_and(is_opaque)
+}
