@@ -82,6 +82,11 @@
 #define CHUNKFOLD_VERSION 1
 
 /**
+ * The `max_scratch` with which a meter is never full.
+ */
+#define CHUNKFOLD_METER_BYTES 896
+
+/**
  * A buffer of this size has room for any code that `chunkfold_classify` gives.
  */
 #define CHUNKFOLD_CLASSIFIED_CODE_SIZE 64
@@ -90,6 +95,12 @@
  * Checks chunks against the rules, and keeps no content. It uses `max_blocks` alone.
  */
 typedef struct chunkfold_checker chunkfold_checker;
+
+/**
+ * Turns a response's bytes into chunks, and keeps no text. It uses `format` and `max_scratch`.
+ * Keeping nothing, it is a meter: usage and finish for any stream in `CHUNKFOLD_METER_BYTES`.
+ */
+typedef struct chunkfold_decoder chunkfold_decoder;
 
 /**
  * A decoder, a checker and an assembler together: push chunks or feed bytes, end it, and read
@@ -102,11 +113,6 @@ typedef struct chunkfold_stream chunkfold_stream;
  * caller's mistake. Later releases may add more of each sign.
  */
 typedef int32_t chunkfold_status;
-
-/**
- * How grave a broken rule is. Later releases may add levels.
- */
-typedef uint32_t chunkfold_level;
 
 /**
  * UTF-8 as a pointer and a length, with no terminator. Empty text is NULL with length 0, and
@@ -122,6 +128,16 @@ typedef struct chunkfold_str {
    */
   size_t len;
 } chunkfold_str;
+
+/**
+ * How fed bytes are read. Later releases may add formats.
+ */
+typedef uint32_t chunkfold_format;
+
+/**
+ * How grave a broken rule is. Later releases may add levels.
+ */
+typedef uint32_t chunkfold_level;
 
 /**
  * A rule of the protocol. Its strings are static.
@@ -148,11 +164,6 @@ typedef struct chunkfold_rule {
    */
   struct chunkfold_str advice;
 } chunkfold_rule;
-
-/**
- * How fed bytes are read. Later releases may add formats.
- */
-typedef uint32_t chunkfold_format;
 
 /**
  * What a handle is for, and its limits. A handle ignores the fields that it has no use for.
@@ -393,6 +404,34 @@ typedef struct chunkfold_violation {
    */
   int64_t index;
 } chunkfold_violation;
+
+/**
+ * The parts of a provider's reply that are decoded, joined with `|`. What is not kept is skipped
+ * unstored, but still counts for the finish and the outcome.
+ */
+typedef uint32_t chunkfold_keep;
+
+/**
+ * What the host knows of an HTTP response. A failure carries these facts.
+ */
+typedef struct chunkfold_response {
+  /**
+   * `sizeof` this struct.
+   */
+  size_t size;
+  /**
+   * The provider's id for the request; empty if absent.
+   */
+  struct chunkfold_str request_id;
+  /**
+   * The HTTP status; 0 if absent.
+   */
+  uint16_t status;
+  /**
+   * `Retry-After`, as `chunkfold_retry_after_ms` reads it; 0 if absent.
+   */
+  uint64_t retry_after_ms;
+} chunkfold_response;
 
 /**
  * What a stream does about a grammar violation.
@@ -876,6 +915,66 @@ typedef struct chunkfold_invalid_field {
 #define CHUNKFOLD_FORMAT_NONE 0
 
 /**
+ * Chunk JSON: one after another, or in one array.
+ */
+#define CHUNKFOLD_FORMAT_CHUNKS 1
+
+/**
+ * OpenAI's Chat Completions, and every server that imitates it.
+ */
+#define CHUNKFOLD_FORMAT_OPENAI_CHAT 2
+
+/**
+ * Anthropic's Messages.
+ */
+#define CHUNKFOLD_FORMAT_ANTHROPIC 3
+
+/**
+ * OpenAI's Responses.
+ */
+#define CHUNKFOLD_FORMAT_OPENAI_RESPONSES 4
+
+/**
+ * Google's Gemini.
+ */
+#define CHUNKFOLD_FORMAT_GEMINI 5
+
+/**
+ * Only usage and the finish: the handle is a meter.
+ */
+#define CHUNKFOLD_KEEP_NOTHING 0
+
+/**
+ * Text blocks.
+ */
+#define CHUNKFOLD_KEEP_TEXT 1
+
+/**
+ * Reasoning blocks.
+ */
+#define CHUNKFOLD_KEEP_REASONING 2
+
+/**
+ * Tool calls.
+ */
+#define CHUNKFOLD_KEEP_CALLS 4
+
+/**
+ * The replay state.
+ */
+#define CHUNKFOLD_KEEP_REPLAY 8
+
+/**
+ * Opaque blocks.
+ */
+#define CHUNKFOLD_KEEP_OPAQUE 16
+
+/**
+ * Everything, which is the default. It includes whatever later releases add.
+ */
+#define CHUNKFOLD_KEEP_ALL 65535
+
+/**
  * The chunks come in an order that the protocol forbids.
  */
 #define CHUNKFOLD_LEVEL_GRAMMAR 1
@@ -966,6 +1065,12 @@ size_t chunkfold_alignment(void);
 const char *chunkfold_status_message(chunkfold_status status);
 
 /**
+ * Gives the format with a name such as `openai-chat`, or `CHUNKFOLD_NONE` if the library has
+ * none of that name. The name is not kept.
+ */
+chunkfold_status chunkfold_format_from_name(struct chunkfold_str name, chunkfold_format *format);
+
+/**
  * Lists the rules: gives the one at `position`, from 0, or `CHUNKFOLD_NONE` past the last.
  * A rule's name is fixed for good, but its position is not. The strings are static.
  */
@@ -1025,6 +1130,93 @@ chunkfold_status chunkfold_checker_latest_violation(const struct chunkfold_check
                                                     struct chunkfold_violation *violation);
 
 /**
+ * Gives the bytes of memory that a decoder needs. The number may change in any release.
+ */
+chunkfold_status chunkfold_decoder_size(const struct chunkfold_config *config, size_t *size);
+
+/**
+ * Makes a decoder in `memory`, which stays the caller's to free. `version` is `CHUNKFOLD_VERSION`.
+ */
+chunkfold_status chunkfold_decoder_init(void *memory,
+                                        size_t memory_len,
+                                        uint32_t version,
+                                        const struct chunkfold_config *config,
+                                        struct chunkfold_decoder **decoder);
+
+/**
+ * Starts a new body with the same format and choice of what to keep. It ends all views.
+ */
+chunkfold_status chunkfold_decoder_reset(struct chunkfold_decoder *decoder);
+
+/**
+ * Makes `decoder` a copy of `from`, settings included, to go on with more scratch. It ends the
+ * views of `decoder`. `from` is unchanged, and the caller may then free it. If `decoder` is too
+ * small, nothing changes.
+ */
+chunkfold_status chunkfold_decoder_resume_from(struct chunkfold_decoder *decoder,
+                                               const struct chunkfold_decoder *from);
+
+/**
+ * Chooses what is kept of a provider's reply. Call it before any bytes. It ends all views.
+ */
+chunkfold_status chunkfold_decoder_set_keep(struct chunkfold_decoder *decoder, chunkfold_keep keep);
+
+/**
+ * Gives what the host knows of the HTTP response, which is copied. Call it before any bytes.
+ * An error status makes the finish an error, classified with the body. It ends all views.
+ */
+chunkfold_status chunkfold_decoder_set_response(struct chunkfold_decoder *decoder,
+                                                const struct chunkfold_response *response);
+
+/**
+ * Takes bytes until it has a chunk, and gives it. It ends all views, and the chunk's views last
+ * until the decoder next changes. Chunk JSON that cannot be read gives an error finish.
+ *
+ * `taken` is written on every status but a mistake. Call again with the rest, even if that is
+ * nothing, until `CHUNKFOLD_NEEDS_INPUT` or `CHUNKFOLD_ENDED`. After `CHUNKFOLD_FULL_SCRATCH`,
+ * move to a larger decoder, or give up with `chunkfold_decoder_end`: the finish is then
+ * `LIMIT_EXCEEDED`.
+ */
+chunkfold_status chunkfold_decoder_decode(struct chunkfold_decoder *decoder,
+                                          const void *bytes,
+                                          size_t len,
+                                          size_t *taken,
+                                          struct chunkfold_chunk *chunk);
+
+/**
+ * Marks the end of the body. Decode with no bytes for the last chunks. It ends all views.
+ */
+chunkfold_status chunkfold_decoder_end(struct chunkfold_decoder *decoder);
+
+/**
+ * Ends the body because the host no longer wants the reply. Decode with no bytes for the last
+ * chunks. It ends all views.
+ */
+chunkfold_status chunkfold_decoder_cancel(struct chunkfold_decoder *decoder);
+
+/**
+ * Ends the body with a copy of the host's own failure. An invalid one gives
+ * `CHUNKFOLD_ERR_FIELD`, and the finish is `INVARIANT`. Decode with no bytes for the last chunks.
+ * It ends all views.
+ */
+chunkfold_status chunkfold_decoder_fail(struct chunkfold_decoder *decoder,
+                                        const struct chunkfold_failure *failure);
+
+/**
+ * Gives the usage so far, or `CHUNKFOLD_NONE`. It holds no view.
+ */
+chunkfold_status chunkfold_decoder_usage(const struct chunkfold_decoder *decoder,
+                                         struct chunkfold_usage *usage);
+
+/**
+ * Gives the line that the decoder is on, from 1, and whether the provider's terminal marker has
+ * come. It holds no view.
+ */
+chunkfold_status chunkfold_decoder_position(const struct chunkfold_decoder *decoder,
+                                            uint64_t *line,
+                                            uint8_t *marker_seen);
+
+/**
  * Gives the bytes of memory that a stream needs. The number may change in any release.
  */
 chunkfold_status chunkfold_stream_size(const struct chunkfold_config *config, size_t *size);
@@ -1081,6 +1273,53 @@ chunkfold_status chunkfold_stream_cancel(struct chunkfold_stream *stream);
  */
 chunkfold_status chunkfold_stream_fail(struct chunkfold_stream *stream,
                                        const struct chunkfold_failure *failure);
+
+/**
+ * Chooses what is kept of a provider's reply. Call it before any bytes. It ends all views.
+ */
+chunkfold_status chunkfold_stream_set_keep(struct chunkfold_stream *stream, chunkfold_keep keep);
+
+/**
+ * Gives what the host knows of the HTTP response, which is copied. Call it before any bytes.
+ * An error status fails the stream, classified with the body. It ends all views.
+ */
+chunkfold_status chunkfold_stream_set_response(struct chunkfold_stream *stream,
+                                               const struct chunkfold_response *response);
+
+/**
+ * Decodes, checks and assembles the next piece of the body, of any size, copying what it needs.
+ * It ends all views.
+ *
+ * `taken` may be NULL. It is also written on a `CHUNKFOLD_FULL_` status: to go on, move to a
+ * larger stream (`chunkfold_stream_resume_from`) and feed the rest, even if that is nothing.
+ * Any status is safe to ignore, as the outcome accounts for it. A bad body is no error here: it
+ * shows in the outcome. Once `chunkfold_progress` says ended, more bytes are ignored.
+ */
+chunkfold_status chunkfold_stream_feed(struct chunkfold_stream *stream,
+                                       const void *bytes,
+                                       size_t len,
+                                       size_t *taken);
+
+/**
+ * As `chunkfold_stream_feed`, but stops after each chunk, once that is checked and assembled, and
+ * gives it. A block-end comes with its whole block. It ends all views, and the chunk's views last
+ * until the stream next changes.
+ *
+ * `taken` is written on every status but a mistake. Call again with the rest, even if that is
+ * nothing, until `CHUNKFOLD_NEEDS_INPUT` or `CHUNKFOLD_ENDED`.
+ */
+chunkfold_status chunkfold_stream_step(struct chunkfold_stream *stream,
+                                       const void *bytes,
+                                       size_t len,
+                                       size_t *taken,
+                                       struct chunkfold_chunk *chunk);
+
+/**
+ * Marks the end of the body but does not yet end the stream, for a host that wants to see the
+ * last chunks or to grow for them: step or feed with no bytes, then call `chunkfold_stream_end`.
+ * It ends all views.
+ */
+chunkfold_status chunkfold_stream_end_input(struct chunkfold_stream *stream);
 
 /**
  * Writes the reply as an assistant's message, one line of JSON, into the caller's buffer.

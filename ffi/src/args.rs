@@ -123,6 +123,11 @@ impl Args {
         self.check(pointer, 1).map(|_| Out(pointer))
     }
 
+    /// NULL means that the caller does not want the value.
+    pub(crate) fn out_optional<T>(&self, pointer: *mut T) -> Result<Out<T>> {
+        if pointer.is_null() { Ok(Out(pointer)) } else { self.out(pointer) }
+    }
+
     pub(crate) fn out_struct<T: Growable>(&self, pointer: *mut T) -> Result<Out<T>> {
         self.check_size(pointer).map(|()| Out(pointer))
     }

@@ -60,10 +60,9 @@ pub unsafe extern "C" fn chunkfold_checker_reset(
 ) -> chunkfold_status {
     // SAFETY: the header's conventions.
     unsafe {
-        handle::change(checker, |this, _| {
+        handle::tell(checker, |this| {
             this.checker.reset();
             this.latest = Latest(None);
-            Ok(())
         })
     }
 }

@@ -163,6 +163,12 @@ pub(crate) unsafe fn change<T: State>(
     status(unsafe { open(handle).and_then(|(state, span)| body(&mut *state, Args::new(span))) })
 }
 
+/// Runs a function that changes its handle, takes nothing and cannot fail.
+pub(crate) unsafe fn tell<T: State>(handle: *mut T, body: impl FnOnce(&mut T)) -> chunkfold_status {
+    // SAFETY: as for `change`.
+    status(unsafe { open(handle).map(|(state, _)| body(&mut *state)) })
+}
+
 /// Runs a function that gives its handle input.
 #[inline]
 pub(crate) unsafe fn give<T: State>(

@@ -29,9 +29,11 @@ pub use types::*;
 
 // The handles.
 mod checker;
+mod decoder;
 mod stream;
 
 pub use checker::*;
+pub use decoder::*;
 pub use stream::*;
 
 // What needs no handle.

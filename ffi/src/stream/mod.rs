@@ -1,5 +1,6 @@
 //! A stream's life: its memory, its settings and its end.
 
+mod bytes;
 #[cfg(feature = "json")]
 mod json;
 mod outcome;
@@ -8,8 +9,9 @@ mod reply;
 
 use core::ffi::c_void;
 
-use chunkfold::{Code, Failure, Guard, Stream};
+use chunkfold::{ByteStream, Code, Failure, Format, Guard};
 
+pub use bytes::*;
 #[cfg(feature = "json")]
 pub use json::*;
 pub use outcome::*;
@@ -31,7 +33,8 @@ pub const CHUNKFOLD_GUARD_ENFORCE: chunkfold_guard = 1;
 /// A decoder, a checker and an assembler together: push chunks or feed bytes, end it, and read
 /// the outcome.
 pub struct chunkfold_stream {
-    stream: Stream<Trailing>,
+    stream: ByteStream<Trailing, Trailing>,
+    has_format: bool,
     latest: Latest,
     nested: Nested,
 }
@@ -43,15 +46,22 @@ pub(crate) const MISUSE: Failure<'static> =
 impl State for chunkfold_stream {
     const MAGIC: u64 = u64::from_le_bytes(*b"\xc7chkfSTR");
     const BLANK: Self =
-        Self { stream: Stream::new(Trailing::new()), latest: Latest(None), nested: Nested::NONE };
+        Self { stream: ByteStream::new(Format::Chunks, Trailing::new(), Trailing::new()), has_format: false, latest: Latest(None), nested: Nested::NONE };
 
     fn room(config: &chunkfold_config) -> (usize, [usize; 2]) {
         (config.max_blocks, [config.max_bytes, config.max_scratch])
     }
 
     unsafe fn set_up(&mut self, config: &chunkfold_config, address: usize) -> Result {
+        if let Some(format) = format_of(config.format)? {
+            self.stream.set_format(format);
+            self.has_format = true;
+        }
         // SAFETY: passed on to the caller.
-        unsafe { self.stream.storage().place(address, config.max_blocks, config.max_bytes) };
+        unsafe {
+            let rest = self.stream.storage().place(address, config.max_blocks, config.max_bytes);
+            self.stream.buffer().place(rest, 0, config.max_scratch);
+        }
         Ok(())
     }
 
@@ -90,10 +100,9 @@ pub unsafe extern "C" fn chunkfold_stream_init(
 pub unsafe extern "C" fn chunkfold_stream_reset(stream: *mut chunkfold_stream) -> chunkfold_status {
     // SAFETY: the header's conventions.
     unsafe {
-        handle::change(stream, |this, _| {
+        handle::tell(stream, |this| {
             this.stream.reset();
             this.latest = Latest(None);
-            Ok(())
         })
     }
 }
@@ -110,7 +119,7 @@ pub unsafe extern "C" fn chunkfold_stream_resume_from(
     status(unsafe {
         handle::copy(stream, from, |this, from| {
             this.stream.resume_from(&from.stream).map_err(full)?;
-            this.latest = from.latest.clone();
+            (this.has_format, this.latest) = (from.has_format, from.latest.clone());
             Ok(())
         })
     })
@@ -164,10 +173,7 @@ pub unsafe extern "C" fn chunkfold_stream_cancel(
 ) -> chunkfold_status {
     // SAFETY: the header's conventions.
     unsafe {
-        handle::change(stream, |this, _| {
-            this.stream.cancel();
-            Ok(())
-        })
+        handle::tell(stream, |this| this.stream.cancel())
     }
 }
 
@@ -182,8 +188,7 @@ pub unsafe extern "C" fn chunkfold_stream_fail(
     // SAFETY: the header's conventions.
     unsafe {
         handle::give(stream, |this, args| {
-            this.stream.fail(&args.read(failure)?.get(&args)?.validate().map_err(bad_field)?);
-            Ok(())
+            args.read(failure)?.get_valid(&args).map(|failure| this.stream.fail(&failure))
         })
     }
 }

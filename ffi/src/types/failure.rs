@@ -4,7 +4,7 @@ use chunkfold::{Code, Failure};
 
 use super::chunkfold_str;
 use crate::args::{Args, Growable};
-use crate::status::Result;
+use crate::status::{Result, bad_field};
 
 /// Why a request failed. Route on the code, never on the message.
 #[repr(C)]
@@ -36,6 +36,10 @@ impl chunkfold_failure {
         failure.status = Some(self.status).filter(|&status| status != 0);
         failure.provider_retry_after_ms = Some(self.provider_retry_after_ms).filter(|&ms| ms != 0);
         Ok(failure)
+    }
+
+    pub(crate) fn get_valid<'a>(&self, args: &Args) -> Result<Failure<'a>> {
+        self.get(args)?.validate().map_err(bad_field)
     }
 }
 

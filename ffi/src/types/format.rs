@@ -1,6 +1,80 @@
-//! How fed bytes are read.
+//! How fed bytes are read, and what is kept of them.
+
+use chunkfold::{Format, Keep};
+
+use crate::status::*;
 
 /// How fed bytes are read. Later releases may add formats.
 pub type chunkfold_format = u32;
 /// No bytes are fed: the host pushes typed chunks.
 pub const CHUNKFOLD_FORMAT_NONE: chunkfold_format = 0;
+/// Chunk JSON: one after another, or in one array.
+pub const CHUNKFOLD_FORMAT_CHUNKS: chunkfold_format = 1;
+/// OpenAI's Chat Completions, and every server that imitates it.
+pub const CHUNKFOLD_FORMAT_OPENAI_CHAT: chunkfold_format = 2;
+/// Anthropic's Messages.
+pub const CHUNKFOLD_FORMAT_ANTHROPIC: chunkfold_format = 3;
+/// OpenAI's Responses.
+pub const CHUNKFOLD_FORMAT_OPENAI_RESPONSES: chunkfold_format = 4;
+/// Google's Gemini.
+pub const CHUNKFOLD_FORMAT_GEMINI: chunkfold_format = 5;
+
+/// From `CHUNKFOLD_FORMAT_CHUNKS` on.
+const FORMATS: [Format; 5] =
+    [Format::Chunks, Format::OpenAiChat, Format::Anthropic, Format::OpenAiResponses, Format::Gemini];
+
+pub(crate) fn format_of(number: chunkfold_format) -> Result<Option<Format>> {
+    let Some(position) = number.checked_sub(CHUNKFOLD_FORMAT_CHUNKS) else { return Ok(None) };
+    let format = FORMATS.get(position as usize).ok_or(CHUNKFOLD_ERR_ENUM)?;
+    require(Format::ALL.contains(format), CHUNKFOLD_ERR_FORMAT).map(|()| Some(*format))
+}
+
+/// Gives the format with a name such as `openai-chat`, or `CHUNKFOLD_NONE` if the library has
+/// none of that name. The name is not kept.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn chunkfold_format_from_name(
+    name: super::chunkfold_str,
+    format: *mut chunkfold_format,
+) -> chunkfold_status {
+    // SAFETY: the header's conventions.
+    unsafe {
+        crate::args::with_args(|args| {
+            let (out, named) = (args.out(format)?, Format::from_name(args.text(name)?));
+            let mut numbered = FORMATS.iter().zip(CHUNKFOLD_FORMAT_CHUNKS..);
+            out.offer(numbered.find(|(format, _)| Some(**format) == named).map(|(_, number)| number))
+        })
+    }
+}
+
+/// The parts of a provider's reply that are decoded, joined with `|`. What is not kept is skipped
+/// unstored, but still counts for the finish and the outcome.
+pub type chunkfold_keep = u32;
+/// Only usage and the finish: the handle is a meter.
+pub const CHUNKFOLD_KEEP_NOTHING: chunkfold_keep = 0;
+/// Text blocks.
+pub const CHUNKFOLD_KEEP_TEXT: chunkfold_keep = 1;
+/// Reasoning blocks.
+pub const CHUNKFOLD_KEEP_REASONING: chunkfold_keep = 2;
+/// Tool calls.
+pub const CHUNKFOLD_KEEP_CALLS: chunkfold_keep = 4;
+/// The replay state.
+pub const CHUNKFOLD_KEEP_REPLAY: chunkfold_keep = 8;
+/// Opaque blocks.
+pub const CHUNKFOLD_KEEP_OPAQUE: chunkfold_keep = 16;
+/// Everything, which is the default. It includes whatever later releases add.
+pub const CHUNKFOLD_KEEP_ALL: chunkfold_keep = 0xffff;
+
+/// The `max_scratch` with which a meter is never full.
+pub const CHUNKFOLD_METER_BYTES: usize = 896;
+const _: () = assert!(CHUNKFOLD_METER_BYTES == Keep::METER_BYTES);
+
+pub(crate) fn keep_of(flags: chunkfold_keep) -> Result<Keep> {
+    /// In the order of their bits.
+    const PARTS: [Keep; 5] = [Keep::TEXT, Keep::REASONING, Keep::CALLS, Keep::REPLAY, Keep::OPAQUE];
+    if flags == CHUNKFOLD_KEEP_ALL {
+        return Ok(Keep::ALL);
+    }
+    require(flags >> PARTS.len() == 0, CHUNKFOLD_ERR_ENUM)?;
+    let chosen = PARTS.iter().zip(0..u32::BITS).filter(|(_, bit)| flags >> bit & 1 == 1);
+    Ok(chosen.fold(Keep::NOTHING, |keep, (part, _)| keep | *part))
+}
