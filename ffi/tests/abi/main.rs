@@ -2,5 +2,6 @@
 #![cfg(all(feature = "std", feature = "json"))]
 
 mod header;
+mod misuse;
 mod programs;
 mod support;

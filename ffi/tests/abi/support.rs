@@ -41,6 +41,7 @@ pub fn c_program(source: impl AsRef<Path>) -> Command {
     let program = scratch().join(source.file_stem().unwrap());
     let mut compiler = Command::new("cc");
     compiler.args(["-std=c99", "-g"]).args(WARNINGS).arg("-I").arg(root().join("include"));
+    compiler.arg("-I").arg(root().join("ffi/tests/c"));
     compiler.arg(source).arg(&*LIBRARY).args(["-lpthread", "-ldl", "-lm", "-o"]).arg(&program);
     succeed(&mut compiler);
     Command::new(program)
