@@ -63,7 +63,9 @@ pub unsafe extern "C" fn chunkfold_decoder_init(
 
 /// Starts a new body with the same format and choice of what to keep. It ends all views.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn chunkfold_decoder_reset(decoder: *mut chunkfold_decoder) -> chunkfold_status {
+pub unsafe extern "C" fn chunkfold_decoder_reset(
+    decoder: *mut chunkfold_decoder,
+) -> chunkfold_status {
     // SAFETY: the header's conventions.
     unsafe { handle::tell(decoder, |this| this.decoder.reset()) }
 }
@@ -78,7 +80,9 @@ pub unsafe extern "C" fn chunkfold_decoder_resume_from(
 ) -> chunkfold_status {
     // SAFETY: the header's conventions.
     status(unsafe {
-        handle::copy(decoder, from, |this, from| this.decoder.resume_from(&from.decoder).map_err(full))
+        handle::copy(decoder, from, |this, from| {
+            this.decoder.resume_from(&from.decoder).map_err(full)
+        })
     })
 }
 
@@ -89,7 +93,9 @@ pub unsafe extern "C" fn chunkfold_decoder_set_keep(
     keep: chunkfold_keep,
 ) -> chunkfold_status {
     // SAFETY: the header's conventions.
-    unsafe { handle::change(decoder, |this, _| keep_of(keep).map(|keep| this.decoder.set_keep(keep))) }
+    unsafe {
+        handle::change(decoder, |this, _| keep_of(keep).map(|keep| this.decoder.set_keep(keep)))
+    }
 }
 
 /// Gives what the host knows of the HTTP response, which is copied. Call it before any bytes.
@@ -102,7 +108,11 @@ pub unsafe extern "C" fn chunkfold_decoder_set_response(
     // SAFETY: the header's conventions.
     unsafe {
         handle::give(decoder, |this, args| {
-            args.read(response)?.get(&args).map(|response| this.decoder.set_response(response))
+            let response = args.read(response)?;
+            this.decoder.set_request_id(args.text(response.request_id)?);
+            this.decoder.set_status(response.status);
+            this.decoder.set_retry_after(response.retry_after_ms);
+            Ok(())
         })
     }
 }
@@ -144,7 +154,9 @@ pub unsafe extern "C" fn chunkfold_decoder_decode(
 
 /// Marks the end of the body. Decode with no bytes for the last chunks. It ends all views.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn chunkfold_decoder_end(decoder: *mut chunkfold_decoder) -> chunkfold_status {
+pub unsafe extern "C" fn chunkfold_decoder_end(
+    decoder: *mut chunkfold_decoder,
+) -> chunkfold_status {
     // SAFETY: the header's conventions.
     unsafe { handle::tell(decoder, |this| this.decoder.end()) }
 }
@@ -152,7 +164,9 @@ pub unsafe extern "C" fn chunkfold_decoder_end(decoder: *mut chunkfold_decoder) 
 /// Ends the body because the host no longer wants the reply. Decode with no bytes for the last
 /// chunks. It ends all views.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn chunkfold_decoder_cancel(decoder: *mut chunkfold_decoder) -> chunkfold_status {
+pub unsafe extern "C" fn chunkfold_decoder_cancel(
+    decoder: *mut chunkfold_decoder,
+) -> chunkfold_status {
     // SAFETY: the header's conventions.
     unsafe { handle::tell(decoder, |this| this.decoder.cancel()) }
 }
@@ -180,7 +194,9 @@ pub unsafe extern "C" fn chunkfold_decoder_usage(
     usage: *mut chunkfold_usage,
 ) -> chunkfold_status {
     // SAFETY: the header's conventions.
-    unsafe { handle::read(decoder, |this, args| args.out_struct(usage)?.offer(this.decoder.usage())) }
+    unsafe {
+        handle::read(decoder, |this, args| args.out_struct(usage)?.offer(this.decoder.usage()))
+    }
 }
 
 /// Gives the line that the decoder is on, from 1, and whether the provider's terminal marker has

@@ -6,7 +6,7 @@ use chunkfold::Slot;
 
 use crate::args::{Args, Growable, Span};
 use crate::status::*;
-use crate::types::chunkfold_format;
+use crate::types::{chunkfold_format, format_of};
 
 /// The version of this header, as major << 16 | minor. Pass it to each `_init`.
 pub const CHUNKFOLD_VERSION: u32 = 0x0000_0001;
@@ -80,6 +80,7 @@ fn len_of<T: State>(config: &chunkfold_config) -> Result<usize> {
     // The header's size macros promise this much for each state.
     const { assert!(size_of::<Handle<T>>() <= 1024 * size_of::<usize>()) };
     const { assert!(align_of::<Handle<T>>() == ALIGNMENT) };
+    format_of(config.format)?;
     let (slots, bytes) = T::room(config);
     let len = slots.saturating_mul(size_of::<Slot>()).saturating_add(size_of::<Handle<T>>());
     let len = bytes.into_iter().fold(len, usize::saturating_add);

@@ -16,7 +16,9 @@ pub unsafe extern "C" fn chunkfold_stream_set_keep(
     keep: chunkfold_keep,
 ) -> chunkfold_status {
     // SAFETY: the header's conventions.
-    unsafe { handle::change(stream, |this, _| keep_of(keep).map(|keep| this.stream.set_keep(keep))) }
+    unsafe {
+        handle::change(stream, |this, _| keep_of(keep).map(|keep| this.stream.set_keep(keep)))
+    }
 }
 
 /// Gives what the host knows of the HTTP response, which is copied. Call it before any bytes.
@@ -29,7 +31,11 @@ pub unsafe extern "C" fn chunkfold_stream_set_response(
     // SAFETY: the header's conventions.
     unsafe {
         handle::give(stream, |this, args| {
-            args.read(response)?.get(&args).map(|response| this.stream.set_response(response))
+            let response = args.read(response)?;
+            this.stream.set_request_id(args.text(response.request_id)?);
+            this.stream.set_status(response.status);
+            this.stream.set_retry_after(response.retry_after_ms);
+            Ok(())
         })
     }
 }

@@ -45,8 +45,12 @@ pub(crate) const MISUSE: Failure<'static> =
 
 impl State for chunkfold_stream {
     const MAGIC: u64 = u64::from_le_bytes(*b"\xc7chkfSTR");
-    const BLANK: Self =
-        Self { stream: ByteStream::new(Format::Chunks, Trailing::new(), Trailing::new()), has_format: false, latest: Latest(None), nested: Nested::NONE };
+    const BLANK: Self = Self {
+        stream: ByteStream::new(Format::Chunks, Trailing::new(), Trailing::new()),
+        has_format: false,
+        latest: Latest(None),
+        nested: Nested::NONE,
+    };
 
     fn room(config: &chunkfold_config) -> (usize, [usize; 2]) {
         (config.max_blocks, [config.max_bytes, config.max_scratch])
@@ -172,9 +176,7 @@ pub unsafe extern "C" fn chunkfold_stream_cancel(
     stream: *mut chunkfold_stream,
 ) -> chunkfold_status {
     // SAFETY: the header's conventions.
-    unsafe {
-        handle::tell(stream, |this| this.stream.cancel())
-    }
+    unsafe { handle::tell(stream, |this| this.stream.cancel()) }
 }
 
 /// Ends the stream with a copy of the host's own failure, such as a dropped connection. The first

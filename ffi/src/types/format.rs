@@ -20,8 +20,13 @@ pub const CHUNKFOLD_FORMAT_OPENAI_RESPONSES: chunkfold_format = 4;
 pub const CHUNKFOLD_FORMAT_GEMINI: chunkfold_format = 5;
 
 /// From `CHUNKFOLD_FORMAT_CHUNKS` on.
-const FORMATS: [Format; 5] =
-    [Format::Chunks, Format::OpenAiChat, Format::Anthropic, Format::OpenAiResponses, Format::Gemini];
+const FORMATS: [Format; 5] = [
+    Format::Chunks,
+    Format::OpenAiChat,
+    Format::Anthropic,
+    Format::OpenAiResponses,
+    Format::Gemini,
+];
 
 pub(crate) fn format_of(number: chunkfold_format) -> Result<Option<Format>> {
     let Some(position) = number.checked_sub(CHUNKFOLD_FORMAT_CHUNKS) else { return Ok(None) };
@@ -41,7 +46,9 @@ pub unsafe extern "C" fn chunkfold_format_from_name(
         crate::args::with_args(|args| {
             let (out, named) = (args.out(format)?, Format::from_name(args.text(name)?));
             let mut numbered = FORMATS.iter().zip(CHUNKFOLD_FORMAT_CHUNKS..);
-            out.offer(numbered.find(|(format, _)| Some(**format) == named).map(|(_, number)| number))
+            out.offer(
+                numbered.find(|(format, _)| Some(**format) == named).map(|(_, number)| number),
+            )
         })
     }
 }
