@@ -29,22 +29,22 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/** Declares memory for a handle, aligned: `static CHUNKFOLD_MEMORY(memory, 4096);` */
+// Declares memory for a handle, aligned: `static CHUNKFOLD_MEMORY(memory, 4096);`
 #define CHUNKFOLD_MEMORY(name, bytes) uint64_t name[((bytes) + 7) / 8]
 
-/** Constants for static memory, with room to spare for later releases. The _size functions give
- * the exact need, and each _init checks it. */
+// Constants for static memory, with room to spare for later releases. The _size functions give
+// the exact need, and each _init checks it.
 #define CHUNKFOLD_STREAM_SIZE(max_bytes, max_blocks, max_scratch) \
   (CHUNKFOLD_CHECKER_SIZE(max_blocks) + (max_bytes) + (max_scratch))
 #define CHUNKFOLD_CHECKER_SIZE(max_blocks) (1024 * sizeof(size_t) + 512 * (size_t)(max_blocks))
 #define CHUNKFOLD_DECODER_SIZE(max_scratch) CHUNKFOLD_STREAM_SIZE(0, 0, max_scratch)
 
-/** The block types that are not opaque. */
+// The block types that are not opaque.
 #define CHUNKFOLD_TYPE_TEXT "text"
 #define CHUNKFOLD_TYPE_REASONING "reasoning"
 #define CHUNKFOLD_TYPE_TOOL_CALL "tool-call"
 
-/** Kinds of finish. Any other is kept by name. */
+// Kinds of finish. Any other is kept by name.
 #define CHUNKFOLD_FINISH_STOP "stop"
 #define CHUNKFOLD_FINISH_TOOL_CALLS "tool-calls"
 #define CHUNKFOLD_FINISH_MAX_TOKENS "max-tokens"
@@ -53,7 +53,7 @@
 #define CHUNKFOLD_FINISH_PAUSED "paused"
 #define CHUNKFOLD_FINISH_ACTION_REQUIRED "action-required"
 
-/** Codes of failures. Any other is kept. */
+// Codes of failures. Any other is kept.
 #define CHUNKFOLD_CODE_ABORTED "ABORTED"
 #define CHUNKFOLD_CODE_AUTH "AUTH"
 #define CHUNKFOLD_CODE_CONTENT_FILTER "CONTENT_FILTER"
@@ -76,1522 +76,960 @@
 #define CHUNKFOLD_CODE_UNKNOWN "UNKNOWN"
 #define CHUNKFOLD_CODE_UNKNOWN_TOOL "UNKNOWN_TOOL"
 
-/**
- * The version of this header, as major << 16 | minor. Pass it to each `_init`.
- */
+// The version of this header, as major << 16 | minor. Pass it to each `_init`.
 #define CHUNKFOLD_VERSION 1
 
-/**
- * The `max_scratch` with which a meter is never full.
- */
+// The `max_scratch` with which a meter is never full.
 #define CHUNKFOLD_METER_BYTES 896
 
-/**
- * A buffer of this size has room for any code that `chunkfold_classify` gives.
- */
+// A buffer of this size has room for any code that `chunkfold_classify` gives.
 #define CHUNKFOLD_CLASSIFIED_CODE_SIZE 64
 
-/**
- * Checks chunks against the rules, and keeps no content. It uses `max_blocks` alone.
- */
+// Checks chunks against the rules, and keeps no content. It uses `max_blocks` alone.
 typedef struct chunkfold_checker chunkfold_checker;
 
-/**
- * Turns a response's bytes into chunks, and keeps no text. It uses `format` and `max_scratch`.
- * Keeping nothing, it is a meter: usage and finish for any stream in `CHUNKFOLD_METER_BYTES`.
- */
+// Turns a response's bytes into chunks, and keeps no text. It uses `format` and `max_scratch`.
+// Keeping nothing, it is a meter: usage and finish for any stream in `CHUNKFOLD_METER_BYTES`.
 typedef struct chunkfold_decoder chunkfold_decoder;
 
-/**
- * A decoder, a checker and an assembler together: push chunks or feed bytes, end it, and read
- * the outcome.
- */
+// A decoder, a checker and an assembler together: push chunks or feed bytes, end it, and read
+// the outcome.
 typedef struct chunkfold_stream chunkfold_stream;
 
-/**
- * How a call went: 0 is success, above 0 is an ordinary reason to stop, and below 0 is the
- * caller's mistake. Later releases may add more of each sign.
- */
+// How a call went: 0 is success, above 0 is an ordinary reason to stop, and below 0 is the
+// caller's mistake. Later releases may add more of each sign.
 typedef int32_t chunkfold_status;
 
-/**
- * UTF-8 as a pointer and a length, with no terminator. Empty text is NULL with length 0, and
- * counts as absent where a value is optional.
- */
+// UTF-8 as a pointer and a length, with no terminator. Empty text is NULL with length 0, and
+// counts as absent where a value is optional.
 typedef struct chunkfold_str {
-  /**
-   * The first byte.
-   */
+  // The first byte.
   const char *ptr;
-  /**
-   * The number of bytes.
-   */
+  // The number of bytes.
   size_t len;
 } chunkfold_str;
 
-/**
- * How fed bytes are read. Later releases may add formats.
- */
+// How fed bytes are read. Later releases may add formats.
 typedef uint32_t chunkfold_format;
 
-/**
- * How grave a broken rule is. Later releases may add levels.
- */
+// How grave a broken rule is. Later releases may add levels.
 typedef uint32_t chunkfold_level;
 
-/**
- * A rule of the protocol. Its strings are static.
- */
+// A rule of the protocol. Its strings are static.
 typedef struct chunkfold_rule {
-  /**
-   * `sizeof` this struct.
-   */
+  // `sizeof` this struct.
   size_t size;
-  /**
-   * How grave it is to break the rule.
-   */
+  // How grave it is to break the rule.
   chunkfold_level level;
-  /**
-   * The name, such as `repeated-usage`.
-   */
+  // The name, such as `repeated-usage`.
   struct chunkfold_str name;
-  /**
-   * What breaks the rule.
-   */
+  // What breaks the rule.
   struct chunkfold_str broken_by;
-  /**
-   * What the sender should do about it.
-   */
+  // What the sender should do about it.
   struct chunkfold_str advice;
 } chunkfold_rule;
 
-/**
- * What a handle is for, and its limits. A handle ignores the fields that it has no use for.
- */
+// What a handle is for, and its limits. A handle ignores the fields that it has no use for.
 typedef struct chunkfold_config {
-  /**
-   * `sizeof` this struct.
-   */
+  // `sizeof` this struct.
   size_t size;
-  /**
-   * How to read fed bytes; 0 if only typed chunks are pushed.
-   */
+  // How to read fed bytes; 0 if only typed chunks are pushed.
   chunkfold_format format;
-  /**
-   * The bytes of content that a stream holds: text, ids, names, arguments, opaque blocks and
-   * replay state. The limit is exact.
-   */
+  // The bytes of content that a stream holds: text, ids, names, arguments, opaque blocks and
+  // replay state. The limit is exact.
   size_t max_bytes;
-  /**
-   * The blocks that a stream or a checker holds.
-   */
+  // The blocks that a stream or a checker holds.
   size_t max_blocks;
-  /**
-   * The bytes that decoding may hold: the kept values of one event, and replay data.
-   */
+  // The bytes that decoding may hold: the kept values of one event, and replay data.
   size_t max_scratch;
 } chunkfold_config;
 
-/**
- * Which of the seven chunks it is. The list is closed.
- */
+// Which of the seven chunks it is. The list is closed.
 typedef uint32_t chunkfold_chunk_type;
 
-/**
- * Which fields of a block are filled. Later releases may add kinds.
- */
+// Which fields of a block are filled. Later releases may add kinds.
 typedef uint32_t chunkfold_block_kind;
 
-/**
- * One part of a reply.
- */
+// One part of a reply.
 typedef struct chunkfold_block {
-  /**
-   * `sizeof` this struct.
-   */
+  // `sizeof` this struct.
   size_t size;
-  /**
-   * Which of the fields below are filled.
-   */
+  // Which of the fields below are filled.
   chunkfold_block_kind kind;
-  /**
-   * The type's name. The library always sets it, but reads it only of an opaque block.
-   */
+  // The type's name. The library always sets it, but reads it only of an opaque block.
   struct chunkfold_str block_type;
-  /**
-   * Text or reasoning.
-   */
+  // Text or reasoning.
   struct chunkfold_str text;
-  /**
-   * What a call's result must quote.
-   */
+  // What a call's result must quote.
   struct chunkfold_str id;
-  /**
-   * The tool's name.
-   */
+  // The tool's name.
   struct chunkfold_str name;
-  /**
-   * A call's arguments as the model wrote them.
-   */
+  // A call's arguments as the model wrote them.
   struct chunkfold_str arguments;
-  /**
-   * A whole opaque block: one JSON object whose `type` is `block_type`.
-   */
+  // A whole opaque block: one JSON object whose `type` is `block_type`.
   struct chunkfold_str json;
 } chunkfold_block;
 
-/**
- * What a reply cost. The counts are disjoint, except that reasoning is part of output.
- * A count whose `has_` flag is 0 is unknown, not zero.
- */
+// What a reply cost. The counts are disjoint, except that reasoning is part of output.
+// A count whose `has_` flag is 0 is unknown, not zero.
 typedef struct chunkfold_usage {
-  /**
-   * `sizeof` this struct.
-   */
+  // `sizeof` this struct.
   size_t size;
-  /**
-   * Whether `cache_read_tokens` is known.
-   */
+  // Whether `cache_read_tokens` is known.
   uint8_t has_cache_read_tokens;
-  /**
-   * Whether `cache_write_tokens` is known.
-   */
+  // Whether `cache_write_tokens` is known.
   uint8_t has_cache_write_tokens;
-  /**
-   * Whether `reasoning_tokens` is known.
-   */
+  // Whether `reasoning_tokens` is known.
   uint8_t has_reasoning_tokens;
-  /**
-   * Input that was neither read from a cache nor written to one.
-   */
+  // Input that was neither read from a cache nor written to one.
   uint64_t input_tokens;
-  /**
-   * All output, reasoning included.
-   */
+  // All output, reasoning included.
   uint64_t output_tokens;
-  /**
-   * Input read from a cache.
-   */
+  // Input read from a cache.
   uint64_t cache_read_tokens;
-  /**
-   * Input written to a cache.
-   */
+  // Input written to a cache.
   uint64_t cache_write_tokens;
-  /**
-   * The part of the output that was reasoning.
-   */
+  // The part of the output that was reasoning.
   uint64_t reasoning_tokens;
 } chunkfold_usage;
 
-/**
- * Why a request failed. Route on the code, never on the message.
- */
+// Why a request failed. Route on the code, never on the message.
 typedef struct chunkfold_failure {
-  /**
-   * `sizeof` this struct.
-   */
+  // `sizeof` this struct.
   size_t size;
-  /**
-   * One of the `CHUNKFOLD_CODE_` strings, or any other.
-   */
+  // One of the `CHUNKFOLD_CODE_` strings, or any other.
   struct chunkfold_str code;
-  /**
-   * What to show a person.
-   */
+  // What to show a person.
   struct chunkfold_str message;
-  /**
-   * The provider's id for the request; empty if absent.
-   */
+  // The provider's id for the request; empty if absent.
   struct chunkfold_str request_id;
-  /**
-   * The HTTP status; 0 if absent.
-   */
+  // The HTTP status; 0 if absent.
   uint16_t status;
-  /**
-   * How long the provider asked the host to wait; 0 if absent.
-   */
+  // How long the provider asked the host to wait; 0 if absent.
   uint64_t provider_retry_after_ms;
 } chunkfold_failure;
 
-/**
- * One step of a streamed reply. Only the fields that its type names are read.
- */
+// One step of a streamed reply. Only the fields that its type names are read.
 typedef struct chunkfold_chunk {
-  /**
-   * `sizeof` this struct.
-   */
+  // `sizeof` this struct.
   size_t size;
-  /**
-   * Which chunk it is.
-   */
+  // Which chunk it is.
   chunkfold_chunk_type chunk_type;
-  /**
-   * Half a UTF-16 pair before `text`, as a JSON escape can leave; usually 0.
-   */
+  // Half a UTF-16 pair before `text`, as a JSON escape can leave; usually 0.
   uint16_t low_surrogate;
-  /**
-   * Half a UTF-16 pair after `text`; usually 0.
-   */
+  // Half a UTF-16 pair after `text`; usually 0.
   uint16_t high_surrogate;
-  /**
-   * The block's key, valid from 0 to 2^53-1. It is never a position or a size.
-   */
+  // The block's key, valid from 0 to 2^53-1. It is never a position or a size.
   int64_t index;
-  /**
-   * One of the `CHUNKFOLD_TYPE_` strings, or the name of an opaque type.
-   */
+  // One of the `CHUNKFOLD_TYPE_` strings, or the name of an opaque type.
   struct chunkfold_str block_type;
-  /**
-   * A delta's bytes. They may begin or end inside a character.
-   */
+  // A delta's bytes. They may begin or end inside a character.
   struct chunkfold_str text;
-  /**
-   * The call's id, repeated in every delta.
-   */
+  // The call's id, repeated in every delta.
   struct chunkfold_str id;
-  /**
-   * The tool's name, which one delta must give.
-   */
+  // The tool's name, which one delta must give.
   struct chunkfold_str name;
-  /**
-   * The finished block; NULL for "as streamed".
-   */
+  // The finished block; NULL for "as streamed".
   const struct chunkfold_block *block;
-  /**
-   * The counts.
-   */
+  // The counts.
   const struct chunkfold_usage *usage;
-  /**
-   * One of the `CHUNKFOLD_FINISH_` strings, or any other.
-   */
+  // One of the `CHUNKFOLD_FINISH_` strings, or any other.
   struct chunkfold_str finish_kind;
-  /**
-   * The failure of the kinds `error` and `aborted`; else NULL.
-   */
+  // The failure of the kinds `error` and `aborted`; else NULL.
   const struct chunkfold_failure *failure;
-  /**
-   * What the provider needs back in the next request, as JSON; empty if absent.
-   */
+  // What the provider needs back in the next request, as JSON; empty if absent.
   struct chunkfold_str replay_state;
 } chunkfold_chunk;
 
-/**
- * One rule, broken by one chunk. Its strings are static.
- */
+// One rule, broken by one chunk. Its strings are static.
 typedef struct chunkfold_violation {
-  /**
-   * `sizeof` this struct.
-   */
+  // `sizeof` this struct.
   size_t size;
-  /**
-   * The rule's level.
-   */
+  // The rule's level.
   chunkfold_level level;
-  /**
-   * The rule's name, such as `repeated-usage`.
-   */
+  // The rule's name, such as `repeated-usage`.
   struct chunkfold_str rule;
-  /**
-   * A sentence that says what was expected.
-   */
+  // A sentence that says what was expected.
   struct chunkfold_str message;
-  /**
-   * The chunk's number, from 0. The end of input counts as one past the last chunk.
-   */
+  // The chunk's number, from 0. The end of input counts as one past the last chunk.
   uint64_t chunk;
-  /**
-   * The block at fault; -1 if there is none.
-   */
+  // The block at fault; -1 if there is none.
   int64_t index;
 } chunkfold_violation;
 
-/**
- * The parts of a provider's reply that are decoded, joined with `|`. What is not kept is skipped
- * unstored, but still counts for the finish and the outcome.
- */
+// The parts of a provider's reply that are decoded, joined with `|`. What is not kept is skipped
+// unstored, but still counts for the finish and the outcome.
 typedef uint32_t chunkfold_keep;
 
-/**
- * What the host knows of an HTTP response. A failure carries these facts.
- */
+// What the host knows of an HTTP response. A failure carries these facts.
 typedef struct chunkfold_response {
-  /**
-   * `sizeof` this struct.
-   */
+  // `sizeof` this struct.
   size_t size;
-  /**
-   * The provider's id for the request; empty if absent.
-   */
+  // The provider's id for the request; empty if absent.
   struct chunkfold_str request_id;
-  /**
-   * The HTTP status; 0 if absent.
-   */
+  // The HTTP status; 0 if absent.
   uint16_t status;
-  /**
-   * `Retry-After`, as `chunkfold_retry_after_ms` reads it; 0 if absent.
-   */
+  // `Retry-After`, as `chunkfold_retry_after_ms` reads it; 0 if absent.
   uint64_t retry_after_ms;
 } chunkfold_response;
 
-/**
- * What a stream does about a grammar violation.
- */
+// What a stream does about a grammar violation.
 typedef uint32_t chunkfold_guard;
 
-/**
- * What a message needs beside the reply.
- */
+// What a message needs beside the reply.
 typedef struct chunkfold_message {
-  /**
-   * `sizeof` this struct.
-   */
+  // `sizeof` this struct.
   size_t size;
-  /**
-   * If not 0, the message holds the interrupted blocks, and no replay state.
-   */
+  // If not 0, the message holds the interrupted blocks, and no replay state.
   uint8_t interrupted;
-  /**
-   * The message's id.
-   */
+  // The message's id.
   struct chunkfold_str id;
-  /**
-   * The provider that sent the reply.
-   */
+  // The provider that sent the reply.
   struct chunkfold_str provider;
-  /**
-   * The model that wrote it.
-   */
+  // The model that wrote it.
   struct chunkfold_str model;
-  /**
-   * If not empty, one JSON object that is the source instead of the provider and the model.
-   */
+  // If not empty, one JSON object that is the source instead of the provider and the model.
   struct chunkfold_str other_source;
 } chunkfold_message;
 
-/**
- * How a stream turned out. Treat a kind that you do not know as `CHUNKFOLD_OUTCOME_OTHER`.
- */
+// How a stream turned out. Treat a kind that you do not know as `CHUNKFOLD_OUTCOME_OTHER`.
 typedef uint32_t chunkfold_outcome;
 
-/**
- * A tool call, and whether it may be run.
- */
+// A tool call, and whether it may be run.
 typedef struct chunkfold_verdict {
-  /**
-   * `sizeof` this struct.
-   */
+  // `sizeof` this struct.
   size_t size;
-  /**
-   * 1 if the call has a name, an id of its own, and arguments that are one complete JSON
-   * object. If 0, do not run it, and send the model `answer` as the call's failed result.
-   */
+  // 1 if the call has a name, an id of its own, and arguments that are one complete JSON
+  // object. If 0, do not run it, and send the model `answer` as the call's failed result.
   uint8_t runnable;
-  /**
-   * What the call's result must quote.
-   */
+  // What the call's result must quote.
   struct chunkfold_str id;
-  /**
-   * The tool's name.
-   */
+  // The tool's name.
   struct chunkfold_str name;
-  /**
-   * The arguments, never repaired. A runnable call's empty arguments are `{}`.
-   */
+  // The arguments, never repaired. A runnable call's empty arguments are `{}`.
   struct chunkfold_str arguments;
-  /**
-   * Why it is rejected: `UNKNOWN_TOOL`, `INVALID_ARGS` or `INVARIANT`. Empty if runnable.
-   */
+  // Why it is rejected: `UNKNOWN_TOOL`, `INVALID_ARGS` or `INVARIANT`. Empty if runnable.
   struct chunkfold_str code;
-  /**
-   * What to tell the model of a rejected call. Empty if runnable.
-   */
+  // What to tell the model of a rejected call. Empty if runnable.
   struct chunkfold_str answer;
 } chunkfold_verdict;
 
-/**
- * How far a stream has come.
- */
+// How far a stream has come.
 typedef struct chunkfold_progress {
-  /**
-   * `sizeof` this struct.
-   */
+  // `sizeof` this struct.
   size_t size;
-  /**
-   * Whether the stream takes no more chunks.
-   */
+  // Whether the stream takes no more chunks.
   uint8_t ended;
-  /**
-   * The bytes of content held: what counts against `max_bytes`.
-   */
+  // The bytes of content held: what counts against `max_bytes`.
   size_t content_len;
-  /**
-   * The blocks seen, kept or not: what counts against `max_blocks`.
-   */
+  // The blocks seen, kept or not: what counts against `max_blocks`.
   size_t seen_count;
-  /**
-   * The chunks checked.
-   */
+  // The chunks checked.
   uint64_t chunk_count;
-  /**
-   * The violations in all, kept or not.
-   */
+  // The violations in all, kept or not.
   uint64_t violation_count;
 } chunkfold_progress;
 
-/**
- * The start of a call's arguments, and the bytes that close it into valid JSON.
- * Show it; never run it.
- */
+// The start of a call's arguments, and the bytes that close it into valid JSON.
+// Show it; never run it.
 typedef struct chunkfold_preview {
-  /**
-   * `sizeof` this struct.
-   */
+  // `sizeof` this struct.
   size_t size;
-  /**
-   * The part of the arguments to take.
-   */
+  // The part of the arguments to take.
   struct chunkfold_str arguments;
-  /**
-   * What to put after it, such as `"}`. It is NUL-terminated.
-   */
+  // What to put after it, such as `"}`. It is NUL-terminated.
   char closers[136];
 } chunkfold_preview;
 
-/**
- * One error. A chain is an array of these, the outermost first, which point to each other by
- * position. They may share a cause, or form a cycle. Any position outside the array gives
- * `CHUNKFOLD_ERR_RANGE`, as does an empty array.
- */
+// One error. A chain is an array of these, the outermost first, which point to each other by
+// position. They may share a cause, or form a cycle. Any position outside the array gives
+// `CHUNKFOLD_ERR_RANGE`, as does an empty array.
 typedef struct chunkfold_error_node {
-  /**
-   * `sizeof` this struct.
-   */
+  // `sizeof` this struct.
   size_t size;
-  /**
-   * Whether the host itself gave the error its code. Only then is `code` trusted alone.
-   */
+  // Whether the host itself gave the error its code. Only then is `code` trusted alone.
   uint8_t own;
-  /**
-   * Whether getting the error's message failed.
-   */
+  // Whether getting the error's message failed.
   uint8_t unrenderable;
-  /**
-   * Whether `cause` is set.
-   */
+  // Whether `cause` is set.
   uint8_t has_cause;
-  /**
-   * The error's kind, such as `TimeoutError`. It is shown where the message is empty.
-   */
+  // The error's kind, such as `TimeoutError`. It is shown where the message is empty.
   struct chunkfold_str name;
-  /**
-   * The message, without the cause. What is not UTF-8 in it is shown as U+FFFD.
-   */
+  // The message, without the cause. What is not UTF-8 in it is shown as U+FFFD.
   struct chunkfold_str message;
-  /**
-   * The code that the error claims; empty if none.
-   */
+  // The code that the error claims; empty if none.
   struct chunkfold_str code;
-  /**
-   * The failure that the error claims to carry; NULL if none.
-   */
+  // The failure that the error claims to carry; NULL if none.
   const struct chunkfold_failure *failure;
-  /**
-   * The position of the error that led to this one.
-   */
+  // The position of the error that led to this one.
   size_t cause;
-  /**
-   * The positions of an aggregate's members.
-   */
+  // The positions of an aggregate's members.
   const size_t *members;
-  /**
-   * How many members there are.
-   */
+  // How many members there are.
   size_t member_count;
 } chunkfold_error_node;
 
-/**
- * The two faces of a failed tool call.
- */
+// The two faces of a failed tool call.
 typedef struct chunkfold_tool_failure {
-  /**
-   * `sizeof` this struct.
-   */
+  // `sizeof` this struct.
   size_t size;
-  /**
-   * For the model: `Error: <message>`, with no code and no cause.
-   */
+  // For the model: `Error: <message>`, with no code and no cause.
   struct chunkfold_str text;
-  /**
-   * For logs: the error's kind, such as `ToolArgsError`. Empty for a foreign error.
-   */
+  // For logs: the error's kind, such as `ToolArgsError`. Empty for a foreign error.
   struct chunkfold_str name;
-  /**
-   * For code and logs: what to route on. Empty for a foreign error.
-   */
+  // For code and logs: what to route on. Empty for a foreign error.
   struct chunkfold_str code;
 } chunkfold_tool_failure;
 
-/**
- * What a provider said about an error. Any field may be empty or 0. Its text may be any bytes,
- * but for `request_id`.
- */
+// What a provider said about an error. Any field may be empty or 0. Its text may be any bytes,
+// but for `request_id`.
 typedef struct chunkfold_provider_error {
-  /**
-   * `sizeof` this struct.
-   */
+  // `sizeof` this struct.
   size_t size;
-  /**
-   * The HTTP status.
-   */
+  // The HTTP status.
   uint16_t status;
-  /**
-   * The response's body: a JSON error of any common shape, or plain wording. A host that has
-   * parsed it may give the next five fields instead.
-   */
+  // The response's body: a JSON error of any common shape, or plain wording. A host that has
+  // parsed it may give the next five fields instead.
   struct chunkfold_str body;
-  /**
-   * The error's `message`.
-   */
+  // The error's `message`.
   struct chunkfold_str message;
-  /**
-   * The error's `code`.
-   */
+  // The error's `code`.
   struct chunkfold_str code;
-  /**
-   * The error's `type`, or Google's `status`.
-   */
+  // The error's `type`, or Google's `status`.
   struct chunkfold_str error_type;
-  /**
-   * Google's `details[].violations[].quotaId`; if there are several, with spaces between.
-   */
+  // Google's `details[].violations[].quotaId`; if there are several, with spaces between.
   struct chunkfold_str quota_id;
-  /**
-   * Google's `details[].retryDelay`, such as `26s`.
-   */
+  // Google's `details[].retryDelay`, such as `26s`.
   struct chunkfold_str retry_delay;
-  /**
-   * The provider's id for the request.
-   */
+  // The provider's id for the request.
   struct chunkfold_str request_id;
-  /**
-   * The `Retry-After` header. One that cannot be read counts as absent.
-   */
+  // The `Retry-After` header. One that cannot be read counts as absent.
   struct chunkfold_str retry_after;
-  /**
-   * The present time in milliseconds since 1970, without which a date there cannot be read.
-   */
+  // The present time in milliseconds since 1970, without which a date there cannot be read.
   uint64_t now_unix_ms;
 } chunkfold_provider_error;
 
-/**
- * A policy to start from.
- */
+// A policy to start from.
 typedef uint32_t chunkfold_preset;
 
-/**
- * Which failures a policy retries.
- */
+// Which failures a policy retries.
 typedef uint32_t chunkfold_retry_mode;
 
-/**
- * When to retry. Fill it with `chunkfold_retry_preset`, then change any field.
- */
+// When to retry. Fill it with `chunkfold_retry_preset`, then change any field.
 typedef struct chunkfold_retry_policy {
-  /**
-   * `sizeof` this struct.
-   */
+  // `sizeof` this struct.
   size_t size;
-  /**
-   * Which failures are retried.
-   */
+  // Which failures are retried.
   chunkfold_retry_mode mode;
-  /**
-   * How often the normal mode retries.
-   */
+  // How often the normal mode retries.
   uint32_t max_retries;
-  /**
-   * The first delay, above 0.
-   */
+  // The first delay, above 0.
   uint32_t initial_delay_ms;
-  /**
-   * The longest delay, no shorter than the first.
-   */
+  // The longest delay, no shorter than the first.
   uint32_t max_delay_ms;
-  /**
-   * The longest wait that a provider may ask for; 0 for `max_delay_ms`.
-   */
+  // The longest wait that a provider may ask for; 0 for `max_delay_ms`.
   uint32_t max_provider_delay_ms;
-  /**
-   * How far a delay may stray either way, in thousandths of itself, up to 1,000.
-   */
+  // How far a delay may stray either way, in thousandths of itself, up to 1,000.
   uint16_t jitter_permille;
-  /**
-   * The codes that the normal mode retries: at least one, and none empty.
-   */
+  // The codes that the normal mode retries: at least one, and none empty.
   const struct chunkfold_str *codes;
-  /**
-   * How many codes there are.
-   */
+  // How many codes there are.
   size_t code_count;
 } chunkfold_retry_policy;
 
-/**
- * Why a value is invalid. Its strings are static.
- */
+// Why a value is invalid. Its strings are static.
 typedef struct chunkfold_invalid_field {
-  /**
-   * `sizeof` this struct.
-   */
+  // `sizeof` this struct.
   size_t size;
-  /**
-   * The field's name as JSON spells it, such as `status` or `maxDelayMs`.
-   */
+  // The field's name as JSON spells it, such as `status` or `maxDelayMs`.
   struct chunkfold_str field;
-  /**
-   * What it must be, such as `must not be empty`.
-   */
+  // What it must be, such as `must not be empty`.
   struct chunkfold_str requirement;
 } chunkfold_invalid_field;
 
-/**
- * Done, and the outputs are written.
- */
+// Done, and the outputs are written.
 #define CHUNKFOLD_OK 0
 
-/**
- * What was asked for is not there, or a list is at its end.
- */
+// What was asked for is not there, or a list is at its end.
 #define CHUNKFOLD_NONE 1
 
-/**
- * All the bytes were taken, and the next chunk needs more.
- */
+// All the bytes were taken, and the next chunk needs more.
 #define CHUNKFOLD_NEEDS_INPUT 2
 
-/**
- * The handle has ended: it takes nothing more, and has no more chunks to give.
- */
+// The handle has ended: it takes nothing more, and has no more chunks to give.
 #define CHUNKFOLD_ENDED 3
 
-/**
- * The content would exceed `max_bytes`.
- */
+// The content would exceed `max_bytes`.
 #define CHUNKFOLD_FULL_BYTES 4
 
-/**
- * The blocks would exceed `max_blocks`.
- */
+// The blocks would exceed `max_blocks`.
 #define CHUNKFOLD_FULL_BLOCKS 5
 
-/**
- * The decoder would exceed `max_scratch`.
- */
+// The decoder would exceed `max_scratch`.
 #define CHUNKFOLD_FULL_SCRATCH 6
 
-/**
- * The input went past a limit that no larger handle lifts, such as JSON depth.
- */
+// The input went past a limit that no larger handle lifts, such as JSON depth.
 #define CHUNKFOLD_LIMIT 7
 
-/**
- * The text does not fit the buffer. Call again with a larger one.
- */
+// The text does not fit the buffer. Call again with a larger one.
 #define CHUNKFOLD_BUFFER_TOO_SMALL 8
 
-/**
- * A pointer is NULL where it may not be.
- */
+// A pointer is NULL where it may not be.
 #define CHUNKFOLD_ERR_NULL -1
 
-/**
- * A pointer is not aligned for its type.
- */
+// A pointer is not aligned for its type.
 #define CHUNKFOLD_ERR_MISALIGNED -2
 
-/**
- * The handle was never initialised, or is of another kind.
- */
+// The handle was never initialised, or is of another kind.
 #define CHUNKFOLD_ERR_HANDLE -3
 
-/**
- * The memory is too short, a struct's `size` is wrong, or a length is impossible.
- */
+// The memory is too short, a struct's `size` is wrong, or a length is impossible.
 #define CHUNKFOLD_ERR_SIZE -4
 
-/**
- * The header is newer than the library, or of another major version.
- */
+// The header is newer than the library, or of another major version.
 #define CHUNKFOLD_ERR_VERSION -5
 
-/**
- * A number, a flag or a rule's name is none of those defined.
- */
+// A number, a flag or a rule's name is none of those defined.
 #define CHUNKFOLD_ERR_ENUM -6
 
-/**
- * Text is not UTF-8. Only deltas and fed bytes may be anything.
- */
+// Text is not UTF-8. Only deltas and fed bytes may be anything.
 #define CHUNKFOLD_ERR_UTF8 -7
 
-/**
- * An argument lies in the call's own handle or output buffer, as a view fed back does.
- */
+// An argument lies in the call's own handle or output buffer, as a view fed back does.
 #define CHUNKFOLD_ERR_OVERLAP -8
 
-/**
- * A field has a value that it may not have.
- */
+// A field has a value that it may not have.
 #define CHUNKFOLD_ERR_FIELD -9
 
-/**
- * A position is out of range.
- */
+// A position is out of range.
 #define CHUNKFOLD_ERR_RANGE -10
 
-/**
- * The handle has no format, or the library was built without that format.
- */
+// The handle has no format, or the library was built without that format.
 #define CHUNKFOLD_ERR_FORMAT -11
 
-/**
- * Text for the user, in `text`.
- */
+// Text for the user, in `text`.
 #define CHUNKFOLD_BLOCK_TEXT 1
 
-/**
- * The model's reasoning, in `text`.
- */
+// The model's reasoning, in `text`.
 #define CHUNKFOLD_BLOCK_REASONING 2
 
-/**
- * A tool call, in `id`, `name` and `arguments`. It may be incomplete: run only what
- * `chunkfold_stream_next_verdict` calls runnable.
- */
+// A tool call, in `id`, `name` and `arguments`. It may be incomplete: run only what
+// `chunkfold_stream_next_verdict` calls runnable.
 #define CHUNKFOLD_BLOCK_TOOL_CALL 3
 
-/**
- * An image, a tool result or any other type, in `block_type` and `json`.
- */
+// An image, a tool result or any other type, in `block_type` and `json`.
 #define CHUNKFOLD_BLOCK_OPAQUE 4
 
-/**
- * Opens a block: `index` and `block_type`.
- */
+// Opens a block: `index` and `block_type`.
 #define CHUNKFOLD_CHUNK_BLOCK_START 1
 
-/**
- * Adds to a text block: `index` and `text`.
- */
+// Adds to a text block: `index` and `text`.
 #define CHUNKFOLD_CHUNK_TEXT_DELTA 2
 
-/**
- * Adds to a reasoning block: `index` and `text`.
- */
+// Adds to a reasoning block: `index` and `text`.
 #define CHUNKFOLD_CHUNK_REASONING_DELTA 3
 
-/**
- * Adds to a tool call: `index`, `id`, any `name`, and more arguments in `text`.
- */
+// Adds to a tool call: `index`, `id`, any `name`, and more arguments in `text`.
 #define CHUNKFOLD_CHUNK_TOOL_CALL_DELTA 4
 
-/**
- * Closes a block: `index`, and the whole `block` or else its `block_type`.
- */
+// Closes a block: `index`, and the whole `block` or else its `block_type`.
 #define CHUNKFOLD_CHUNK_BLOCK_END 5
 
-/**
- * Says what the reply cost: `usage`.
- */
+// Says what the reply cost: `usage`.
 #define CHUNKFOLD_CHUNK_USAGE 6
 
-/**
- * Ends the stream: `finish_kind`, and any `failure` and `replay_state`.
- */
+// Ends the stream: `finish_kind`, and any `failure` and `replay_state`.
 #define CHUNKFOLD_CHUNK_FINISH 7
 
-/**
- * No bytes are fed: the host pushes typed chunks.
- */
+// No bytes are fed: the host pushes typed chunks.
 #define CHUNKFOLD_FORMAT_NONE 0
 
-/**
- * Chunk JSON: one after another, or in one array.
- */
+// Chunk JSON: one after another, or in one array.
 #define CHUNKFOLD_FORMAT_CHUNKS 1
 
-/**
- * OpenAI's Chat Completions, and every server that imitates it.
- */
+// OpenAI's Chat Completions, and every server that imitates it.
 #define CHUNKFOLD_FORMAT_OPENAI_CHAT 2
 
-/**
- * Anthropic's Messages.
- */
+// Anthropic's Messages.
 #define CHUNKFOLD_FORMAT_ANTHROPIC 3
 
-/**
- * OpenAI's Responses.
- */
+// OpenAI's Responses.
 #define CHUNKFOLD_FORMAT_OPENAI_RESPONSES 4
 
-/**
- * Google's Gemini.
- */
+// Google's Gemini.
 #define CHUNKFOLD_FORMAT_GEMINI 5
 
-/**
- * Only usage and the finish: the handle is a meter.
- */
+// Only usage and the finish: the handle is a meter.
 #define CHUNKFOLD_KEEP_NOTHING 0
 
-/**
- * Text blocks.
- */
+// Text blocks.
 #define CHUNKFOLD_KEEP_TEXT 1
 
-/**
- * Reasoning blocks.
- */
+// Reasoning blocks.
 #define CHUNKFOLD_KEEP_REASONING 2
 
-/**
- * Tool calls.
- */
+// Tool calls.
 #define CHUNKFOLD_KEEP_CALLS 4
 
-/**
- * The replay state.
- */
+// The replay state.
 #define CHUNKFOLD_KEEP_REPLAY 8
 
-/**
- * Opaque blocks.
- */
+// Opaque blocks.
 #define CHUNKFOLD_KEEP_OPAQUE 16
 
-/**
- * Everything, which is the default. It includes whatever later releases add.
- */
+// Everything, which is the default. It includes whatever later releases add.
 #define CHUNKFOLD_KEEP_ALL 65535
 
-/**
- * The chunks come in an order that the protocol forbids.
- */
+// The chunks come in an order that the protocol forbids.
 #define CHUNKFOLD_LEVEL_GRAMMAR 1
 
-/**
- * The order is allowed, but what the chunks say does not add up.
- */
+// The order is allowed, but what the chunks say does not add up.
 #define CHUNKFOLD_LEVEL_CONTRACT 2
 
-/**
- * Report it and go on; the default. Content that is lost or in doubt still fails the outcome.
- */
+// Report it and go on; the default. Content that is lost or in doubt still fails the outcome.
 #define CHUNKFOLD_GUARD_OBSERVE 0
 
-/**
- * Report it, leave its chunk out, and end the stream as failed.
- */
+// Report it, leave its chunk out, and end the stream as failed.
 #define CHUNKFOLD_GUARD_ENFORCE 1
 
-/**
- * The reply is whole, and asks for no tool.
- */
+// The reply is whole, and asks for no tool.
 #define CHUNKFOLD_OUTCOME_COMPLETED 1
 
-/**
- * The reply is whole, and asks for tools. No other outcome hands out calls.
- */
+// The reply is whole, and asks for tools. No other outcome hands out calls.
 #define CHUNKFOLD_OUTCOME_TOOL_CALLS 2
 
-/**
- * A token limit cut the reply. Its text is kept, and its calls are dropped.
- */
+// A token limit cut the reply. Its text is kept, and its calls are dropped.
 #define CHUNKFOLD_OUTCOME_TRUNCATED 3
 
-/**
- * The request was cancelled. Keep the interrupted blocks.
- */
+// The request was cancelled. Keep the interrupted blocks.
 #define CHUNKFOLD_OUTCOME_INTERRUPTED 4
 
-/**
- * The reply cannot be used. What was assembled stays readable.
- */
+// The reply cannot be used. What was assembled stays readable.
 #define CHUNKFOLD_OUTCOME_FAILED 5
 
-/**
- * The finish is of another kind: read it with `chunkfold_stream_finish`.
- */
+// The finish is of another kind: read it with `chunkfold_stream_finish`.
 #define CHUNKFOLD_OUTCOME_OTHER 6
 
-/**
- * The policy's codes, up to its count. It gives up if the provider asks for too long a wait.
- */
+// The policy's codes, up to its count. It gives up if the provider asks for too long a wait.
 #define CHUNKFOLD_RETRY_NORMAL 0
 
-/**
- * Every code, without end. If the provider asks for too long a wait, it uses its own delay.
- */
+// Every code, without end. If the provider asks for too long a wait, it uses its own delay.
 #define CHUNKFOLD_RETRY_ALWAYS 1
 
-/**
- * Five retries of `EMPTY_RESPONSE`, `RATE_LIMIT`, `SERVER`, `TIMEOUT` and `TRANSPORT`. The delay
- * doubles from 500 ms to 10 s, give or take a tenth.
- */
+// Five retries of `EMPTY_RESPONSE`, `RATE_LIMIT`, `SERVER`, `TIMEOUT` and `TRANSPORT`. The delay
+// doubles from 500 ms to 10 s, give or take a tenth.
 #define CHUNKFOLD_PRESET_DEFAULT 0
 
-/**
- * As the default, but it also retries `STREAM_CLOSED`, and waits up to 60 s when the provider asks.
- */
+// As the default, but it also retries `STREAM_CLOSED`, and waits up to 60 s when the provider asks.
 #define CHUNKFOLD_PRESET_PATIENT 1
 
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
 
-/**
- * The version of the library, as major << 16 | minor.
- */
+// The version of the library, as major << 16 | minor.
 uint32_t chunkfold_version(void);
 
-/**
- * The alignment that a handle's memory needs. `malloc` and `CHUNKFOLD_MEMORY` both give it.
- */
+// The alignment that a handle's memory needs. `malloc` and `CHUNKFOLD_MEMORY` both give it.
 size_t chunkfold_alignment(void);
 
-/**
- * Says what any status means, as a static NUL-terminated string.
- */
+// Says what any status means, as a static NUL-terminated string.
 const char *chunkfold_status_message(chunkfold_status status);
 
-/**
- * Gives the format with a name such as `openai-chat`, or `CHUNKFOLD_NONE` if the library has
- * none of that name. The name is not kept.
- */
+// Gives the format with a name such as `openai-chat`, or `CHUNKFOLD_NONE` if the library has
+// none of that name. The name is not kept.
 chunkfold_status chunkfold_format_from_name(struct chunkfold_str name, chunkfold_format *format);
 
-/**
- * Lists the rules: gives the one at `position`, from 0, or `CHUNKFOLD_NONE` past the last.
- * A rule's name is fixed for good, but its position is not. The strings are static.
- */
+// Lists the rules: gives the one at `position`, from 0, or `CHUNKFOLD_NONE` past the last.
+// A rule's name is fixed for good, but its position is not. The strings are static.
 chunkfold_status chunkfold_rule_at(size_t position, struct chunkfold_rule *rule);
 
-/**
- * Gives the bytes of memory that a checker needs. The number may change in any release.
- */
+// Gives the bytes of memory that a checker needs. The number may change in any release.
 chunkfold_status chunkfold_checker_size(const struct chunkfold_config *config, size_t *size);
 
-/**
- * Makes a checker in `memory`, which stays the caller's to free. `version` is `CHUNKFOLD_VERSION`.
- */
+// Makes a checker in `memory`, which stays the caller's to free. `version` is `CHUNKFOLD_VERSION`.
 chunkfold_status chunkfold_checker_init(void *memory,
                                         size_t memory_len,
                                         uint32_t version,
                                         const struct chunkfold_config *config,
                                         struct chunkfold_checker **checker);
 
-/**
- * Starts a new stream, with the same limit and the same rules allowed.
- */
+// Starts a new stream, with the same limit and the same rules allowed.
 chunkfold_status chunkfold_checker_reset(struct chunkfold_checker *checker);
 
-/**
- * Makes `checker` a copy of `from`, to go on with more blocks. `from` is unchanged, and the
- * caller may then free it. If `checker` is too small, nothing changes.
- */
+// Makes `checker` a copy of `from`, to go on with more blocks. `from` is unchanged, and the
+// caller may then free it. If `checker` is too small, nothing changes.
 chunkfold_status chunkfold_checker_resume_from(struct chunkfold_checker *checker,
                                                const struct chunkfold_checker *from);
 
-/**
- * Switches off the reports of the rule with this name, which is not kept.
- */
+// Switches off the reports of the rule with this name, which is not kept.
 chunkfold_status chunkfold_checker_allow(struct chunkfold_checker *checker,
                                          struct chunkfold_str rule);
 
-/**
- * Checks the next chunk, and keeps nothing that it points to. A broken rule is no error: read it
- * with `chunkfold_checker_latest_violation`. After `CHUNKFOLD_FULL_BLOCKS` every other chunk is
- * refused too, until this one is pushed again into a larger checker.
- */
+// Checks the next chunk, and keeps nothing that it points to. A broken rule is no error: read it
+// with `chunkfold_checker_latest_violation`. After `CHUNKFOLD_FULL_BLOCKS` every other chunk is
+// refused too, until this one is pushed again into a larger checker.
 chunkfold_status chunkfold_checker_push(struct chunkfold_checker *checker,
                                         const struct chunkfold_chunk *chunk);
 
-/**
- * Checks the end of input. Read what it finds with `chunkfold_checker_latest_violation`.
- */
+// Checks the end of input. Read what it finds with `chunkfold_checker_latest_violation`.
 chunkfold_status chunkfold_checker_end(struct chunkfold_checker *checker);
 
-/**
- * Gives the violation at `position`, from 0, among those of the last push or end, or
- * `CHUNKFOLD_NONE` past the last. Its strings are static.
- */
+// Gives the violation at `position`, from 0, among those of the last push or end, or
+// `CHUNKFOLD_NONE` past the last. Its strings are static.
 chunkfold_status chunkfold_checker_latest_violation(const struct chunkfold_checker *checker,
                                                     size_t position,
                                                     struct chunkfold_violation *violation);
 
-/**
- * Gives the bytes of memory that a decoder needs. The number may change in any release.
- */
+// Gives the bytes of memory that a decoder needs. The number may change in any release.
 chunkfold_status chunkfold_decoder_size(const struct chunkfold_config *config, size_t *size);
 
-/**
- * Makes a decoder in `memory`, which stays the caller's to free. `version` is `CHUNKFOLD_VERSION`.
- */
+// Makes a decoder in `memory`, which stays the caller's to free. `version` is `CHUNKFOLD_VERSION`.
 chunkfold_status chunkfold_decoder_init(void *memory,
                                         size_t memory_len,
                                         uint32_t version,
                                         const struct chunkfold_config *config,
                                         struct chunkfold_decoder **decoder);
 
-/**
- * Starts a new body with the same format and choice of what to keep. It ends all views.
- */
+// Starts a new body with the same format and choice of what to keep. It ends all views.
 chunkfold_status chunkfold_decoder_reset(struct chunkfold_decoder *decoder);
 
-/**
- * Makes `decoder` a copy of `from`, settings included, to go on with more scratch. It ends the
- * views of `decoder`. `from` is unchanged, and the caller may then free it. If `decoder` is too
- * small, nothing changes.
- */
+// Makes `decoder` a copy of `from`, settings included, to go on with more scratch. It ends the
+// views of `decoder`. `from` is unchanged, and the caller may then free it. If `decoder` is too
+// small, nothing changes.
 chunkfold_status chunkfold_decoder_resume_from(struct chunkfold_decoder *decoder,
                                                const struct chunkfold_decoder *from);
 
-/**
- * Chooses what is kept of a provider's reply. Call it before any bytes. It ends all views.
- */
+// Chooses what is kept of a provider's reply. Call it before any bytes. It ends all views.
 chunkfold_status chunkfold_decoder_set_keep(struct chunkfold_decoder *decoder, chunkfold_keep keep);
 
-/**
- * Gives what the host knows of the HTTP response, which is copied. Call it before any bytes.
- * An error status makes the finish an error, classified with the body. It ends all views.
- */
+// Gives what the host knows of the HTTP response, which is copied. Call it before any bytes.
+// An error status makes the finish an error, classified with the body. It ends all views.
 chunkfold_status chunkfold_decoder_set_response(struct chunkfold_decoder *decoder,
                                                 const struct chunkfold_response *response);
 
-/**
- * Takes bytes until it has a chunk, and gives it. It ends all views, and the chunk's views last
- * until the decoder next changes. Chunk JSON that cannot be read gives an error finish.
- *
- * `taken` is written on every status but a mistake. Call again with the rest, even if that is
- * nothing, until `CHUNKFOLD_NEEDS_INPUT` or `CHUNKFOLD_ENDED`. After `CHUNKFOLD_FULL_SCRATCH`,
- * move to a larger decoder, or give up with `chunkfold_decoder_end`: the finish is then
- * `LIMIT_EXCEEDED`.
- */
+// Takes bytes until it has a chunk, and gives it. It ends all views, and the chunk's views last
+// until the decoder next changes. Chunk JSON that cannot be read gives an error finish.
+//
+// `taken` is written on every status but a mistake. Call again with the rest, even if that is
+// nothing, until `CHUNKFOLD_NEEDS_INPUT` or `CHUNKFOLD_ENDED`. After `CHUNKFOLD_FULL_SCRATCH`,
+// move to a larger decoder, or give up with `chunkfold_decoder_end`: the finish is then
+// `LIMIT_EXCEEDED`.
 chunkfold_status chunkfold_decoder_decode(struct chunkfold_decoder *decoder,
                                           const void *bytes,
                                           size_t len,
                                           size_t *taken,
                                           struct chunkfold_chunk *chunk);
 
-/**
- * Marks the end of the body. Decode with no bytes for the last chunks. It ends all views.
- */
+// Marks the end of the body. Decode with no bytes for the last chunks. It ends all views.
 chunkfold_status chunkfold_decoder_end(struct chunkfold_decoder *decoder);
 
-/**
- * Ends the body because the host no longer wants the reply. Decode with no bytes for the last
- * chunks. It ends all views.
- */
+// Ends the body because the host no longer wants the reply. Decode with no bytes for the last
+// chunks. It ends all views.
 chunkfold_status chunkfold_decoder_cancel(struct chunkfold_decoder *decoder);
 
-/**
- * Ends the body with a copy of the host's own failure. An invalid one gives
- * `CHUNKFOLD_ERR_FIELD`, and the finish is `INVARIANT`. Decode with no bytes for the last chunks.
- * It ends all views.
- */
+// Ends the body with a copy of the host's own failure. An invalid one gives
+// `CHUNKFOLD_ERR_FIELD`, and the finish is `INVARIANT`. Decode with no bytes for the last chunks.
+// It ends all views.
 chunkfold_status chunkfold_decoder_fail(struct chunkfold_decoder *decoder,
                                         const struct chunkfold_failure *failure);
 
-/**
- * Gives the usage so far, or `CHUNKFOLD_NONE`. It holds no view.
- */
+// Gives the usage so far, or `CHUNKFOLD_NONE`. It holds no view.
 chunkfold_status chunkfold_decoder_usage(const struct chunkfold_decoder *decoder,
                                          struct chunkfold_usage *usage);
 
-/**
- * Gives the line that the decoder is on, from 1, and whether the provider's terminal marker has
- * come. It holds no view.
- */
+// Gives the line that the decoder is on, from 1, and whether the provider's terminal marker has
+// come. It holds no view.
 chunkfold_status chunkfold_decoder_position(const struct chunkfold_decoder *decoder,
                                             uint64_t *line,
                                             uint8_t *marker_seen);
 
-/**
- * Gives the bytes of memory that a stream needs. The number may change in any release.
- */
+// Gives the bytes of memory that a stream needs. The number may change in any release.
 chunkfold_status chunkfold_stream_size(const struct chunkfold_config *config, size_t *size);
 
-/**
- * Makes a stream in `memory`, which stays the caller's to free and need not be cleared.
- * `version` is `CHUNKFOLD_VERSION`. The config is not kept.
- */
+// Makes a stream in `memory`, which stays the caller's to free and need not be cleared.
+// `version` is `CHUNKFOLD_VERSION`. The config is not kept.
 chunkfold_status chunkfold_stream_init(void *memory,
                                        size_t memory_len,
                                        uint32_t version,
                                        const struct chunkfold_config *config,
                                        struct chunkfold_stream **stream);
 
-/**
- * Starts a new reply with the same limits, format, guard, allowed rules and choice of what to
- * keep. It ends all views.
- */
+// Starts a new reply with the same limits, format, guard, allowed rules and choice of what to
+// keep. It ends all views.
 chunkfold_status chunkfold_stream_reset(struct chunkfold_stream *stream);
 
-/**
- * Makes `stream` a copy of `from`, settings included, to go on under its own larger limits after
- * a `CHUNKFOLD_FULL_` status. It ends the views of `stream`. `from` is unchanged, and the caller
- * may then free it. If `stream` is too small, nothing changes.
- */
+// Makes `stream` a copy of `from`, settings included, to go on under its own larger limits after
+// a `CHUNKFOLD_FULL_` status. It ends the views of `stream`. `from` is unchanged, and the caller
+// may then free it. If `stream` is too small, nothing changes.
 chunkfold_status chunkfold_stream_resume_from(struct chunkfold_stream *stream,
                                               const struct chunkfold_stream *from);
 
-/**
- * Chooses the guard for the chunks to come. It ends all views.
- */
+// Chooses the guard for the chunks to come. It ends all views.
 chunkfold_status chunkfold_stream_set_guard(struct chunkfold_stream *stream, chunkfold_guard guard);
 
-/**
- * Switches off the reports of the rule with this name, which never changes an outcome.
- * It ends all views.
- */
+// Switches off the reports of the rule with this name, which never changes an outcome.
+// It ends all views.
 chunkfold_status chunkfold_stream_allow(struct chunkfold_stream *stream, struct chunkfold_str rule);
 
-/**
- * Marks the end of input, after which the outcome is final. It ends all views.
- */
+// Marks the end of input, after which the outcome is final. It ends all views.
 chunkfold_status chunkfold_stream_end(struct chunkfold_stream *stream);
 
-/**
- * Ends the stream because the host no longer wants the reply. It ends all views.
- */
+// Ends the stream because the host no longer wants the reply. It ends all views.
 chunkfold_status chunkfold_stream_cancel(struct chunkfold_stream *stream);
 
-/**
- * Ends the stream with a copy of the host's own failure, such as a dropped connection. The first
- * one stands. An invalid one gives `CHUNKFOLD_ERR_FIELD`, and fails the stream as `INVARIANT`.
- * It ends all views.
- */
+// Ends the stream with a copy of the host's own failure, such as a dropped connection. The first
+// one stands. An invalid one gives `CHUNKFOLD_ERR_FIELD`, and fails the stream as `INVARIANT`.
+// It ends all views.
 chunkfold_status chunkfold_stream_fail(struct chunkfold_stream *stream,
                                        const struct chunkfold_failure *failure);
 
-/**
- * Chooses what is kept of a provider's reply. Call it before any bytes. It ends all views.
- */
+// Chooses what is kept of a provider's reply. Call it before any bytes. It ends all views.
 chunkfold_status chunkfold_stream_set_keep(struct chunkfold_stream *stream, chunkfold_keep keep);
 
-/**
- * Gives what the host knows of the HTTP response, which is copied. Call it before any bytes.
- * An error status fails the stream, classified with the body. It ends all views.
- */
+// Gives what the host knows of the HTTP response, which is copied. Call it before any bytes.
+// An error status fails the stream, classified with the body. It ends all views.
 chunkfold_status chunkfold_stream_set_response(struct chunkfold_stream *stream,
                                                const struct chunkfold_response *response);
 
-/**
- * Decodes, checks and assembles the next piece of the body, of any size, copying what it needs.
- * It ends all views.
- *
- * `taken` may be NULL. It is also written on a `CHUNKFOLD_FULL_` status: to go on, move to a
- * larger stream (`chunkfold_stream_resume_from`) and feed the rest, even if that is nothing.
- * Any status is safe to ignore, as the outcome accounts for it. A bad body is no error here: it
- * shows in the outcome. Once `chunkfold_progress` says ended, more bytes are ignored.
- */
+// Decodes, checks and assembles the next piece of the body, of any size, copying what it needs.
+// It ends all views.
+//
+// `taken` may be NULL. It is also written on a `CHUNKFOLD_FULL_` status: to go on, move to a
+// larger stream (`chunkfold_stream_resume_from`) and feed the rest, even if that is nothing.
+// Any status is safe to ignore, as the outcome accounts for it. A bad body is no error here: it
+// shows in the outcome. Once `chunkfold_progress` says ended, more bytes are ignored.
 chunkfold_status chunkfold_stream_feed(struct chunkfold_stream *stream,
                                        const void *bytes,
                                        size_t len,
                                        size_t *taken);
 
-/**
- * As `chunkfold_stream_feed`, but stops after each chunk, once that is checked and assembled, and
- * gives it. A block-end comes with its whole block. It ends all views, and the chunk's views last
- * until the stream next changes.
- *
- * `taken` is written on every status but a mistake. Call again with the rest, even if that is
- * nothing, until `CHUNKFOLD_NEEDS_INPUT` or `CHUNKFOLD_ENDED`.
- */
+// As `chunkfold_stream_feed`, but stops after each chunk, once that is checked and assembled, and
+// gives it. A block-end comes with its whole block. It ends all views, and the chunk's views last
+// until the stream next changes.
+//
+// `taken` is written on every status but a mistake. Call again with the rest, even if that is
+// nothing, until `CHUNKFOLD_NEEDS_INPUT` or `CHUNKFOLD_ENDED`.
 chunkfold_status chunkfold_stream_step(struct chunkfold_stream *stream,
                                        const void *bytes,
                                        size_t len,
                                        size_t *taken,
                                        struct chunkfold_chunk *chunk);
 
-/**
- * Marks the end of the body but does not yet end the stream, for a host that wants to see the
- * last chunks or to grow for them: step or feed with no bytes, then call `chunkfold_stream_end`.
- * It ends all views.
- */
+// Marks the end of the body but does not yet end the stream, for a host that wants to see the
+// last chunks or to grow for them: step or feed with no bytes, then call `chunkfold_stream_end`.
+// It ends all views.
 chunkfold_status chunkfold_stream_end_input(struct chunkfold_stream *stream);
 
-/**
- * Writes the reply as an assistant's message, one line of JSON, into the caller's buffer.
- * Needs the feature `json`.
- */
+// Writes the reply as an assistant's message, one line of JSON, into the caller's buffer.
+// Needs the feature `json`.
 chunkfold_status chunkfold_stream_write_message(const struct chunkfold_stream *stream,
                                                 const struct chunkfold_message *message,
                                                 char *buffer,
                                                 size_t capacity,
                                                 size_t *len);
 
-/**
- * Writes a chunk as one line of JSON into the caller's buffer. Chunk JSON carries whole blocks,
- * so a block-end "as streamed" gives `CHUNKFOLD_ERR_FIELD`. Needs the feature `json`.
- */
+// Writes a chunk as one line of JSON into the caller's buffer. Chunk JSON carries whole blocks,
+// so a block-end "as streamed" gives `CHUNKFOLD_ERR_FIELD`. Needs the feature `json`.
 chunkfold_status chunkfold_write_chunk(const struct chunkfold_chunk *chunk,
                                        char *buffer,
                                        size_t capacity,
                                        size_t *len);
 
-/**
- * Gives how the stream turned out, or would if the input ended now. `failure` may be NULL; its
- * fields are empty unless the outcome is failed or interrupted. Its views last until the
- * stream next changes.
- */
+// Gives how the stream turned out, or would if the input ended now. `failure` may be NULL; its
+// fields are empty unless the outcome is failed or interrupted. Its views last until the
+// stream next changes.
 chunkfold_status chunkfold_stream_outcome(const struct chunkfold_stream *stream,
                                           chunkfold_outcome *outcome,
                                           struct chunkfold_failure *failure);
 
-/**
- * Gives the next tool call with its verdict, and moves `cursor`, which starts at 0.
- * `CHUNKFOLD_NONE` comes after the last, and at once for any outcome but
- * `CHUNKFOLD_OUTCOME_TOOL_CALLS`. The views last until the stream next changes.
- */
+// Gives the next tool call with its verdict, and moves `cursor`, which starts at 0.
+// `CHUNKFOLD_NONE` comes after the last, and at once for any outcome but
+// `CHUNKFOLD_OUTCOME_TOOL_CALLS`. The views last until the stream next changes.
 chunkfold_status chunkfold_stream_next_verdict(const struct chunkfold_stream *stream,
                                                size_t *cursor,
                                                struct chunkfold_verdict *verdict);
 
-/**
- * Gives the violation at `position`, from 0, among the first few, which the stream keeps, or
- * `CHUNKFOLD_NONE` past the last. Its strings are static.
- */
+// Gives the violation at `position`, from 0, among the first few, which the stream keeps, or
+// `CHUNKFOLD_NONE` past the last. Its strings are static.
 chunkfold_status chunkfold_stream_violation(const struct chunkfold_stream *stream,
                                             size_t position,
                                             struct chunkfold_violation *violation);
 
-/**
- * Gives the violation at `position`, from 0, among those of the last push, step or end, or
- * `CHUNKFOLD_NONE` past the last. Its strings are static.
- */
+// Gives the violation at `position`, from 0, among those of the last push, step or end, or
+// `CHUNKFOLD_NONE` past the last. Its strings are static.
 chunkfold_status chunkfold_stream_latest_violation(const struct chunkfold_stream *stream,
                                                    size_t position,
                                                    struct chunkfold_violation *violation);
 
-/**
- * Gives how far the stream has come. It holds no view.
- */
+// Gives how far the stream has come. It holds no view.
 chunkfold_status chunkfold_stream_progress(const struct chunkfold_stream *stream,
                                            struct chunkfold_progress *progress);
 
-/**
- * Checks and assembles the next chunk, copying what it needs. It ends all views.
- *
- * A broken rule is no error: read it with `chunkfold_stream_latest_violation`. Any status but
- * `CHUNKFOLD_OK` is safe to ignore, as the outcome accounts for it. After a `CHUNKFOLD_FULL_`
- * status every other chunk is refused too, until this one is pushed again into a larger stream
- * (`chunkfold_stream_resume_from`). A `CHUNKFOLD_ERR_` status fails the stream as `INVARIANT`.
- */
+// Checks and assembles the next chunk, copying what it needs. It ends all views.
+//
+// A broken rule is no error: read it with `chunkfold_stream_latest_violation`. Any status but
+// `CHUNKFOLD_OK` is safe to ignore, as the outcome accounts for it. After a `CHUNKFOLD_FULL_`
+// status every other chunk is refused too, until this one is pushed again into a larger stream
+// (`chunkfold_stream_resume_from`). A `CHUNKFOLD_ERR_` status fails the stream as `INVARIANT`.
 chunkfold_status chunkfold_stream_push(struct chunkfold_stream *stream,
                                        const struct chunkfold_chunk *chunk);
 
-/**
- * `chunkfold_stream_push` of a block-start, such as for `CHUNKFOLD_TYPE_TEXT`. It ends all views.
- */
+// `chunkfold_stream_push` of a block-start, such as for `CHUNKFOLD_TYPE_TEXT`. It ends all views.
 chunkfold_status chunkfold_stream_push_block_start(struct chunkfold_stream *stream,
                                                    int64_t index,
                                                    struct chunkfold_str block_type);
 
-/**
- * `chunkfold_stream_push` of a text-delta, which may begin or end inside a character.
- * It ends all views.
- */
+// `chunkfold_stream_push` of a text-delta, which may begin or end inside a character.
+// It ends all views.
 chunkfold_status chunkfold_stream_push_text_delta(struct chunkfold_stream *stream,
                                                   int64_t index,
                                                   struct chunkfold_str text);
 
-/**
- * `chunkfold_stream_push` of a reasoning-delta, which may begin or end inside a character.
- * It ends all views.
- */
+// `chunkfold_stream_push` of a reasoning-delta, which may begin or end inside a character.
+// It ends all views.
 chunkfold_status chunkfold_stream_push_reasoning_delta(struct chunkfold_stream *stream,
                                                        int64_t index,
                                                        struct chunkfold_str text);
 
-/**
- * `chunkfold_stream_push` of a tool-call-delta. Every delta repeats the id, and one gives the
- * name. It ends all views.
- */
+// `chunkfold_stream_push` of a tool-call-delta. Every delta repeats the id, and one gives the
+// name. It ends all views.
 chunkfold_status chunkfold_stream_push_tool_call_delta(struct chunkfold_stream *stream,
                                                        int64_t index,
                                                        struct chunkfold_str id,
                                                        struct chunkfold_str name,
                                                        struct chunkfold_str arguments);
 
-/**
- * `chunkfold_stream_push` of a block-end "as streamed": the block is what its deltas made it.
- * To end one with a whole block, use `chunkfold_stream_push`. It ends all views.
- */
+// `chunkfold_stream_push` of a block-end "as streamed": the block is what its deltas made it.
+// To end one with a whole block, use `chunkfold_stream_push`. It ends all views.
 chunkfold_status chunkfold_stream_push_block_end(struct chunkfold_stream *stream,
                                                  int64_t index,
                                                  struct chunkfold_str block_type);
 
-/**
- * `chunkfold_stream_push` of a usage chunk. It ends all views.
- */
+// `chunkfold_stream_push` of a usage chunk. It ends all views.
 chunkfold_status chunkfold_stream_push_usage(struct chunkfold_stream *stream,
                                              const struct chunkfold_usage *usage);
 
-/**
- * `chunkfold_stream_push` of a finish, such as `CHUNKFOLD_FINISH_STOP`. `failure` is NULL but for
- * the kinds `error` and `aborted`. To add replay state, use `chunkfold_stream_push`.
- * It ends all views.
- */
+// `chunkfold_stream_push` of a finish, such as `CHUNKFOLD_FINISH_STOP`. `failure` is NULL but for
+// the kinds `error` and `aborted`. To add replay state, use `chunkfold_stream_push`.
+// It ends all views.
 chunkfold_status chunkfold_stream_push_finish(struct chunkfold_stream *stream,
                                               struct chunkfold_str finish_kind,
                                               const struct chunkfold_failure *failure);
 
-/**
- * Gives the next kept block, open or closed, in first-seen order, and moves `cursor`, which
- * starts at 0. `CHUNKFOLD_NONE` comes after the last. A `max-tokens` finish drops every tool
- * call. The views last until the stream next changes.
- */
+// Gives the next kept block, open or closed, in first-seen order, and moves `cursor`, which
+// starts at 0. `CHUNKFOLD_NONE` comes after the last. A `max-tokens` finish drops every tool
+// call. The views last until the stream next changes.
 chunkfold_status chunkfold_stream_next_block(const struct chunkfold_stream *stream,
                                              size_t *cursor,
                                              struct chunkfold_block *block);
 
-/**
- * As `chunkfold_stream_next_block`, for what is worth keeping of a cancelled reply: the text and
- * reasoning that is not blank. The views last until the stream next changes.
- */
+// As `chunkfold_stream_next_block`, for what is worth keeping of a cancelled reply: the text and
+// reasoning that is not blank. The views last until the stream next changes.
 chunkfold_status chunkfold_stream_next_interrupted_block(const struct chunkfold_stream *stream,
                                                          size_t *cursor,
                                                          struct chunkfold_block *block);
 
-/**
- * Gives the block with this index, kept or not, or `CHUNKFOLD_NONE`. It takes constant time, so
- * a display can poll after every delta. The views last until the stream next changes.
- */
+// Gives the block with this index, kept or not, or `CHUNKFOLD_NONE`. It takes constant time, so
+// a display can poll after every delta. The views last until the stream next changes.
 chunkfold_status chunkfold_stream_block(const struct chunkfold_stream *stream,
                                         int64_t index,
                                         struct chunkfold_block *block);
 
-/**
- * Gives the index of the block at `position` in first-seen order, kept or not, and whether a
- * block-end has closed it; or `CHUNKFOLD_NONE` past the last. It holds no view.
- */
+// Gives the index of the block at `position` in first-seen order, kept or not, and whether a
+// block-end has closed it; or `CHUNKFOLD_NONE` past the last. It holds no view.
 chunkfold_status chunkfold_stream_seen(const struct chunkfold_stream *stream,
                                        size_t position,
                                        int64_t *index,
                                        uint8_t *closed);
 
-/**
- * For display only: gives as much of a call's arguments as can be shown as valid JSON, in
- * constant time, or `CHUNKFOLD_NONE` if the index has no call. The view lasts until the stream
- * next changes.
- */
+// For display only: gives as much of a call's arguments as can be shown as valid JSON, in
+// constant time, or `CHUNKFOLD_NONE` if the index has no call. The view lasts until the stream
+// next changes.
 chunkfold_status chunkfold_stream_preview(const struct chunkfold_stream *stream,
                                           int64_t index,
                                           struct chunkfold_preview *preview);
 
-/**
- * Gives the usage so far, or `CHUNKFOLD_NONE`. It holds no view.
- */
+// Gives the usage so far, or `CHUNKFOLD_NONE`. It holds no view.
 chunkfold_status chunkfold_stream_usage(const struct chunkfold_stream *stream,
                                         struct chunkfold_usage *usage);
 
-/**
- * Gives the last finish, or `CHUNKFOLD_NONE`. To learn whether the reply can be used, ask
- * `chunkfold_stream_outcome` instead. `failure` may be NULL; its fields are empty if the finish
- * has none. The views last until the stream next changes.
- */
+// Gives the last finish, or `CHUNKFOLD_NONE`. To learn whether the reply can be used, ask
+// `chunkfold_stream_outcome` instead. `failure` may be NULL; its fields are empty if the finish
+// has none. The views last until the stream next changes.
 chunkfold_status chunkfold_stream_finish(const struct chunkfold_stream *stream,
                                          struct chunkfold_str *finish_kind,
                                          struct chunkfold_failure *failure);
 
-/**
- * Writes the replay state of the kept blocks as JSON into the caller's buffer, or gives
- * `CHUNKFOLD_NONE`. A buffer of the stream's `content_len` always has room.
- */
+// Writes the replay state of the kept blocks as JSON into the caller's buffer, or gives
+// `CHUNKFOLD_NONE`. A buffer of the stream's `content_len` always has room.
 chunkfold_status chunkfold_stream_write_replay_state(const struct chunkfold_stream *stream,
                                                      char *buffer,
                                                      size_t capacity,
                                                      size_t *len);
 
-/**
- * Answers a tool call with a chain's outermost error. The text is written to `buffer`, cut to fit.
- * The views last as long as the buffer and the nodes' text.
- */
+// Answers a tool call with a chain's outermost error. The text is written to `buffer`, cut to fit.
+// The views last as long as the buffer and the nodes' text.
 chunkfold_status chunkfold_answer_error(const struct chunkfold_error_node *nodes,
                                         size_t count,
                                         char *buffer,
                                         size_t capacity,
                                         struct chunkfold_tool_failure *answer);
 
-/**
- * Answers a call to a tool that the host does not have, as `UNKNOWN_TOOL`. The text is written to
- * `buffer`, cut to fit, and the views last as long as that.
- */
+// Answers a call to a tool that the host does not have, as `UNKNOWN_TOOL`. The text is written to
+// `buffer`, cut to fit, and the views last as long as that.
 chunkfold_status chunkfold_answer_unknown_tool(struct chunkfold_str tool,
                                                char *buffer,
                                                size_t capacity,
                                                struct chunkfold_tool_failure *answer);
 
-/**
- * Answers a call whose arguments the host refuses, as `INVALID_ARGS`, with a sentence for each
- * thing that is wrong. The text is written to `buffer`, cut to fit, and the views last as long as
- * that.
- */
+// Answers a call whose arguments the host refuses, as `INVALID_ARGS`, with a sentence for each
+// thing that is wrong. The text is written to `buffer`, cut to fit, and the views last as long as
+// that.
 chunkfold_status chunkfold_answer_invalid_args(const struct chunkfold_str *violations,
                                                size_t count,
                                                char *buffer,
                                                size_t capacity,
                                                struct chunkfold_tool_failure *answer);
 
-/**
- * Writes the `tool-result` block that tells the model of a failed call, as one line of JSON, into
- * the caller's buffer. `text` is a tool failure's, or a rejected verdict's `answer`.
- * Needs the feature `json`.
- */
+// Writes the `tool-result` block that tells the model of a failed call, as one line of JSON, into
+// the caller's buffer. `text` is a tool failure's, or a rejected verdict's `answer`.
+// Needs the feature `json`.
 chunkfold_status chunkfold_write_tool_failure(struct chunkfold_str tool_call_id,
                                               struct chunkfold_str text,
                                               char *buffer,
                                               size_t capacity,
                                               size_t *len);
 
-/**
- * Classifies a provider's error as a valid failure, whose code is written to `buffer`. Its message
- * is the error's `message`, or else its `body`, as far as that is UTF-8, or else a fixed sentence.
- * Its views last as long as the buffer and the error's text.
- */
+// Classifies a provider's error as a valid failure, whose code is written to `buffer`. Its message
+// is the error's `message`, or else its `body`, as far as that is UTF-8, or else a fixed sentence.
+// Its views last as long as the buffer and the error's text.
 chunkfold_status chunkfold_classify(const struct chunkfold_provider_error *error,
                                     char *buffer,
                                     size_t capacity,
                                     struct chunkfold_failure *failure);
 
-/**
- * Reads a `Retry-After` header, of seconds or an HTTP date, as a delay. A date needs the present
- * time in milliseconds since 1970, which is 0 if unknown. A header that cannot be read, or asks
- * for no wait, gives `CHUNKFOLD_NONE`.
- */
+// Reads a `Retry-After` header, of seconds or an HTTP date, as a delay. A date needs the present
+// time in milliseconds since 1970, which is 0 if unknown. A header that cannot be read, or asks
+// for no wait, gives `CHUNKFOLD_NONE`.
 chunkfold_status chunkfold_retry_after_ms(struct chunkfold_str header,
                                           uint64_t now_unix_ms,
                                           uint64_t *delay_ms);
 
-/**
- * Renders a chain for people as `outer: cause: root`, into the caller's buffer. `<cut>` stands for
- * what does not fit, or lies more than 64 errors deep.
- */
+// Renders a chain for people as `outer: cause: root`, into the caller's buffer. `<cut>` stands for
+// what does not fit, or lies more than 64 errors deep.
 chunkfold_status chunkfold_render_chain(const struct chunkfold_error_node *nodes,
                                         size_t count,
                                         char *buffer,
                                         size_t capacity,
                                         size_t *len);
 
-/**
- * Turns a chain's outermost error into the arguments of `chunkfold_stream_push_finish`.
- *
- * A failure that the error carries is believed only if it is valid and has the error's `code`.
- * Otherwise the message is written to `buffer`, cut to fit, and the code is `UNKNOWN` unless the
- * error is `own`. The kind is `aborted` if the host `cancelled` or the code is `ABORTED`, and else
- * `error`. The views last as long as the buffer and the nodes' text.
- */
+// Turns a chain's outermost error into the arguments of `chunkfold_stream_push_finish`.
+//
+// A failure that the error carries is believed only if it is valid and has the error's `code`.
+// Otherwise the message is written to `buffer`, cut to fit, and the code is `UNKNOWN` unless the
+// error is `own`. The kind is `aborted` if the host `cancelled` or the code is `ABORTED`, and else
+// `error`. The views last as long as the buffer and the nodes' text.
 chunkfold_status chunkfold_normalize(const struct chunkfold_error_node *nodes,
                                      size_t count,
                                      uint8_t cancelled,
@@ -1600,10 +1038,8 @@ chunkfold_status chunkfold_normalize(const struct chunkfold_error_node *nodes,
                                      struct chunkfold_str *finish_kind,
                                      struct chunkfold_failure *failure);
 
-/**
- * As `chunkfold_normalize`, for an error that ended a whole turn: under the code `UNKNOWN`, the
- * message is the rendered chain. The views last as long as the buffer and the nodes' text.
- */
+// As `chunkfold_normalize`, for an error that ended a whole turn: under the code `UNKNOWN`, the
+// message is the rendered chain. The views last as long as the buffer and the nodes' text.
 chunkfold_status chunkfold_normalize_turn(const struct chunkfold_error_node *nodes,
                                           size_t count,
                                           uint8_t cancelled,
@@ -1612,34 +1048,26 @@ chunkfold_status chunkfold_normalize_turn(const struct chunkfold_error_node *nod
                                           struct chunkfold_str *finish_kind,
                                           struct chunkfold_failure *failure);
 
-/**
- * Fills `policy` with a preset. Its codes are static.
- */
+// Fills `policy` with a preset. Its codes are static.
 chunkfold_status chunkfold_retry_preset(chunkfold_preset preset,
                                         struct chunkfold_retry_policy *policy);
 
-/**
- * Gives `CHUNKFOLD_OK` if a policy is valid, or else `CHUNKFOLD_ERR_FIELD`. Only then is `invalid`
- * written, with static strings. It may be NULL.
- */
+// Gives `CHUNKFOLD_OK` if a policy is valid, or else `CHUNKFOLD_ERR_FIELD`. Only then is `invalid`
+// written, with static strings. It may be NULL.
 chunkfold_status chunkfold_validate_retry_policy(const struct chunkfold_retry_policy *policy,
                                                  struct chunkfold_invalid_field *invalid);
 
-/**
- * Gives how long to wait before the next try, or `CHUNKFOLD_NONE` to give up. `policy` may be NULL
- * for the default. `retries_so_far` is 0 after the first failure. `random` is drawn evenly from 0
- * to `UINT32_MAX`, which give the shortest and the longest delay. It holds no view.
- */
+// Gives how long to wait before the next try, or `CHUNKFOLD_NONE` to give up. `policy` may be NULL
+// for the default. `retries_so_far` is 0 after the first failure. `random` is drawn evenly from 0
+// to `UINT32_MAX`, which give the shortest and the longest delay. It holds no view.
 chunkfold_status chunkfold_retry_delay_ms(const struct chunkfold_retry_policy *policy,
                                           const struct chunkfold_failure *failure,
                                           uint32_t retries_so_far,
                                           uint32_t random,
                                           uint64_t *delay_ms);
 
-/**
- * Gives `CHUNKFOLD_OK` if a failure is valid, or else `CHUNKFOLD_ERR_FIELD`. Only then is
- * `invalid` written, with static strings. It may be NULL.
- */
+// Gives `CHUNKFOLD_OK` if a failure is valid, or else `CHUNKFOLD_ERR_FIELD`. Only then is
+// `invalid` written, with static strings. It may be NULL.
 chunkfold_status chunkfold_validate_failure(const struct chunkfold_failure *failure,
                                             struct chunkfold_invalid_field *invalid);
 
@@ -1652,14 +1080,14 @@ chunkfold_status chunkfold_validate_failure(const struct chunkfold_failure *fail
 #ifndef CHUNKFOLD_INLINE_H
 #define CHUNKFOLD_INLINE_H
 
-/** A view of a NUL-terminated string, which may be NULL. */
+// A view of a NUL-terminated string, which may be NULL.
 static inline chunkfold_str chunkfold_cstr(const char *text) {
   chunkfold_str view = {text, 0};
   while (text && text[view.len]) view.len++;
   return view;
 }
 
-/** Whether a view spells a NUL-terminated string, such as a CHUNKFOLD_CODE_. */
+// Whether a view spells a NUL-terminated string, such as a CHUNKFOLD_CODE_.
 static inline int chunkfold_str_is(chunkfold_str view, const char *text) {
   size_t at = 0;
   while (at < view.len && text[at] && view.ptr[at] == text[at]) at++;

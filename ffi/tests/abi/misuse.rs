@@ -25,7 +25,8 @@ const NULLABLE: [(&str, &str); 7] = [
 ];
 
 /// Text that may hold any bytes.
-const ANY_BYTES: [(&str, &str); 3] = [("_retry_after_ms", "header"), ("_delta", "text"), ("_delta", "arguments")];
+const ANY_BYTES: [(&str, &str); 3] =
+    [("_retry_after_ms", "header"), ("_delta", "text"), ("_delta", "arguments")];
 
 struct Function {
     name: String,
