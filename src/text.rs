@@ -39,7 +39,9 @@ pub(crate) fn cut(text: &str, most: usize) -> &str {
 
 /// Whether ECMAScript's `trim` would leave nothing.
 pub(crate) fn is_blank(text: &str) -> bool {
-    text.chars().all(|c| c == '\u{feff}' || (c.is_whitespace() && c != '\u{85}'))
+    const SPACES: &str =
+        "\t\n\x0b\x0c\r \u{a0}\u{1680}\u{2028}\u{2029}\u{202f}\u{205f}\u{3000}\u{feff}";
+    text.chars().all(|c| matches!(c, '\u{2000}'..='\u{200a}') || SPACES.chars().any(|s| s == c))
 }
 
 /// A number in decimal, behind a short prefix.
@@ -85,6 +87,14 @@ mod tests {
         assert_eq!(Numbered::new("", 0).as_str(), "0");
         assert_eq!(Numbered::call_id(100).as_str(), "call-100");
         assert_eq!(Numbered::call_id(u64::MAX).as_str(), "call-18446744073709551615");
+    }
+
+    #[test]
+    fn blank_is_white_space_with_two_exceptions() {
+        for c in '\0'..='\u{ffff}' {
+            let blank = c.is_whitespace() != matches!(c, '\u{85}' | '\u{feff}');
+            assert_eq!(is_blank(c.encode_utf8(&mut [0; 4])), blank, "{c:?}");
+        }
     }
 
     #[test]

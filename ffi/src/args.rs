@@ -3,6 +3,8 @@
 use core::ffi::c_char;
 use core::fmt;
 
+use chunkfold::Delta;
+
 use crate::status::*;
 use crate::types::chunkfold_str;
 
@@ -26,11 +28,16 @@ impl Span {
     /// The addresses of `count` values, if there can be such values.
     #[inline]
     pub(crate) fn of<T>(pointer: *const T, count: usize) -> Result<Self> {
-        require(!pointer.is_null(), CHUNKFOLD_ERR_NULL)?;
-        require(pointer.is_aligned(), CHUNKFOLD_ERR_MISALIGNED)?;
-        let len = count.checked_mul(size_of::<T>()).filter(|&len| len <= isize::MAX as usize);
-        let end = len.and_then(|len| pointer.addr().checked_add(len));
-        Ok(Self { start: pointer.addr(), end: end.ok_or(CHUNKFOLD_ERR_SIZE)? })
+        Self::at(pointer.addr(), count.saturating_mul(size_of::<T>()), align_of::<T>())
+    }
+
+    /// Not generic, so that a firmware has one copy.
+    #[inline]
+    fn at(start: usize, len: usize, align: usize) -> Result<Self> {
+        require(start != 0, CHUNKFOLD_ERR_NULL)?;
+        require(start & (align - 1) == 0, CHUNKFOLD_ERR_MISALIGNED)?;
+        let end = start.checked_add(len).filter(|_| len <= isize::MAX as usize);
+        Ok(Self { start, end: end.ok_or(CHUNKFOLD_ERR_SIZE)? })
     }
 
     #[inline]
@@ -66,11 +73,15 @@ impl Args {
     }
 
     #[inline]
-    pub(crate) fn check<T>(&self, pointer: *const T, count: usize) -> Result<Span> {
-        let span = Span::of(pointer, count)?;
+    fn check<T>(&self, pointer: *const T, count: usize) -> Result {
+        self.check_at(pointer.addr(), count.saturating_mul(size_of::<T>()), align_of::<T>())
+    }
+
+    #[inline]
+    fn check_at(&self, start: usize, len: usize, align: usize) -> Result {
+        let span = Span::at(start, len, align)?;
         span.avoid(self.handle)?;
-        span.avoid(self.buffer)?;
-        Ok(span)
+        span.avoid(self.buffer)
     }
 
     /// Any bits must be a valid `T`.
@@ -87,6 +98,11 @@ impl Args {
     #[inline]
     pub(crate) fn bytes<'a>(&self, text: chunkfold_str) -> Result<&'a [u8]> {
         self.slice(text.ptr.cast(), text.len)
+    }
+
+    #[inline]
+    pub(crate) fn delta<'a>(&self, text: chunkfold_str) -> Result<Delta<'a>> {
+        self.bytes(text).map(Delta::from_bytes)
     }
 
     pub(crate) fn text<'a>(&self, text: chunkfold_str) -> Result<&'a str> {
@@ -120,7 +136,7 @@ impl Args {
     }
 
     pub(crate) fn out<T>(&self, pointer: *mut T) -> Result<Out<T>> {
-        self.check(pointer, 1).map(|_| Out(pointer))
+        self.check(pointer, 1).map(|()| Out(pointer))
     }
 
     /// NULL means that the caller does not want the value.
@@ -140,18 +156,21 @@ impl Args {
     /// A buffer for text. Take it first: the arguments taken after it must keep out of it.
     pub(crate) fn buffer(&mut self, pointer: *mut c_char, capacity: usize) -> Result<Buffer> {
         if capacity > 0 {
-            self.buffer = self.check(pointer, capacity)?;
+            self.check(pointer, capacity)?;
+            self.buffer = Span::of(pointer, capacity)?;
         }
         Ok(Buffer { start: pointer.cast(), capacity })
     }
 
-    /// A struct that gains a field must also accept its earlier sizes here.
     fn check_size<T: Growable>(&self, pointer: *const T) -> Result {
-        let size = pointer.cast::<usize>();
-        self.check(size, 1)?;
+        self.check_growable(pointer.cast(), size_of::<T>(), align_of::<T>())
+    }
+
+    /// A struct that gains a field must also be accepted with its earlier sizes.
+    fn check_growable(&self, size: *const usize, wanted: usize, align: usize) -> Result {
+        self.check_at(size.addr(), wanted, align)?;
         // SAFETY: the struct starts with its size, which the caller has set.
-        require(unsafe { size.read() } == size_of::<T>(), CHUNKFOLD_ERR_SIZE)?;
-        self.check(pointer, 1).map(drop)
+        require(unsafe { size.read() } == wanted, CHUNKFOLD_ERR_SIZE)
     }
 }
 

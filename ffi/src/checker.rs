@@ -17,7 +17,11 @@ pub struct chunkfold_checker {
 
 impl State for chunkfold_checker {
     const MAGIC: u64 = u64::from_le_bytes(*b"\xc7chkfCHK");
-    const BLANK: Self = Self { checker: Checker::new(Trailing::new()), latest: Latest(None) };
+
+    #[inline(always)]
+    fn blank() -> Self {
+        Self { checker: Checker::new(Trailing::new()), latest: Latest(None) }
+    }
 
     fn room(config: &chunkfold_config) -> (usize, [usize; 2]) {
         (config.max_blocks, [0, 0])

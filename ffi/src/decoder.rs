@@ -19,8 +19,11 @@ pub struct chunkfold_decoder {
 
 impl State for chunkfold_decoder {
     const MAGIC: u64 = u64::from_le_bytes(*b"\xc7chkfDEC");
-    const BLANK: Self =
-        Self { decoder: Decoder::new(Format::Chunks, Trailing::new()), nested: Nested::NONE };
+
+    #[inline(always)]
+    fn blank() -> Self {
+        Self { decoder: Decoder::new(Format::Chunks, Trailing::new()), nested: Nested::NONE }
+    }
 
     fn room(config: &chunkfold_config) -> (usize, [usize; 2]) {
         (0, [0, config.max_scratch])

@@ -51,8 +51,9 @@ unsafe impl Growable for chunkfold_config {}
 pub(crate) trait State: Sized {
     /// Tells this kind from the others, and from memory that was never initialised.
     const MAGIC: u64;
-    /// Copied into place, as a microcontroller's stack has no room to build it.
-    const BLANK: Self;
+
+    /// Must be inlined, to be built in place: a microcontroller's stack has no room for it.
+    fn blank() -> Self;
 
     /// The slots and the bytes that trail the state.
     fn room(config: &chunkfold_config) -> (usize, [usize; 2]);
@@ -122,7 +123,8 @@ pub(crate) unsafe fn init<T: State>(
 
     // SAFETY: the memory is aligned and long enough, and no other argument lies in it.
     unsafe {
-        handle.write(const { Handle { magic: 0, len: 0, state: T::BLANK } });
+        (&raw mut (*handle).magic).write(0);
+        (&raw mut (*handle).state).write(T::blank());
         (*handle).state.set_up(config, handle.add(1).expose_provenance())?;
         ((*handle).magic, (*handle).len) = (T::MAGIC, len);
     }

@@ -1,6 +1,6 @@
 //! What a call returns. The numbers are fixed for good.
 
-use core::ffi::{CStr, c_char};
+use core::ffi::c_char;
 
 use chunkfold::{InvalidField, Limit, Refused};
 
@@ -81,32 +81,39 @@ pub(crate) fn bad_field(_: InvalidField) -> chunkfold_status {
     CHUNKFOLD_ERR_FIELD
 }
 
-const MESSAGES: &[(chunkfold_status, &CStr)] = &[
-    (CHUNKFOLD_OK, c"ok"),
-    (CHUNKFOLD_NONE, c"there is none"),
-    (CHUNKFOLD_NEEDS_INPUT, c"more input is needed"),
-    (CHUNKFOLD_ENDED, c"the stream has ended"),
-    (CHUNKFOLD_FULL_BYTES, c"the limit on content bytes was reached"),
-    (CHUNKFOLD_FULL_BLOCKS, c"the limit on blocks was reached"),
-    (CHUNKFOLD_FULL_SCRATCH, c"the limit on scratch bytes was reached"),
-    (CHUNKFOLD_LIMIT, c"a fixed limit was reached"),
-    (CHUNKFOLD_BUFFER_TOO_SMALL, c"the buffer is too small"),
-    (CHUNKFOLD_ERR_NULL, c"a pointer is NULL"),
-    (CHUNKFOLD_ERR_MISALIGNED, c"a pointer is misaligned"),
-    (CHUNKFOLD_ERR_HANDLE, c"the handle is not initialised, or is of another kind"),
-    (CHUNKFOLD_ERR_SIZE, c"a size or a length is wrong"),
-    (CHUNKFOLD_ERR_VERSION, c"the header's version does not suit the library"),
-    (CHUNKFOLD_ERR_ENUM, c"a value is none of those defined"),
-    (CHUNKFOLD_ERR_UTF8, c"text is not UTF-8"),
-    (CHUNKFOLD_ERR_OVERLAP, c"an argument lies in the call's own handle or buffer"),
-    (CHUNKFOLD_ERR_FIELD, c"a field is invalid"),
-    (CHUNKFOLD_ERR_RANGE, c"a position is out of range"),
-    (CHUNKFOLD_ERR_FORMAT, c"the handle has no format, or the library lacks it"),
-];
+/// The second NUL keeps a text out of the linker's pool of C strings, which is kept or dropped whole.
+macro_rules! messages {
+    ($($status:ident $message:literal)*) => {
+        &[$(($status, concat!($message, "\0\0"))),*]
+    };
+}
+
+const MESSAGES: &[(chunkfold_status, &str)] = messages! {
+    CHUNKFOLD_OK "ok"
+    CHUNKFOLD_NONE "there is none"
+    CHUNKFOLD_NEEDS_INPUT "more input is needed"
+    CHUNKFOLD_ENDED "the stream has ended"
+    CHUNKFOLD_FULL_BYTES "the limit on content bytes was reached"
+    CHUNKFOLD_FULL_BLOCKS "the limit on blocks was reached"
+    CHUNKFOLD_FULL_SCRATCH "the limit on scratch bytes was reached"
+    CHUNKFOLD_LIMIT "a fixed limit was reached"
+    CHUNKFOLD_BUFFER_TOO_SMALL "the buffer is too small"
+    CHUNKFOLD_ERR_NULL "a pointer is NULL"
+    CHUNKFOLD_ERR_MISALIGNED "a pointer is misaligned"
+    CHUNKFOLD_ERR_HANDLE "the handle is not initialised, or is of another kind"
+    CHUNKFOLD_ERR_SIZE "a size or a length is wrong"
+    CHUNKFOLD_ERR_VERSION "the header's version does not suit the library"
+    CHUNKFOLD_ERR_ENUM "a value is none of those defined"
+    CHUNKFOLD_ERR_UTF8 "text is not UTF-8"
+    CHUNKFOLD_ERR_OVERLAP "an argument lies in the call's own handle or buffer"
+    CHUNKFOLD_ERR_FIELD "a field is invalid"
+    CHUNKFOLD_ERR_RANGE "a position is out of range"
+    CHUNKFOLD_ERR_FORMAT "the handle has no format, or the library lacks it"
+};
 
 /// Says what any status means, as a static NUL-terminated string.
 #[unsafe(no_mangle)]
 pub extern "C" fn chunkfold_status_message(status: chunkfold_status) -> *const c_char {
     let known = MESSAGES.iter().find(|(known, _)| *known == status);
-    known.map_or(c"unknown status", |(_, message)| message).as_ptr()
+    known.map_or("unknown status\0", |(_, message)| message).as_ptr().cast()
 }

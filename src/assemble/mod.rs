@@ -38,7 +38,7 @@ pub struct Assembler<S> {
 impl<S: Storage> Assembler<S> {
     /// An assembler whose limits are those of the storage.
     pub const fn new(storage: S) -> Self {
-        Self { assembly: Assembly::EMPTY, storage }
+        Self { assembly: Assembly::new(), storage }
     }
 
     /// Takes the next chunk, whole or not at all.
@@ -83,6 +83,6 @@ impl<S: Storage> Assembler<S> {
 
     /// Starts a new reply in the same storage.
     pub fn reset(&mut self) {
-        self.assembly = Assembly::EMPTY;
+        self.assembly = Assembly::new();
     }
 }

@@ -40,15 +40,18 @@ enum StoredFinish {
 }
 
 impl Assembly {
-    pub(crate) const EMPTY: Self = Self {
-        table: Table::EMPTY,
-        arena: Arena::EMPTY,
-        usage: None,
-        replay_entries: None,
-        finish: None,
-        finish_text: FailureField::new(),
-        latch: Latch::OPEN,
-    };
+    #[inline(always)]
+    pub(crate) const fn new() -> Self {
+        Self {
+            table: Table::EMPTY,
+            arena: Arena::EMPTY,
+            usage: None,
+            replay_entries: None,
+            finish: None,
+            finish_text: FailureField::new(),
+            latch: Latch::OPEN,
+        }
+    }
 
     /// The limit that refused a chunk which has not been taken since.
     pub(crate) fn refusal(&self) -> Option<Limit> {

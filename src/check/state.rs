@@ -2,7 +2,7 @@
 
 use super::contract::{self, mark};
 use super::rule::{Rule, Rules};
-use super::violation::Violations;
+use super::violation::{NO_BLOCK, Violations};
 use crate::block::{BlockType, Kind};
 use crate::chunk::{Chunk, Finish, FinishKind};
 use crate::classify::is_context_overflow;
@@ -56,7 +56,7 @@ impl Checking {
     pub(crate) fn grammar(&self, slot: Option<&Slot>, chunk: &Chunk<'_>) -> Violations {
         let mut rules = Rules::NONE;
         rules.add_if(self.finished, Rule::AfterFinish);
-        let index = chunk.target().map(|(index, _)| index);
+        let index = chunk.target().map_or(NO_BLOCK, |(index, _)| index);
         let open_as = slot.and_then(|slot| slot.checked.open_as);
         let same_type = open_as == chunk.block_type().map(type_mark);
         let (broken, rule) = match chunk {
@@ -64,7 +64,7 @@ impl Checking {
             Chunk::Finish { reason, .. } => {
                 (self.open_blocks > 0 && !reason.kind.is_failure(), Rule::FinishWithOpenBlocks)
             }
-            _ if index.is_none() => (true, Rule::InvalidIndex),
+            _ if index == NO_BLOCK => (true, Rule::InvalidIndex),
             Chunk::BlockStart { .. } => (open_as.is_some(), Rule::RepeatedStart),
             Chunk::TextDelta { .. }
             | Chunk::ReasoningDelta { .. }
@@ -169,9 +169,9 @@ impl Checking {
             let unusable = !matches!(block.arguments.shape(), Shape::Empty | Shape::Object);
             let not_json = is_call && unusable && kind.is_some_and(FinishKind::is_normal);
             let repeats_id = !block.closed && self.repeats_id(slots, position);
-            found.blame(Rule::FinishWithOpenBlocks, left_open.then_some(index));
-            found.blame(Rule::ArgumentsNotJson, not_json.then_some(index));
-            found.blame(Rule::DuplicateCallId, repeats_id.then_some(index));
+            found.blame_if(left_open, Rule::FinishWithOpenBlocks, index);
+            found.blame_if(not_json, Rule::ArgumentsNotJson, index);
+            found.blame_if(repeats_id, Rule::DuplicateCallId, index);
         }
         let empty = slots.is_empty() && !self.skipped.block;
         found

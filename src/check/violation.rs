@@ -42,10 +42,13 @@ pub struct Violations {
     pub(crate) rules: Rules,
     pub(super) chunk: u64,
     /// The chunk's own block.
-    pub(super) index: Option<Index>,
+    pub(super) index: Index,
     /// The blocks that a finish finds fault with.
-    pub(super) blamed: [Option<Index>; 3],
+    pub(super) blamed: [Index; 3],
 }
+
+/// Half the size of an `Option`, in a value that every push returns.
+pub(super) const NO_BLOCK: Index = -1;
 
 /// The rules under which a finish names a block.
 const BLAMING: [Rule; 3] =
@@ -53,22 +56,22 @@ const BLAMING: [Rule; 3] =
 
 impl Violations {
     pub(crate) const NONE: Self =
-        Self { rules: Rules::NONE, chunk: 0, index: None, blamed: [None; 3] };
+        Self { rules: Rules::NONE, chunk: 0, index: NO_BLOCK, blamed: [NO_BLOCK; 3] };
 
     /// Whether no violation is left.
     pub fn is_empty(&self) -> bool {
         self.rules == Rules::NONE
     }
 
-    /// Adds `rule` if a block is to blame, unless one has been blamed for it already.
-    pub(super) fn blame(&mut self, rule: Rule, index: Option<Index>) {
-        self.rules.add_if(index.is_some(), rule);
-        if let Some(blamed) = self.blamed_for(rule) {
-            *blamed = blamed.or(index);
+    /// The first block that is blamed for a rule stands.
+    pub(super) fn blame_if(&mut self, broken: bool, rule: Rule, index: Index) {
+        self.rules.add_if(broken, rule);
+        if let (true, Some(blamed @ &mut NO_BLOCK)) = (broken, self.blamed_for(rule)) {
+            *blamed = index;
         }
     }
 
-    fn blamed_for(&mut self, rule: Rule) -> Option<&mut Option<Index>> {
+    fn blamed_for(&mut self, rule: Rule) -> Option<&mut Index> {
         self.blamed.iter_mut().zip(&BLAMING).find(|(_, of)| **of == rule).map(|(blamed, _)| blamed)
     }
 }
@@ -78,8 +81,8 @@ impl Iterator for Violations {
 
     fn next(&mut self) -> Option<Violation> {
         let rule = self.rules.take_first()?;
-        let index = self.index.or_else(|| *self.blamed_for(rule)?);
-        Some(Violation { rule, chunk: self.chunk, index })
+        let index = self.blamed_for(rule).map_or(NO_BLOCK, |blamed| *blamed).max(self.index);
+        Some(Violation { rule, chunk: self.chunk, index: (index != NO_BLOCK).then_some(index) })
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {

@@ -20,6 +20,7 @@ pub(crate) struct FailureField {
 }
 
 impl FailureField {
+    #[inline(always)]
     pub(crate) const fn new() -> Self {
         Self {
             text: heapless::String::new(),

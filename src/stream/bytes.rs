@@ -83,6 +83,7 @@ pub struct ByteStream<S, B> {
 impl<S: Storage, B: Buffer> ByteStream<S, B> {
     /// A stream that assembles in `storage`, and whose decoder works in `buffer`.
     /// If only chunks are pushed, the buffer may be empty.
+    #[inline(always)]
     pub const fn new(format: Format, storage: S, buffer: B) -> Self {
         Self {
             stream: Stream::new(storage),

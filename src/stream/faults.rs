@@ -40,7 +40,10 @@ pub(super) struct Faults {
 }
 
 impl Faults {
-    pub(super) const NONE: Self = Self { rank: None, failure: FailureField::new(), lasting: None };
+    #[inline(always)]
+    pub(super) const fn new() -> Self {
+        Self { rank: None, failure: FailureField::new(), lasting: None }
+    }
 
     pub(super) fn failure(&self) -> Option<Failure<'_>> {
         self.rank.map(|_| self.failure.get())

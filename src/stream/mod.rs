@@ -74,8 +74,9 @@ pub struct Stream<S> {
 
 impl<S: Storage> Stream<S> {
     /// A stream whose limits are those of the storage, under [`Guard::Observe`].
+    #[inline(always)]
     pub const fn new(storage: S) -> Self {
-        Self { state: State::START, storage }
+        Self { state: State::new(), storage }
     }
 
     /// Chooses the guard for the chunks to come.

@@ -49,22 +49,27 @@ pub(super) struct State {
 }
 
 impl State {
-    pub(super) const START: Self = Self {
-        guard: Guard::Observe,
-        checking: Checking::START,
-        assembly: Assembly::EMPTY,
-        phase: Phase::Open,
-        faults: Faults::NONE,
-        census: None,
-        violations: heapless::Vec::new(),
-        violation_count: 0,
-        run: None,
-    };
+    /// Inlined all the way down, so that it is built in place. A constant would put the empty text
+    /// fields in flash, and a call would put them on the stack.
+    #[inline(always)]
+    pub(super) const fn new() -> Self {
+        Self {
+            guard: Guard::Observe,
+            checking: Checking::START,
+            assembly: Assembly::new(),
+            phase: Phase::Open,
+            faults: Faults::new(),
+            census: None,
+            violations: heapless::Vec::new(),
+            violation_count: 0,
+            run: None,
+        }
+    }
 
     pub(super) fn reset(&mut self) {
         let (guard, mut checking) = (self.guard, self.checking);
         checking.reset();
-        *self = Self::START;
+        *self = Self::new();
         (self.guard, self.checking) = (guard, checking);
     }
 

@@ -45,12 +45,16 @@ pub(crate) const MISUSE: Failure<'static> =
 
 impl State for chunkfold_stream {
     const MAGIC: u64 = u64::from_le_bytes(*b"\xc7chkfSTR");
-    const BLANK: Self = Self {
-        stream: ByteStream::new(Format::Chunks, Trailing::new(), Trailing::new()),
-        has_format: false,
-        latest: Latest(None),
-        nested: Nested::NONE,
-    };
+
+    #[inline(always)]
+    fn blank() -> Self {
+        Self {
+            stream: ByteStream::new(Format::Chunks, Trailing::new(), Trailing::new()),
+            has_format: false,
+            latest: Latest(None),
+            nested: Nested::NONE,
+        }
+    }
 
     fn room(config: &chunkfold_config) -> (usize, [usize; 2]) {
         (config.max_blocks, [config.max_bytes, config.max_scratch])

@@ -1,6 +1,6 @@
 //! Typed chunks into a stream.
 
-use chunkfold::{Chunk, Delta};
+use chunkfold::{BlockType, Chunk};
 
 use super::chunkfold_stream;
 use crate::args::Args;
@@ -16,9 +16,16 @@ unsafe fn push<'a>(
     // SAFETY: passed on to the caller.
     unsafe {
         handle::give(stream, |this, args| {
-            let pushed = chunk(&args).and_then(|chunk| this.stream.push(&chunk).map_err(refused));
-            this.latest.keep(pushed)
+            this.latest = Latest(None);
+            this.push(chunk(&args).as_ref().map_err(|status| *status)?)
         })
+    }
+}
+
+impl chunkfold_stream {
+    #[inline]
+    fn push(&mut self, chunk: &Chunk<'_>) -> Result {
+        self.latest.keep(self.stream.push(chunk).map_err(refused))
     }
 }
 
@@ -44,10 +51,10 @@ pub unsafe extern "C" fn chunkfold_stream_push_block_start(
     index: i64,
     block_type: chunkfold_str,
 ) -> chunkfold_status {
-    let chunk =
-        chunkfold_chunk { block_type, ..chunkfold_chunk::new(CHUNKFOLD_CHUNK_BLOCK_START, index) };
     // SAFETY: the header's conventions.
-    unsafe { chunkfold_stream_push(stream, &chunk) }
+    unsafe {
+        push(stream, |args| Ok(Chunk::block_start(index, BlockType::new(args.text(block_type)?))))
+    }
 }
 
 /// `chunkfold_stream_push` of a text-delta, which may begin or end inside a character.
@@ -59,9 +66,7 @@ pub unsafe extern "C" fn chunkfold_stream_push_text_delta(
     text: chunkfold_str,
 ) -> chunkfold_status {
     // SAFETY: the header's conventions.
-    unsafe {
-        push(stream, |args| Ok(Chunk::text_delta(index, Delta::from_bytes(args.bytes(text)?))))
-    }
+    unsafe { push(stream, |args| Ok(Chunk::text_delta(index, args.delta(text)?))) }
 }
 
 /// `chunkfold_stream_push` of a reasoning-delta, which may begin or end inside a character.
@@ -72,10 +77,8 @@ pub unsafe extern "C" fn chunkfold_stream_push_reasoning_delta(
     index: i64,
     text: chunkfold_str,
 ) -> chunkfold_status {
-    let chunk =
-        chunkfold_chunk { text, ..chunkfold_chunk::new(CHUNKFOLD_CHUNK_REASONING_DELTA, index) };
     // SAFETY: the header's conventions.
-    unsafe { chunkfold_stream_push(stream, &chunk) }
+    unsafe { push(stream, |args| Ok(Chunk::reasoning_delta(index, args.delta(text)?))) }
 }
 
 /// `chunkfold_stream_push` of a tool-call-delta. Every delta repeats the id, and one gives the
@@ -88,10 +91,12 @@ pub unsafe extern "C" fn chunkfold_stream_push_tool_call_delta(
     name: chunkfold_str,
     arguments: chunkfold_str,
 ) -> chunkfold_status {
-    let blank = chunkfold_chunk::new(CHUNKFOLD_CHUNK_TOOL_CALL_DELTA, index);
     // SAFETY: the header's conventions.
     unsafe {
-        chunkfold_stream_push(stream, &chunkfold_chunk { id, name, text: arguments, ..blank })
+        push(stream, |args| {
+            let (id, name) = (args.text(id)?, args.optional_text(name)?);
+            Ok(Chunk::tool_call_delta(index, id, name, args.delta(arguments)?))
+        })
     }
 }
 
@@ -103,10 +108,10 @@ pub unsafe extern "C" fn chunkfold_stream_push_block_end(
     index: i64,
     block_type: chunkfold_str,
 ) -> chunkfold_status {
-    let chunk =
-        chunkfold_chunk { block_type, ..chunkfold_chunk::new(CHUNKFOLD_CHUNK_BLOCK_END, index) };
     // SAFETY: the header's conventions.
-    unsafe { chunkfold_stream_push(stream, &chunk) }
+    unsafe {
+        push(stream, |args| Ok(Chunk::block_end(index, BlockType::new(args.text(block_type)?))))
+    }
 }
 
 /// `chunkfold_stream_push` of a usage chunk. It ends all views.
@@ -115,9 +120,8 @@ pub unsafe extern "C" fn chunkfold_stream_push_usage(
     stream: *mut chunkfold_stream,
     usage: *const chunkfold_usage,
 ) -> chunkfold_status {
-    let chunk = chunkfold_chunk { usage, ..chunkfold_chunk::new(CHUNKFOLD_CHUNK_USAGE, 0) };
     // SAFETY: the header's conventions.
-    unsafe { chunkfold_stream_push(stream, &chunk) }
+    unsafe { push(stream, |args| Ok(Chunk::Usage(args.read(usage)?.get()))) }
 }
 
 /// `chunkfold_stream_push` of a finish, such as `CHUNKFOLD_FINISH_STOP`. `failure` is NULL but for
@@ -129,7 +133,6 @@ pub unsafe extern "C" fn chunkfold_stream_push_finish(
     finish_kind: chunkfold_str,
     failure: *const chunkfold_failure,
 ) -> chunkfold_status {
-    let blank = chunkfold_chunk::new(CHUNKFOLD_CHUNK_FINISH, 0);
     // SAFETY: the header's conventions.
-    unsafe { chunkfold_stream_push(stream, &chunkfold_chunk { finish_kind, failure, ..blank }) }
+    unsafe { push(stream, |args| finish(args, finish_kind, failure).map(Chunk::finish)) }
 }

@@ -81,10 +81,10 @@ impl Nested {
 }
 
 impl chunkfold_chunk {
-    pub(crate) const fn new(chunk_type: chunkfold_chunk_type, index: i64) -> Self {
+    const fn blank(index: i64) -> Self {
         Self {
             size: size_of::<Self>(),
-            chunk_type,
+            chunk_type: 0,
             low_surrogate: 0,
             high_surrogate: 0,
             index,
@@ -116,7 +116,14 @@ impl chunkfold_chunk {
                 None => Chunk::block_end(index, block_type()?),
             },
             CHUNKFOLD_CHUNK_USAGE => Chunk::Usage(args.read(self.usage)?.get()),
-            CHUNKFOLD_CHUNK_FINISH => self.finish(args)?,
+            CHUNKFOLD_CHUNK_FINISH => {
+                let state = args.optional_text(self.replay_state)?.map(ReplayState::new);
+                let replay_state = state.transpose().map_err(bad_field)?;
+                Chunk::Finish {
+                    reason: finish(args, self.finish_kind, self.failure)?,
+                    replay_state,
+                }
+            }
             _ => return Err(CHUNKFOLD_ERR_ENUM),
         })
     }
@@ -125,27 +132,15 @@ impl chunkfold_chunk {
         let halves = [self.low_surrogate, self.high_surrogate];
         let [low, high] = halves.map(|unit| (unit != 0).then_some(unit));
         if low.or(high).is_none() {
-            return args.bytes(self.text).map(Delta::from_bytes);
+            return args.delta(self.text);
         }
         let delta = Delta::with_surrogates(low, args.text(self.text)?, high);
         require(delta.surrogates() == (low, high), CHUNKFOLD_ERR_FIELD).map(|()| delta)
     }
 
-    fn finish<'a>(&self, args: &Args) -> Result<Chunk<'a>> {
-        let mut reason = Finish::from(FinishKind::new(args.text(self.finish_kind)?));
-        if let Some(failure) = args.read_optional(self.failure)? {
-            // Dropping a failure in silence could pass a failed reply as finished.
-            let carries_one = matches!(reason.kind, FinishKind::ERROR | FinishKind::ABORTED);
-            require(carries_one, CHUNKFOLD_ERR_FIELD)?;
-            reason.failure = Some(failure.get(args)?);
-        }
-        let replay_state = args.optional_text(self.replay_state)?.map(ReplayState::new);
-        Ok(Chunk::Finish { reason, replay_state: replay_state.transpose().map_err(bad_field)? })
-    }
-
     /// The view of `chunk`, whose block, usage or failure is put in `nested`.
     pub(crate) fn of(chunk: &Chunk<'_>, nested: &mut Nested) -> Self {
-        let mut out = Self::new(0, chunk.index().unwrap_or(0));
+        let mut out = Self::blank(chunk.index().unwrap_or(0));
         out.chunk_type = match *chunk {
             Chunk::BlockStart { block_type, .. } => {
                 out.block_type = block_type.as_str().into();
@@ -192,4 +187,19 @@ impl chunkfold_chunk {
         (self.low_surrogate, self.high_surrogate) = (low.unwrap_or(0), high.unwrap_or(0));
         self.text = delta.as_bytes().into();
     }
+}
+
+pub(crate) fn finish<'a>(
+    args: &Args,
+    kind: chunkfold_str,
+    failure: *const chunkfold_failure,
+) -> Result<Finish<'a>> {
+    let mut finish = Finish::from(FinishKind::new(args.text(kind)?));
+    if let Some(failure) = args.read_optional(failure)? {
+        // Dropping a failure in silence could pass a failed reply as finished.
+        let carries_one = matches!(finish.kind, FinishKind::ERROR | FinishKind::ABORTED);
+        require(carries_one, CHUNKFOLD_ERR_FIELD)?;
+        finish.failure = Some(failure.get(args)?);
+    }
+    Ok(finish)
 }
