@@ -102,3 +102,32 @@ fn thousands_of_scattered_indexes_and_ids_are_all_told_apart() {
         verdicts.map(|verdict| matches!(verdict, Verdict::Runnable(_))).collect();
     assert_eq!(runnable, [vec![true; 4000], vec![false; 96]].concat());
 }
+
+#[test]
+fn a_refusal_names_its_limit() {
+    assert_eq!(Limit::Blocks.to_string(), "the limit on blocks was exceeded");
+    assert_eq!(Refused::Full(Limit::Blocks).to_string(), Limit::Blocks.to_string());
+    assert_eq!(Refused::Ended.to_string(), "the stream has ended");
+}
+
+#[test]
+fn storage_grows_to_twice_its_content_once_less_than_a_third_is_free() {
+    let mut stream = Stream::new(Inline::<1000, 1>::new());
+    let sizes = [30, 10, 1, 1000].map(|len| {
+        let _ = stream.push(&text(0, &"x".repeat(len)));
+        stream.storage().bytes().len()
+    });
+    assert_eq!(sizes, [60, 60, 82, 82]);
+}
+
+#[test]
+fn a_later_replay_state_takes_the_room_of_the_first() {
+    let (mut bytes, mut slots) = ([0; 20], [Slot::EMPTY; 2]);
+    let mut assembler = Assembler::new(Borrowed::new(&mut bytes, &mut slots));
+    let pushed = [text(0, "a"), text(1, "b"), text(0, "c"), finish_with("stop", "1234567")];
+    for chunk in pushed.into_iter().chain([finish_with("stop", "12345678901234567")]) {
+        assembler.push(&chunk).unwrap();
+    }
+    assert_eq!(assembler.reply().replay_state().unwrap().to_string(), "12345678901234567");
+    assert!(assembler.reply().blocks().eq([Block::Text("ac"), Block::Text("b")]));
+}

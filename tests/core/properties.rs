@@ -86,6 +86,7 @@ proptest! {
             while let Err(refused) = stream.push(chunk).map(|found| violations.extend(found)) {
                 prop_assert_eq!(outcome(&stream), "failed LIMIT_EXCEEDED");
                 if refused == Refused::Full(Limit::Bytes) { bytes += step } else { blocks += 1 }
+                prop_assert!(bytes < 8192 && blocks < 24, "more room does not help");
                 let mut larger = Stream::new(Growing::new(bytes, blocks));
                 larger.resume_from(&stream).unwrap();
                 stream = larger;
