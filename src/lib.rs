@@ -89,5 +89,8 @@ mod manual {
 
     pages! {
         failures: "../docs/failures.md",
+        memory: "../docs/memory.md",
+        outcome: "../docs/outcome.md",
+        protocol: "../docs/protocol.md",
     }
 }

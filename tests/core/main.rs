@@ -6,6 +6,7 @@ mod assembler;
 #[path = "../counting/mod.rs"]
 mod counting;
 mod generate;
+mod layers;
 mod limits;
 #[path = "../model/mod.rs"]
 mod model;
@@ -13,4 +14,5 @@ mod outcome;
 mod properties;
 mod rules;
 mod shorthand;
+mod stored;
 mod writing;

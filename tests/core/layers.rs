@@ -1,0 +1,61 @@
+//! Holds the source to the layers of ARCHITECTURE.md.
+
+use std::fs;
+use std::path::Path;
+
+/// Top to bottom, each with whether its modules may import one another.
+const LAYERS: [(&[&str], bool); 6] = [
+    (&["block", "chunk", "delta", "failure", "usage", "text", "digest"], true),
+    (&["json", "classify", "error", "retry"], true),
+    (&["storage"], true),
+    (&["check", "assemble", "decode"], false),
+    (&["stream"], true),
+    (&["arbitrary"], true),
+];
+
+fn source(path: &Path) -> String {
+    match fs::read_dir(path) {
+        Ok(entries) => entries.map(|entry| source(&entry.unwrap().path())).collect(),
+        Err(_) => fs::read_to_string(path).unwrap(),
+    }
+}
+
+fn layer(module: &str) -> usize {
+    let found = LAYERS.iter().position(|(modules, _)| modules.contains(&module));
+    found.unwrap_or_else(|| panic!("`{module}` is in no layer"))
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
+}
+
+/// The modules behind what follows `crate::`, which may be names that the root exports.
+fn modules(path: &str) -> impl Iterator<Item = &str> {
+    let list = path.strip_prefix('{').map(|list| list.split_once('}').unwrap().0);
+    words(list.unwrap_or(path)).take(list.map_or(1, |_| usize::MAX)).map(|name| {
+        let exports = include_str!("../../src/lib.rs").split("pub use ").skip(1);
+        let mut exports = exports.map(|rest| rest.split_once(';').unwrap().0);
+        let export = exports.find(|export| words(export).any(|word| word == name));
+        export.and_then(|export| words(export).next()).unwrap_or(name)
+    })
+}
+
+#[test]
+fn a_layer_imports_only_from_those_above_it() {
+    let entries = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/src")).unwrap();
+    for path in entries.map(|entry| entry.unwrap().path()) {
+        let module = path.file_stem().unwrap().to_str().unwrap();
+        // The root names every layer, and the last layer may use them all.
+        if module == "lib" || layer(module) == LAYERS.len() - 1 {
+            continue;
+        }
+        let source = source(&path);
+        let code: String =
+            source.lines().filter(|line| !line.trim_start().starts_with("//")).collect();
+        for used in code.split("crate::").skip(1).flat_map(modules) {
+            let (own, other) = (layer(module), layer(used));
+            let allowed = used == module || other < own || (other == own && LAYERS[own].1);
+            assert!(allowed, "{module} imports from {used}");
+        }
+    }
+}
