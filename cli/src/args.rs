@@ -1,0 +1,146 @@
+//! The command line.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use chunkfold::{Format, Growing, Guard, Level, Rule};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, Parser};
+
+use crate::input::{Limits, Reading};
+
+const EXIT_CODES: &str = "\
+Exit status:
+  0  all is well
+  1  an outcome is failed or interrupted, check found a violation, or fuzz has findings
+  2  wrong usage, or a file or an adapter that cannot be used";
+
+/// Checks and assembles a language model's streamed reply
+#[derive(Debug, Parser)]
+#[command(name = "chunkfold", version, after_help = EXIT_CODES)]
+pub enum Command {
+    /// Show a stream's text as it arrives, then its tool calls, usage and outcome
+    Assemble(Assemble),
+    /// Report each rule of the protocol that a stream breaks
+    Check(Check),
+    /// Turn a stream into chunk JSON, one chunk a line, as it arrives
+    Decode(Decode),
+    /// Give the failure code for a provider's error, and say whether it is retried
+    Classify(Classify),
+    /// Find the faults of an adapter, which turns a provider's stream into chunks
+    #[cfg(unix)]
+    Fuzz(crate::fuzz::Fuzz),
+    #[cfg(unix)]
+    #[command(name = crate::fuzz::RUNNER_COMMAND, hide = true)]
+    Runner { adapter: OsString },
+    /// List the rules of the protocol
+    Rules,
+}
+
+#[derive(Debug, Args)]
+pub struct Assemble {
+    /// What the input is
+    #[arg(long, value_name = "FORMAT", default_value = "auto", value_parser = readings())]
+    pub from: Reading,
+    /// Print one line of JSON for each stream
+    #[arg(long)]
+    pub json: bool,
+    /// Whether a grammar violation is only reported, or ends the stream as failed
+    #[arg(long, default_value = "observe", value_parser = guards())]
+    pub guard: Guard,
+    #[command(flatten)]
+    pub limits: LimitArgs,
+    /// The files to read; - is standard input
+    #[arg(value_name = "FILE", default_value = "-")]
+    pub files: Vec<PathBuf>,
+}
+
+#[derive(Debug, Args)]
+pub struct Check {
+    /// What the input is
+    #[arg(long, value_name = "FORMAT", default_value = "auto", value_parser = readings())]
+    pub from: Reading,
+    /// Print one line of JSON for each stream
+    #[arg(long)]
+    pub json: bool,
+    /// Check the grammar alone, or the contract too
+    #[arg(long, default_value = "contract", value_parser = levels())]
+    pub level: Level,
+    /// Do not report this rule; `chunkfold rules` lists them
+    #[arg(long, value_name = "RULE", value_parser = rules(), hide_possible_values = true)]
+    pub allow: Vec<Rule>,
+    /// Begin a new stream after each finish
+    #[arg(long)]
+    pub split: bool,
+    #[command(flatten)]
+    pub limits: LimitArgs,
+    /// The files to read; - is standard input
+    #[arg(value_name = "FILE", default_value = "-")]
+    pub files: Vec<PathBuf>,
+}
+
+#[derive(Debug, Args)]
+pub struct Decode {
+    /// What the input is
+    #[arg(long, value_name = "FORMAT", default_value = "auto", value_parser = readings())]
+    pub from: Reading,
+    #[command(flatten)]
+    pub limits: LimitArgs,
+    /// The file to read; - is standard input
+    #[arg(default_value = "-")]
+    pub file: PathBuf,
+}
+
+#[derive(Debug, Args)]
+pub struct Classify {
+    /// The HTTP status that came with the error
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(100..=599))]
+    pub status: Option<u16>,
+    /// The error's wording, or its JSON body; - reads it from standard input
+    #[arg(allow_hyphen_values = true)]
+    pub text: OsString,
+}
+
+#[derive(Clone, Copy, Debug, Args)]
+pub struct LimitArgs {
+    /// The most bytes of content in one stream
+    #[arg(long, value_name = "N", default_value_t = Growing::DEFAULT_MAX_BYTES)]
+    max_bytes: usize,
+    /// The most blocks in one stream
+    #[arg(long, value_name = "N", default_value_t = Growing::DEFAULT_MAX_BLOCKS)]
+    max_blocks: usize,
+}
+
+impl From<LimitArgs> for Limits {
+    fn from(args: LimitArgs) -> Self {
+        Self { bytes: args.max_bytes, blocks: args.max_blocks }
+    }
+}
+
+/// Reads one of some named values, and lists the names in help and in errors.
+pub fn one_of<T: Clone + Send + Sync + 'static>(
+    choices: impl IntoIterator<Item = (&'static str, T)>,
+) -> impl TypedValueParser<Value = T> {
+    let choices: Vec<_> = choices.into_iter().collect();
+    PossibleValuesParser::new(choices.iter().map(|(name, _)| *name)).try_map(move |given| {
+        let choice = choices.iter().find(|(name, _)| *name == given);
+        choice.map(|(_, value)| value.clone()).ok_or("no such value")
+    })
+}
+
+fn readings() -> impl TypedValueParser<Value = Reading> {
+    let bodies = Format::ALL.iter().map(|&format| (format.as_str(), Reading::Body(format)));
+    one_of([("auto", Reading::Auto), ("harness-log", Reading::Log)].into_iter().chain(bodies))
+}
+
+fn guards() -> impl TypedValueParser<Value = Guard> {
+    one_of([("observe", Guard::Observe), ("enforce", Guard::Enforce)])
+}
+
+fn levels() -> impl TypedValueParser<Value = Level> {
+    one_of([Level::Grammar, Level::Contract].map(|level| (level.as_str(), level)))
+}
+
+fn rules() -> impl TypedValueParser<Value = Rule> {
+    one_of(Rule::ALL.iter().map(|&rule| (rule.as_str(), rule)))
+}

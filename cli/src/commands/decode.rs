@@ -1,0 +1,75 @@
+//! `chunkfold decode`.
+
+use std::io;
+
+use chunkfold::{Chunk, Code, Failure, Finish, Growing, Stream, WriteJson};
+
+use super::{each_file, status_of};
+use crate::Status;
+use crate::args::Decode;
+use crate::input::{Flow, Limits, Sink};
+use crate::report::Output;
+
+pub fn decode(args: &Decode, output: &mut Output) -> io::Result<Status> {
+    let limits = Limits::from(args.limits);
+    each_file(std::slice::from_ref(&args.file), args.from, output, |_, input, output| {
+        let stream = Stream::new(limits.storage());
+        let mut sink = Decoding { output, stream, refused: false, unfinished: false, status: None };
+        input.read(limits, &mut sink)?;
+        Ok(sink.status)
+    })
+}
+
+/// It assembles, because chunk JSON carries the whole block in each block-end.
+struct Decoding<'a> {
+    output: &'a mut Output,
+    stream: Stream<Growing>,
+    refused: bool,
+    /// A log's last stream had no finish, so another would seem to continue it.
+    unfinished: bool,
+    status: Option<Status>,
+}
+
+impl Sink for Decoding<'_> {
+    fn begin(&mut self, _: u64) -> io::Result<()> {
+        if !std::mem::take(&mut self.unfinished) {
+            return Ok(());
+        }
+        let failure = Failure::unchecked(Code::STREAM_CLOSED, "the stream ended before its finish");
+        print(self.output, Chunk::finish(Finish::error(failure)))
+    }
+
+    fn chunk(&mut self, chunk: &Chunk<'_>) -> io::Result<Flow> {
+        self.refused = self.stream.push(chunk).is_err();
+        if self.refused {
+            return Ok(Flow::Enough);
+        }
+        print(self.output, self.stream.reply().complete(*chunk))?;
+        Ok(Flow::More)
+    }
+
+    fn end(&mut self, unreadable: Option<Failure<'_>>, _: u64) -> io::Result<()> {
+        if let Some(failure) = unreadable {
+            self.stream.fail(&failure);
+        }
+        self.stream.end();
+        let outcome = self.stream.outcome();
+        let cut_short = std::mem::take(&mut self.refused) || unreadable.is_some();
+        match outcome.failure().filter(|_| cut_short) {
+            Some(failure) => print(self.output, Chunk::finish(Finish::error(failure)))?,
+            None => self.unfinished = self.stream.reply().finish().is_none(),
+        }
+        self.status = self.status.max(Some(status_of(&outcome)));
+        self.stream.reset();
+        Ok(())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.output.flush()
+    }
+}
+
+fn print(output: &mut Output, chunk: Chunk<'_>) -> io::Result<()> {
+    output.json(&chunk.to_json().map_err(io::Error::other)?)?;
+    output.end_line()
+}

@@ -1,0 +1,58 @@
+//! `chunkfold classify` and `chunkfold rules`.
+
+use std::io::{self, Read};
+
+use anyhow::{Context, ensure};
+use chunkfold::{Classifier, Failure, RetryPolicy, Rule};
+
+use crate::Status;
+use crate::args::Classify;
+use crate::input::Limits;
+use crate::report::{BOLD, DIM, Output, PLAIN};
+
+pub fn classify(args: &Classify, output: &mut Output) -> anyhow::Result<Status> {
+    let mut classifier = Classifier::new();
+    if let Some(status) = args.status {
+        classifier.add_status(status);
+    }
+    match args.text.to_string_lossy().as_ref() {
+        "-" => classifier.add_body(&String::from_utf8_lossy(&read_stdin()?)),
+        text => classifier.add_body(text),
+    }
+    let classified = classifier.classify();
+    output.line(BOLD, classified.code().as_str())?;
+    output.line(PLAIN, describe_retry(&classified.failure("")))?;
+    Ok(Status::Fine)
+}
+
+fn read_stdin() -> anyhow::Result<Vec<u8>> {
+    let (most, mut body) = (Limits::DEFAULT.bytes, Vec::new());
+    io::stdin().take(most as u64 + 1).read_to_end(&mut body).context("-: cannot be read")?;
+    ensure!(body.len() <= most, "-: is longer than {most} bytes");
+    Ok(body)
+}
+
+fn describe_retry(failure: &Failure<'_>) -> String {
+    let first_delay = |failure| RetryPolicy::DEFAULT.delay_ms(failure, 0, u32::MAX / 2);
+    let mut unasked = *failure;
+    unasked.provider_retry_after_ms = None;
+    let verdict = match (first_delay(failure), failure.provider_retry_after_ms) {
+        (Some(delay), Some(_)) => format!("retries it after {delay} ms, as the provider asks"),
+        (Some(delay), None) => format!("retries it, first after about {delay} ms"),
+        (None, Some(asked)) if first_delay(&unasked).is_some() => {
+            format!("does not retry it, as the provider asks for a wait of {asked} ms")
+        }
+        (None, _) => "does not retry it".to_owned(),
+    };
+    format!("the default policy {verdict}")
+}
+
+pub fn rules(output: &mut Output) -> io::Result<Status> {
+    let width = Rule::ALL.iter().map(|rule| rule.as_str().len()).max().unwrap_or(0);
+    for rule in Rule::ALL {
+        output.show(BOLD, format_args!("{rule:width$}  "))?;
+        output.show(DIM, format_args!("{:8}  ", rule.level()))?;
+        output.line(PLAIN, rule.broken_by())?;
+    }
+    Ok(Status::Fine)
+}

@@ -1,0 +1,60 @@
+//! The command line of `chunkfold fuzz`.
+
+use std::ffi::OsString;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use chunkfold::Format;
+use clap::Args;
+use clap::builder::TypedValueParser;
+
+use super::kind::Kind;
+use crate::args::one_of;
+
+#[derive(Debug, Args)]
+pub struct Fuzz {
+    /// Run with `sh -c` for each case: a provider's body in, chunk JSON Lines out
+    #[arg(long, value_name = "COMMAND")]
+    pub adapter: OsString,
+    /// The dialect that the adapter reads
+    #[arg(long, value_name = "DIALECT", value_parser = dialects())]
+    pub from: Format,
+    /// Serve each body on a loopback port, named in CHUNKFOLD_URL, and not on standard input
+    #[arg(long)]
+    pub http: bool,
+    /// How many cases to run [default: 300, or 3 for each stream if that is more]
+    #[arg(long, value_name = "N")]
+    pub runs: Option<NonZeroUsize>,
+    /// What the random changes are drawn from
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    pub seed: u64,
+    /// A folder of response bodies, to use beside the built-in ones
+    #[arg(long, value_name = "DIR")]
+    pub corpus: Vec<PathBuf>,
+    /// Do not report this kind of finding
+    #[arg(long, value_name = "KIND", value_parser = one_of(Kind::all().map(|kind| (kind.name(), kind))))]
+    pub allow: Vec<Kind>,
+    /// The time limit for one case
+    #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = seconds)]
+    pub timeout: Duration,
+    /// How many cases to run at once [default: one for each processor, at most 8]
+    #[arg(long, value_name = "N")]
+    pub jobs: Option<NonZeroUsize>,
+    /// The folder in which findings are saved
+    #[arg(long, value_name = "DIR", default_value = "chunkfold-findings")]
+    pub out: PathBuf,
+    /// Run only the finding that is saved in this folder
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["runs", "seed", "corpus", "out"])]
+    pub replay: Option<PathBuf>,
+}
+
+fn dialects() -> impl TypedValueParser<Value = Format> {
+    let dialects = Format::ALL.iter().filter(|&&format| format != Format::Chunks);
+    one_of(dialects.map(|&dialect| (dialect.as_str(), dialect)))
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    duration.filter(|duration| !duration.is_zero()).ok_or("expected a number of seconds above 0")
+}

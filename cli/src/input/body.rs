@@ -1,0 +1,85 @@
+//! Reads chunk JSON, or a provider's body.
+
+use std::io::{self, BufRead};
+
+use chunkfold::{Chunk, Decoded, Decoder, Format, Growing};
+
+use super::{Flow, Limits, Sink, Unreadable};
+
+pub fn read(
+    bytes: &mut dyn BufRead,
+    format: Format,
+    limits: Limits,
+    sink: &mut impl Sink,
+) -> io::Result<()> {
+    sink.begin(1)?;
+    let mut body = Body { decoder: limits.decoder(format), sink, open: true, unreadable: None };
+    loop {
+        body.sink.flush()?;
+        let piece = bytes.fill_buf().unwrap_or_else(|error| {
+            let unreadable = Unreadable::malformed(body.decoder.line(), error);
+            match format {
+                Format::Chunks => body.unreadable = Some(unreadable),
+                _ => body.decoder.fail(&unreadable.failure()),
+            }
+            &[]
+        });
+        let len = piece.len();
+        if len == 0 {
+            body.decoder.end();
+        }
+        if body.feed(piece)? == Flow::Enough || len == 0 {
+            return body.end();
+        }
+        bytes.consume(len);
+    }
+}
+
+struct Body<'a, S> {
+    decoder: Decoder<Growing>,
+    sink: &'a mut S,
+    /// False between a finish that split the file and the next chunk.
+    open: bool,
+    /// A dialect has no need of this: its decoder puts the failure in a finish.
+    unreadable: Option<Unreadable>,
+}
+
+impl<S: Sink> Body<'_, S> {
+    fn feed(&mut self, mut piece: &[u8]) -> io::Result<Flow> {
+        loop {
+            let (taken, decoded) = self.decoder.decode(piece);
+            piece = &piece[taken..];
+            let chunk = match decoded {
+                Decoded::Chunk(chunk) => chunk,
+                Decoded::NeedsInput => return Ok(Flow::More),
+                Decoded::Unreadable(failure) => {
+                    self.unreadable.get_or_insert_with(|| failure.into());
+                    return Ok(Flow::Enough);
+                }
+                // The buffer is at its limit, and ending the input makes that the failure.
+                Decoded::Full => {
+                    self.decoder.end();
+                    piece = &[];
+                    continue;
+                }
+                _ => return Ok(Flow::Enough),
+            };
+            let splits = self.sink.splits() && matches!(chunk, Chunk::Finish { .. });
+            let flow = self.sink.chunk(&chunk)?;
+            self.sink.place(self.decoder.line())?;
+            self.open = !splits;
+            if splits {
+                self.sink.end(None, self.decoder.line())?;
+            } else if flow == Flow::Enough {
+                return Ok(flow);
+            }
+        }
+    }
+
+    fn end(self) -> io::Result<()> {
+        if !self.open && self.unreadable.is_none() {
+            return Ok(());
+        }
+        self.sink.end(self.unreadable.as_ref().map(Unreadable::failure), self.decoder.line())
+    }
+}

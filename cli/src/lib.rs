@@ -1,0 +1,60 @@
+//! The insides of the `chunkfold` command. They are a library only so that fuzz targets can reach
+//! the readers, and may change in any release.
+
+#![doc(hidden)]
+#![forbid(unsafe_code)]
+
+mod args;
+mod commands;
+#[cfg(unix)]
+mod fuzz;
+pub mod input;
+mod report;
+
+use std::io;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::args::Command;
+use crate::report::Output;
+
+/// How a command went. The later of two is the worse.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Status {
+    Fine = 0,
+    /// An outcome is bad, or a rule is broken.
+    Found = 1,
+    /// The command could not do its job.
+    Trouble = 2,
+    /// What a shell reports for a process that a closed pipe killed. It is not 0, as the rest of
+    /// the stream was never judged.
+    PipeClosed = 141,
+}
+
+/// Runs the command that the process's arguments name.
+pub fn main() -> ExitCode {
+    let command = Command::parse();
+    let mut output = Output::stdout();
+    let result =
+        run(&command, &mut output).and_then(|status| Ok(output.flush().map(|()| status)?));
+    let status = result.unwrap_or_else(|error| match error.downcast_ref().map(io::Error::kind) {
+        Some(io::ErrorKind::BrokenPipe) => Status::PipeClosed,
+        _ => report::complain(&error),
+    });
+    ExitCode::from(status as u8)
+}
+
+fn run(command: &Command, output: &mut Output) -> anyhow::Result<Status> {
+    Ok(match command {
+        Command::Assemble(args) => commands::assemble(args, output)?,
+        Command::Check(args) => commands::check(args, output)?,
+        Command::Decode(args) => commands::decode(args, output)?,
+        Command::Classify(args) => commands::classify(args, output)?,
+        #[cfg(unix)]
+        Command::Fuzz(args) => fuzz::fuzz(args, output)?,
+        #[cfg(unix)]
+        Command::Runner { adapter } => fuzz::run_once(adapter, output)?,
+        Command::Rules => commands::rules(output)?,
+    })
+}

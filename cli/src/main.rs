@@ -1,0 +1,5 @@
+//! The `chunkfold` command.
+
+fn main() -> std::process::ExitCode {
+    chunkfold_cli::main()
+}

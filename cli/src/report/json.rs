@@ -1,0 +1,131 @@
+//! The reports that `--json` prints. Scripts rely on these shapes.
+
+use std::io;
+
+use chunkfold::{Failure, Outcome, Reply, ToolCall, Verdict, WriteJson};
+use serde::Serialize;
+use serde_json::value::RawValue;
+
+use super::Output;
+use super::diagnostic::Diagnostics;
+
+type Raw = Box<RawValue>;
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Assembled<'a> {
+    source: &'a str,
+    blocks: Vec<Raw>,
+    interrupted_blocks: Vec<Raw>,
+    usage: Option<Raw>,
+    finish: Option<Raw>,
+    replay_state: Option<Raw>,
+    violations: Vec<ViolationJson>,
+    outcome: OutcomeJson<'a>,
+}
+
+#[derive(Serialize)]
+pub struct Checked<'a> {
+    source: &'a str,
+    violations: Vec<ViolationJson>,
+    /// Only if the stream could not be checked to its end.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    failure: Option<Raw>,
+}
+
+#[derive(Serialize)]
+struct ViolationJson {
+    rule: &'static str,
+    level: &'static str,
+    chunk: u64,
+    line: u64,
+    message: String,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct OutcomeJson<'a> {
+    kind: &'static str,
+    failure: Option<Raw>,
+    tool_calls: Vec<CallJson<'a>>,
+    rejected_tool_calls: Vec<CallJson<'a>>,
+}
+
+#[derive(Serialize)]
+struct CallJson<'a> {
+    id: &'a str,
+    name: &'a str,
+    arguments: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    code: Option<&'static str>,
+}
+
+impl<'a> Assembled<'a> {
+    pub fn new(
+        source: &'a str,
+        reply: Reply<'a>,
+        outcome: Outcome<'a>,
+        diagnostics: &Diagnostics,
+    ) -> io::Result<Self> {
+        Ok(Self {
+            source,
+            blocks: reply.blocks().map(raw).collect::<Result<_, _>>()?,
+            interrupted_blocks: reply.interrupted_blocks().map(raw).collect::<Result<_, _>>()?,
+            usage: reply.usage().map(raw).transpose()?,
+            finish: reply.finish().map(raw).transpose()?,
+            replay_state: reply.replay_state().map(raw).transpose()?,
+            violations: violations(diagnostics),
+            outcome: OutcomeJson::new(outcome)?,
+        })
+    }
+}
+
+impl<'a> Checked<'a> {
+    pub fn new(
+        source: &'a str,
+        diagnostics: &Diagnostics,
+        failure: Option<Failure<'_>>,
+    ) -> io::Result<Self> {
+        let failure = failure.map(raw).transpose()?;
+        Ok(Self { source, violations: violations(diagnostics), failure })
+    }
+}
+
+impl<'a> OutcomeJson<'a> {
+    fn new(outcome: Outcome<'a>) -> io::Result<Self> {
+        let (kind, failure) = (outcome.name(), outcome.failure().map(raw).transpose()?);
+        let mut json = Self { kind, failure, tool_calls: vec![], rejected_tool_calls: vec![] };
+        let Outcome::ToolCalls(verdicts) = outcome else { return Ok(json) };
+        for verdict in verdicts {
+            let (list, ToolCall { id, name, arguments, .. }, code) = match verdict {
+                Verdict::Runnable(call) => (&mut json.tool_calls, call, None),
+                Verdict::Rejected(rejection) => {
+                    (&mut json.rejected_tool_calls, rejection.call, Some(rejection.code.as_str()))
+                }
+            };
+            list.push(CallJson { id, name, arguments, code });
+        }
+        Ok(json)
+    }
+}
+
+/// Prints a report as one line.
+pub fn print(output: &mut Output, report: &impl Serialize) -> io::Result<()> {
+    output.json(&serde_json::to_string(report)?)?;
+    output.end_line()
+}
+
+fn raw(value: impl WriteJson) -> io::Result<Raw> {
+    Ok(RawValue::from_string(value.to_json().map_err(io::Error::other)?)?)
+}
+
+fn violations(diagnostics: &Diagnostics) -> Vec<ViolationJson> {
+    let json = diagnostics.first.iter().map(|found| ViolationJson {
+        rule: found.violation.rule.as_str(),
+        level: found.violation.level().as_str(),
+        chunk: found.violation.chunk,
+        line: found.line,
+        message: found.violation.to_string(),
+    });
+    json.collect()
+}

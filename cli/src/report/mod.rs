@@ -1,0 +1,83 @@
+//! What the commands print.
+
+pub mod diagnostic;
+mod escape;
+pub mod json;
+pub mod live;
+
+use std::fmt::Display;
+use std::io::{self, BufWriter, StdoutLock, Write};
+
+use anstream::{AutoStream, ColorChoice};
+use anstyle::{AnsiColor, Style};
+
+pub use self::escape::Visible;
+use crate::Status;
+
+pub const PLAIN: Style = Style::new();
+pub const BOLD: Style = Style::new().bold();
+pub const DIM: Style = Style::new().dimmed();
+pub const GOOD: Style = AnsiColor::Green.on_default().bold();
+pub const DOUBTFUL: Style = AnsiColor::Yellow.on_default().bold();
+pub const BAD: Style = AnsiColor::Red.on_default().bold();
+pub const FRAME: Style = AnsiColor::Blue.on_default().bold();
+
+/// Standard output, buffered.
+pub struct Output {
+    writer: BufWriter<StdoutLock<'static>>,
+    coloured: bool,
+}
+
+impl Output {
+    pub fn stdout() -> Self {
+        let coloured = AutoStream::choice(&io::stdout()) != ColorChoice::Never;
+        Self { writer: BufWriter::with_capacity(64 << 10, io::stdout().lock()), coloured }
+    }
+
+    /// Writes text from anywhere, with its control characters spelled out.
+    pub fn show(&mut self, style: Style, text: impl Display) -> io::Result<()> {
+        let style = if self.coloured { style } else { PLAIN };
+        write!(self.writer, "{style}{}{style:#}", Visible(text))
+    }
+
+    /// As [`show`](Self::show), and ends the line.
+    pub fn line(&mut self, style: Style, text: impl Display) -> io::Result<()> {
+        self.show(style, text)?;
+        self.end_line()
+    }
+
+    pub fn end_line(&mut self) -> io::Result<()> {
+        self.writer.write_all(b"\n")
+    }
+
+    /// Writes a piece of JSON, with the control characters that JSON leaves raw escaped too.
+    pub fn json(&mut self, json: &str) -> io::Result<()> {
+        escape::write_json(&mut self.writer, json)
+    }
+
+    pub fn flush(&mut self) -> io::Result<()> {
+        self.writer.flush()
+    }
+}
+
+/// Says on standard error why a job could not be done.
+pub fn complain(error: &anyhow::Error) -> Status {
+    let message = format!("{error:#}");
+    let lines: Vec<_> = message.lines().map(|line| Visible(line).to_string()).collect();
+    // If standard error is closed too, only the status is left to tell.
+    let _ = writeln!(anstream::stderr(), "{BAD}error{BAD:#}: {}", lines.join("\n"));
+    Status::Trouble
+}
+
+/// "1 case", "2 cases".
+pub fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// The start of a text that may be long.
+pub fn excerpt(text: &str, most_chars: usize) -> String {
+    match text.char_indices().nth(most_chars) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}

@@ -1,0 +1,9 @@
+//! The examples in the guide to fuzzing adapters.
+
+#[path = "cli/console.rs"]
+mod console;
+
+#[test]
+fn the_guide_shows_what_happens() {
+    console::run_examples("docs/fuzzing-adapters.md");
+}
