@@ -110,9 +110,7 @@ impl Machine {
             self.ledger.keep = if self.format.is_chunks() { Keep::ALL } else { self.keep };
             let scratch = Scratch::new(bytes, &mut self.lanes);
             let mut turn = Turn { scratch, ledger: &mut self.ledger };
-            if queued > 0 {
-                turn.tidy();
-            }
+            turn.tidy();
             let advanced = self.reader.advance(self.format, rules, &mut turn, input, at);
             self.stalled = advanced.is_err();
             match advanced {
@@ -316,7 +314,7 @@ impl Reader {
             keep: ledger.keep,
             known: turn.known_fields(),
             exact,
-            need: &|event, field| (rules.need)(&ledger.progress, event, field),
+            need: &|event, field| (rules.need)(ledger, event, field),
         };
         let stop;
         (*at, stop) = self.projector.scan(&mut turn.scratch, &plan, input, *at)?;

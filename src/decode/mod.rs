@@ -3,8 +3,6 @@
 //! [`read`] frames each event and captures the few values that its format lists. A format's rules
 //! then read those into the [`turn`], which queues chunks. Everything lies in the [`scratch`].
 
-#![allow(dead_code, unused_imports)]
-
 mod copying;
 mod formats;
 mod keep;

@@ -65,10 +65,6 @@ impl Span {
         Self { lane, start, len }
     }
 
-    pub(super) fn end(self) -> u32 {
-        self.start + self.len
-    }
-
     pub(super) fn is_empty(self) -> bool {
         self.len == 0
     }

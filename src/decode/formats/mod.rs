@@ -1,12 +1,19 @@
 //! The formats: each is a table of paths and a page of rules.
 
+mod anthropic;
+mod chat;
 mod chunks;
+mod gemini;
+mod partial_args;
+mod responses;
 
 use core::fmt;
 
+use super::Keep;
 use super::read::{Event, Field, Group, Need, Row};
-use super::turn::{Counts, Halt, Progress, Turn};
+use super::turn::{Counts, Halt, Ledger, Turn};
 use crate::Usage;
+use crate::block::Kind;
 
 /// How a stream's bytes are written.
 ///
@@ -62,6 +69,10 @@ impl Format {
     pub(super) fn rules(self) -> Option<&'static Rules> {
         match self {
             Self::Chunks if cfg!(feature = "chunks") => Some(&chunks::RULES),
+            Self::OpenAiChat if cfg!(feature = "openai-chat") => Some(&chat::RULES),
+            Self::Anthropic if cfg!(feature = "anthropic") => Some(&anthropic::RULES),
+            Self::OpenAiResponses if cfg!(feature = "openai-responses") => Some(&responses::RULES),
+            Self::Gemini if cfg!(feature = "gemini") => Some(&gemini::RULES),
             _ => None,
         }
     }
@@ -83,6 +94,16 @@ impl fmt::Display for Format {
     }
 }
 
+/// Whether the JSON of a block or an item is needed, once its kind is known.
+fn need_whole(ledger: &Ledger, kind: Option<Kind>) -> Need {
+    match kind {
+        None => Need::AsListed,
+        Some(Kind::Opaque) => Need::For(Keep::OPAQUE),
+        Some(kind) if ledger.keep.contains(Keep::of(kind)) => Need::For(Keep::REPLAY),
+        Some(_) => Need::For(Keep::NOTHING),
+    }
+}
+
 /// Reads some records into the turn.
 type Reader = fn(&mut Turn<'_>, Group) -> Result<(), Halt>;
 
@@ -90,7 +111,7 @@ type Reader = fn(&mut Turn<'_>, Group) -> Result<(), Halt>;
 pub(super) struct Rules {
     pub(super) root: Row,
     /// Narrows what the rows that [`ask`](Row::ask) capture.
-    pub(super) need: fn(&Progress, &Event<'_, '_>, Field) -> Need,
+    pub(super) need: fn(&Ledger, &Event<'_, '_>, Field) -> Need,
     /// Reads a whole event.
     pub(super) read: Reader,
     /// Reads some elements of a list, which a meter has no room to keep until the event ends.

@@ -48,6 +48,8 @@ impl Field {
         pub(in crate::decode) TYPE,
         /// A member that the table does not list.
         pub(in crate::decode) OTHER,
+        /// A list as one member of the object around it.
+        pub(in crate::decode) LIST,
         pub(in crate::decode) INDEX,
         pub(in crate::decode) ID,
         pub(in crate::decode) NAME,
@@ -73,6 +75,10 @@ impl Field {
         1 << (self.0 % 64)
     }
 
+    pub(in crate::decode) fn set(fields: &[Self]) -> u64 {
+        fields.iter().fold(0, |set, field| set | field.bit())
+    }
+
     pub(in crate::decode) fn number(self) -> usize {
         self.0.into()
     }
@@ -89,7 +95,8 @@ pub(in crate::decode) enum Need {
     AsListed,
     /// Its bytes, if the host keeps any of this.
     For(Keep),
-    /// Not even as a part of the object around it. Of a string, only its presence is noted.
+    /// Not even as a part of the object around it. Of a string, only its presence is noted; an
+    /// object that has been entered leaves no record.
     Nothing,
 }
 
@@ -121,6 +128,10 @@ impl Row {
     pub(super) const CHOICE: u8 = 8;
     /// The keys inside are those that the classifier knows.
     const EVIDENCE: u8 = 16;
+    /// `null`, `false` and `""` are values like any other.
+    pub(super) const EXACT: u8 = 32;
+    /// An array is recorded as a [`Field::LIST`].
+    pub(super) const MEMBER: u8 = 64;
 
     /// An object that only leads to the values inside it.
     pub(in crate::decode) const fn path(key: &'static str, inner: &'static [Row]) -> Self {
@@ -155,6 +166,11 @@ impl Row {
     /// A value of any type, as its JSON.
     pub(in crate::decode) const fn json(key: &'static str, field: Field, keep: Keep) -> Self {
         Self::text(key, field, keep).or_object(field, keep, &[])
+    }
+
+    /// A call's arguments: a string of JSON, or the JSON itself.
+    pub(in crate::decode) const fn arguments(key: &'static str, keep: Keep) -> Self {
+        Self::json(key, Field::ARGUMENTS, keep)
     }
 
     /// An object whose values stay together. Its JSON is captured too if `whole` is kept.
@@ -195,6 +211,14 @@ impl Row {
 
     pub(in crate::decode) const fn steers(self) -> Self {
         self.with(Self::STEERS)
+    }
+
+    pub(in crate::decode) const fn exact(self) -> Self {
+        self.with(Self::EXACT)
+    }
+
+    pub(in crate::decode) const fn member(self) -> Self {
+        self.with(Self::MEMBER)
     }
 
     const fn evidence(key: &'static str, field: Field) -> Self {

@@ -54,6 +54,8 @@ struct Leaf {
     field: Field,
     cut: bool,
     absent: bool,
+    /// It counts even if it is empty.
+    exact: bool,
     steers: bool,
 }
 
@@ -75,8 +77,8 @@ struct Place {
     evidence: u8,
     in_key: bool,
     had_choice: bool,
-    /// The open choice is not the one to decode.
-    other_choice: bool,
+    /// The depth of the open object that is to leave no record, or 0.
+    unwanted: u8,
     /// The open choice has said that it is the one.
     first_choice: bool,
     spill: bool,
@@ -104,7 +106,7 @@ impl Projector {
             evidence: 0,
             in_key: false,
             had_choice: false,
-            other_choice: false,
+            unwanted: 0,
             first_choice: false,
             spill: false,
             leaf: None,
@@ -169,10 +171,6 @@ impl Place {
     #[inline]
     fn innermost(&self) -> Option<&Frame> {
         self.frames.get(usize::from(self.depth).wrapping_sub(1))
-    }
-
-    fn open_frames(&mut self) -> &mut [Frame] {
-        self.frames.get_mut(..self.depth.into()).unwrap_or_default()
     }
 }
 
@@ -274,34 +272,38 @@ impl<'a, 'b> Capture<'a, 'b> {
     }
 
     /// What the host must keep for the value's bytes to be captured; `None` if nobody needs it.
+    /// `object` is the frame of the object that the value lies in, or is.
     #[inline]
-    fn need(&mut self, row: &Row, field: Field, listed: Keep) -> Option<Keep> {
-        if self.plan.known & field.bit() != 0 {
-            return None;
+    fn need(&self, row: &Row, field: Field, listed: Keep, object: Option<Frame>) -> Option<Keep> {
+        if !row.has(Row::ASK) {
+            return Some(listed);
         }
-        match if row.has(Row::ASK) { self.ask(field) } else { Need::AsListed } {
+        let object = object.map_or(self.scratch.len(Lane::RECORDS), |it| it.first + RECORD_BYTES);
+        let event = Event { scratch: self.scratch, seen: self.place.seen, object };
+        match (self.plan.need)(&event, field) {
             Need::AsListed => Some(listed),
             Need::For(keep) => Some(keep),
             Need::Nothing => None,
         }
     }
 
-    fn ask(&mut self, field: Field) -> Need {
-        let object = self.place.open_frames().iter().rfind(|frame| frame.is_recorded);
-        let object = object.map_or(0, |frame| frame.first + RECORD_BYTES);
-        (self.plan.need)(&Event { scratch: self.scratch, seen: self.place.seen, object }, field)
+    /// The innermost recorded object, and how many containers are around it.
+    #[inline]
+    fn object(&self) -> Option<(usize, Frame)> {
+        let open = self.place.frames.iter().copied().enumerate().take(self.place.depth.into());
+        open.rev().find(|(_, frame)| frame.is_recorded)
     }
 
-    /// Stops capturing the outermost whole object if what it holds has shown that nobody needs it.
-    #[cold]
+    /// Captures less of the innermost object, if what it holds has shown that less is needed.
     fn reconsider(&mut self) {
-        let Some(depth) = self.place.open_frames().iter().position(|frame| frame.is_whole) else {
-            return;
-        };
+        let Some((depth, frame)) = self.object() else { return };
         let Some(&row) = self.path.get(depth) else { return };
-        let need = self.need(row, row.container, row.whole);
+        let need = self.need(row, row.container, row.whole, Some(frame));
+        if need.is_none() {
+            self.place.unwanted = depth as u8 + 1;
+        }
         if !need.is_some_and(|keep| self.plan.keep.any_of(keep)) {
-            self.place.open_frames().iter_mut().for_each(|frame| frame.is_whole = false);
+            self.place.frames.iter_mut().for_each(|frame| frame.is_whole = false);
             self.place.wholes = 0;
         }
     }
@@ -314,36 +316,36 @@ impl<'a, 'b> Capture<'a, 'b> {
         }
         match first {
             b'[' if row.has(Row::EACH) && !self.place.innermost().is_some_and(|it| it.is_array) => {
-                if self.need(row, row.container, row.whole).is_some() {
-                    self.open(row, true, false, false);
+                let is_member = row.has(Row::MEMBER) && self.place.wholes > 0;
+                if self.need(row, row.container, row.whole, None).is_some() {
+                    self.open(row, true, is_member.then_some(Field::LIST), is_member);
                 }
             }
-            b'{' | b'[' => self.begin_container(row, first),
-            _ if row.scalar == Field::NONE => {}
-            _ => self.begin_scalar(row, first),
+            b'{' if !row.rows().is_empty() => self.begin_object(row),
+            b'{' | b'[' if row.scalar != row.container => {}
+            _ if row.scalar == Field::NONE || self.plan.known & row.scalar.bit() != 0 => {}
+            _ => self.begin_plain(row, first),
         }
     }
 
-    fn begin_container(&mut self, row: &'static Row, bracket: u8) {
-        let is_recorded = row.container != Field::NONE;
-        let Some(keep) = self.need(row, row.container, row.whole) else { return };
-        let is_whole = is_recorded && (self.plan.keep.any_of(keep) || self.place.wholes > 0);
-        if bracket == b'{' && !row.rows().is_empty() {
-            self.open(row, false, is_recorded, is_whole);
-        } else if is_recorded && row.scalar == row.container {
-            self.begin_leaf(row, row.container, if is_whole { u32::MAX } else { 1 }, false);
-        }
+    fn begin_object(&mut self, row: &'static Row) {
+        let Some(keep) = self.need(row, row.container, row.whole, None) else { return };
+        let field = Some(row.container).filter(|&field| field != Field::NONE);
+        let is_whole = field.is_some() && (self.plan.keep.any_of(keep) || self.place.wholes > 0);
+        self.open(row, false, field, is_whole);
     }
 
+    /// Begins a value that is not looked into.
     #[inline]
-    fn begin_scalar(&mut self, row: &Row, first: u8) {
+    fn begin_plain(&mut self, row: &Row, first: u8) {
         let (field, in_whole) = (row.scalar, self.place.wholes > 0);
         let is_flag = !self.plan.exact && field != Field::ARGUMENTS;
-        let absent = first == b'n' || (first == b'f' && is_flag);
-        if (absent && !in_whole) || (self.plan.known & field.bit() != 0) {
+        let absent = (first == b'n' || (first == b'f' && is_flag)) && !row.has(Row::EXACT);
+        if absent && !in_whole {
             return;
         }
-        let room = match self.need(row, field, row.keep) {
+        let object = row.has(Row::ASK).then(|| self.object()).flatten().map(|(_, frame)| frame);
+        let room = match self.need(row, field, row.keep, object) {
             Some(keep) if in_whole || self.plan.keep.any_of(keep) => u32::MAX,
             _ if field.is_evidence() => self.room_for_evidence(field),
             _ => row.few.into(),
@@ -369,29 +371,31 @@ impl<'a, 'b> Capture<'a, 'b> {
     #[inline]
     fn begin_leaf(&mut self, row: &Row, field: Field, room: u32, absent: bool) {
         let (start, steers) = (self.scratch.len(Lane::EVENT), row.has(Row::STEERS));
-        self.place.leaf = Some(Leaf { start, room, field, cut: false, absent, steers });
+        let exact = self.plan.exact || row.has(Row::EXACT);
+        self.place.leaf = Some(Leaf { start, room, field, cut: false, absent, exact, steers });
     }
 
     fn end_leaf(&mut self, at: usize) {
         self.flush(at);
-        let Some(Leaf { start, field, cut, mut absent, steers, .. }) = self.place.leaf.take()
+        let Some(Leaf { start, field, cut, mut absent, exact, steers, .. }) =
+            self.place.leaf.take()
         else {
             return;
         };
         let raw = self.scratch.since(Lane::EVENT, start);
         let in_whole = self.place.wholes > 0;
-        absent |= raw.len == 2 && !self.plan.exact && self.scratch.get(raw) == b"\"\"";
+        absent |= raw.len == 2 && !exact && self.scratch.get(raw) == b"\"\"";
         // That more of the same was skipped tells nothing new.
         let is_echo = cut && raw.len <= 2 && self.place.seen_lately & field.bit() != 0;
         if field == Field::CHOICE_INDEX && !absent {
             let index = self.scratch.get(raw);
-            self.place.other_choice =
-                index != b"0" && Number::read(index).is_some_and(|index| index.whole != 0);
-            self.place.first_choice = !self.place.other_choice;
+            let is_other = index != b"0" && Number::read(index).is_some_and(|it| it.whole != 0);
+            self.place.unwanted = if is_other { self.place.depth } else { 0 };
+            self.place.first_choice = !is_other;
         } else if (in_whole || !(absent || is_echo))
             && self.add(Record { field, cut, absent, raw, inside: (0, 0) })
         {
-            if steers && in_whole {
+            if steers && !absent {
                 self.reconsider();
             }
             return;
@@ -399,15 +403,15 @@ impl<'a, 'b> Capture<'a, 'b> {
         self.scratch.truncate(Lane::EVENT, start);
     }
 
-    fn open(&mut self, row: &'static Row, is_array: bool, mut is_recorded: bool, is_whole: bool) {
+    fn open(&mut self, row: &'static Row, is_array: bool, field: Option<Field>, is_whole: bool) {
         let depth = usize::from(self.place.depth);
         let first = self.scratch.len(Lane::RECORDS);
         if depth >= MOST_DEPTH {
             return;
         }
-        if is_recorded {
+        let mut is_recorded = false;
+        if let Some(field) = field {
             let raw = Span::new(Lane::EVENT, self.scratch.len(Lane::EVENT), 0);
-            let field = row.container;
             let record = Record { field, cut: true, absent: false, raw, inside: (0, u32::MAX) };
             is_recorded = self.add(record);
             self.place.seen_lately = 0;
@@ -434,27 +438,24 @@ impl<'a, 'b> Capture<'a, 'b> {
             self.place.wholes -= u8::from(frame.is_whole);
             self.place.seen_lately = 0;
         }
+        let mut is_unwanted = self.place.unwanted == self.place.depth;
         self.place.depth -= 1;
         self.place.row = frame.row;
         self.row = self.path.get(usize::from(self.place.depth)).copied();
         let Some(row) = self.row.filter(|_| !frame.is_array) else { return };
         if row.has(Row::CHOICE) {
-            self.close_choice(frame.first);
+            // A choice with no index is the one to decode if none came before it.
+            is_unwanted |= self.place.had_choice && !self.place.first_choice;
+            (self.place.had_choice, self.place.first_choice) = (true, false);
+        }
+        if is_unwanted {
+            drop_records(self.scratch, frame.first);
+            (self.place.unwanted, self.place.seen_lately) = (0, 0);
         } else if self.is_meter() && frame.is_recorded && row.container != Field::ERROR {
             let taken = self.scratch.len(Lane::RECORDS) + self.scratch.len(Lane::EVENT);
             let in_list = self.place.innermost().is_some_and(|outer| outer.is_array);
-            self.place.spill = in_list && taken > SPILL_BYTES && !self.place.other_choice;
+            self.place.spill = in_list && taken > SPILL_BYTES;
         }
-    }
-
-    /// A choice with no index is the one to decode if none came before it.
-    fn close_choice(&mut self, first: u32) {
-        let place = &mut *self.place;
-        if place.other_choice || (place.had_choice && !place.first_choice) {
-            drop_records(self.scratch, first);
-            place.seen_lately = 0;
-        }
-        (place.had_choice, place.first_choice, place.other_choice) = (true, false, false);
     }
 }
 
@@ -479,7 +480,7 @@ impl Sink for Capture<'_, '_> {
         }
         let object = self.path.get(usize::from(depth).wrapping_sub(1));
         let found = object.and_then(|object| Some((object.rows(), object.find(key)?)));
-        let found = found.filter(|_| !self.place.other_choice);
+        let found = found.filter(|_| self.place.unwanted == 0);
         self.row = found.and_then(|(rows, position)| rows.get(position));
         self.place.row = found.map_or(NO_ROW, |(_, position)| position as u8);
         self.place.in_key = false;

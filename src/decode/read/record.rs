@@ -121,9 +121,23 @@ impl Group {
     pub(in crate::decode) fn key(self, scratch: &Scratch<'_>, field: Field) -> Option<u64> {
         let raw = scratch.get(self.get(scratch, field)?.raw);
         Some(match raw {
-            [digit @ b'0'..=b'9'] => index_key((digit - b'0').into()),
-            _ => Number::read(raw).map_or_else(|| text_key(raw), |it| index_key(it.signed())),
+            [digit @ b'0'..=b'9'] => Self::key_of((digit - b'0').into()),
+            _ => Number::read(raw).map_or_else(|| text_key(raw), |it| Self::key_of(it.signed())),
         })
+    }
+
+    /// The field's value together with its [key](Self::key).
+    pub(in crate::decode) fn with_key(
+        self,
+        scratch: &Scratch<'_>,
+        it: Field,
+    ) -> Option<(Record, u64)> {
+        self.get(scratch, it).zip(self.key(scratch, it))
+    }
+
+    /// The [key](Self::key) of an index.
+    pub(in crate::decode) const fn key_of(index: i64) -> u64 {
+        (index as u64) << 1 | 1
     }
 
     fn search(&mut self, scratch: &Scratch<'_>, set: u64) -> Option<Record> {
@@ -150,17 +164,6 @@ impl Group {
     }
 }
 
-/// The [key](Group::key) of an index.
-impl Group {
-    pub(in crate::decode) const fn key_of(index: i64) -> u64 {
-        index_key(index)
-    }
-}
-
-const fn index_key(index: i64) -> u64 {
-    (index as u64) << 1 | 1
-}
-
 fn text_key(raw: &[u8]) -> u64 {
     Digest::fingerprint(&raw) << 2 | 2
 }
@@ -174,6 +177,11 @@ pub(in crate::decode) struct Event<'a, 'b> {
 }
 
 impl Event<'_, '_> {
+    /// Whether the field has occurred, perhaps in a choice that was dropped.
+    pub(in crate::decode) fn may_have(&self, field: Field) -> bool {
+        self.seen & field.bit() != 0
+    }
+
     /// The first and the latest records. Looking no further keeps a huge event linear.
     pub(in crate::decode) fn nearby(&self, field: Field) -> Group {
         let end = self.scratch.len(Lane::RECORDS);
@@ -195,6 +203,12 @@ impl Scratch<'_> {
         let plain = table.iter().find(|(known, _)| known.as_bytes() == word);
         let escaped = || table.iter().find(|(known, _)| self.spells(raw, known));
         plain.or_else(|| word.contains(&b'\\').then(escaped)?).map(|&(_, meaning)| meaning)
+    }
+
+    /// The raw key of a member of an object that was captured whole.
+    pub(in crate::decode) fn key_of(&self, object: Record, member: Record) -> Span {
+        let found = self.members(object.raw).find(|it| it.value.start == member.raw.start);
+        found.map_or(Span::EMPTY, |member| member.key)
     }
 
     /// Appends an object's JSON, less the members of the given fields and those that were cut.

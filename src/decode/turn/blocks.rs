@@ -207,19 +207,22 @@ impl Turn<'_> {
         }
     }
 
+    /// Forgets the oldest closed blocks, and then the oldest that are not kept.
     fn forget(&mut self, mut count: u32) {
-        let mut len = 0;
-        for position in 0..self.scratch.len(Lane::BLOCKS) / BLOCK_BYTES {
-            let block = Block::read(&self.scratch, position * BLOCK_BYTES);
-            if count > 0 && block.is_spare() {
-                count -= 1;
-                self.ledger.progress.forgot_block |= block.is_open();
-                self.ledger.progress.forgot_bare_call |= block.is_bare_call();
-            } else {
-                self.scratch.set_words(Lane::BLOCKS, len, &block.words());
-                len += BLOCK_BYTES;
+        for may_be_open in [false, true] {
+            let mut len = 0;
+            for position in 0..self.scratch.len(Lane::BLOCKS) / BLOCK_BYTES {
+                let block = Block::read(&self.scratch, position * BLOCK_BYTES);
+                if count > 0 && block.is_spare() && (may_be_open || !block.is_open()) {
+                    count -= 1;
+                    self.ledger.progress.forgot_block |= block.is_open();
+                    self.ledger.progress.forgot_bare_call |= block.is_bare_call();
+                } else {
+                    self.scratch.set_words(Lane::BLOCKS, len, &block.words());
+                    len += BLOCK_BYTES;
+                }
             }
+            self.scratch.truncate(Lane::BLOCKS, len);
         }
-        self.scratch.truncate(Lane::BLOCKS, len);
     }
 }

@@ -34,7 +34,7 @@ impl Turn<'_> {
     #[inline]
     pub(in crate::decode) fn add(&mut self, block: &mut Block, value: Record) -> Result<(), Halt> {
         if value.cut && block.is(Flags::KEPT) {
-            return Err(self.malformed("an event contradicts itself"));
+            return Err(self.contradiction());
         }
         self.add_raw(block, value.raw)
     }
@@ -115,12 +115,13 @@ impl Turn<'_> {
         let mut block = self.open(Kind::Opaque, index_key)?;
         if block.is(Flags::KEPT) {
             let usable = provider_type.filter(|&raw| is_opaque_name(self.scratch.get(raw)));
-            let start = self.scratch.len(Lane::OUT);
-            if usable.is_none() {
-                self.scratch.push(Lane::OUT, b"\"unknown\"")?;
-                self.note_any(&mut block, Note::ProviderType, provider_type)?;
-            }
-            let name = usable.unwrap_or(self.scratch.since(Lane::OUT, start));
+            let name = match usable {
+                Some(name) => name,
+                None => {
+                    self.note_any(&mut block, Note::ProviderType, provider_type)?;
+                    self.literal(b"\"unknown\"")?
+                }
+            };
             block.name = self.scratch.spell(Lane::NOTES, name)?;
             self.note(&mut block, Note::Type, name)?;
         }
@@ -128,10 +129,17 @@ impl Turn<'_> {
         Ok(block)
     }
 
-    /// Ends the block. One that was never started leaves no trace, unless it has replay data.
+    /// Whether the call is known by a name that is not this one.
+    pub(in crate::decode) fn has_other_name(&self, call: &Block, name: Record) -> bool {
+        let known = core::str::from_utf8(self.scratch.get(call.name)).unwrap_or_default();
+        !known.is_empty() && !self.scratch.spells(name.raw, known)
+    }
+
+    /// Ends the block. One that was never started leaves no trace, unless it has replay data and
+    /// the reply has other blocks.
     pub(in crate::decode) fn close(&mut self, block: &mut Block) -> Result<(), Halt> {
         let settled = self.ledger.progress.settled;
-        if block.notes.0 != 0 {
+        if block.notes.0 != 0 && self.ledger.progress.has_block {
             self.start(block)?;
         }
         if block.is(Flags::KEPT) && block.is(Flags::STARTED) {

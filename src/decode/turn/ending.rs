@@ -3,8 +3,10 @@
 use super::{Halt, Turn};
 use crate::chunk::FinishKind;
 use crate::decode::read::Record;
-use crate::decode::scratch::Lane;
+use crate::decode::scratch::{Lane, Span};
 use crate::failure::Code;
+
+const MOST_NAME_BYTES: u32 = 64;
 
 /// What a provider's reason for stopping means.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,18 +50,15 @@ impl Turn<'_> {
     /// Notes a reason. The first that is not normal stands.
     pub(in crate::decode) fn stop_for(
         &mut self,
-        given: Record,
+        given: Option<Span>,
         reason: Reason,
     ) -> Result<(), Halt> {
         self.ledger.progress.settled = true;
         if matches!(self.ledger.progress.reason, None | Some(Reason::Normal)) {
             self.ledger.progress.reason = Some(reason);
-            let noted =
-                self.scratch.replace(Lane::REASON, given.raw.take(if given.cut { 0 } else { 64 }));
-            // A meter can do without the name.
-            if self.ledger.keep != crate::Keep::NOTHING {
-                noted?;
-            }
+            // A name too long to capture is not JSON any more, and is left out.
+            let name = given.filter(|name| name.len < MOST_NAME_BYTES).unwrap_or(Span::EMPTY);
+            self.must(|scratch| scratch.replace(Lane::REASON, name))?;
         }
         Ok(())
     }
@@ -71,7 +70,10 @@ impl Turn<'_> {
         reasons: &[(&str, Reason)],
     ) -> Result<(), Halt> {
         let Some(given) = given else { return Ok(()) };
-        self.stop_for(given, self.scratch.look_up(given.raw, reasons).unwrap_or(Reason::Other))
+        self.stop_for(
+            Some(given.raw),
+            self.scratch.look_up(given.raw, reasons).unwrap_or(Reason::Other),
+        )
     }
 
     /// Decides the finish at the marker or the end of input, and closes the blocks.

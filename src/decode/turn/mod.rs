@@ -16,7 +16,7 @@ pub(super) use response::Counts;
 
 use super::Keep;
 use super::report::Report;
-use super::scratch::{Full, Lane, Scratch};
+use super::scratch::{Full, Lane, Scratch, Span};
 use crate::failure::Code;
 
 /// Why the reading of an event stopped early.
@@ -135,6 +135,27 @@ impl Turn<'_> {
 
     pub(super) fn keeps(&self, keep: Keep) -> bool {
         self.ledger.keep.any_of(keep)
+    }
+
+    /// Puts bytes of our own in the scratch, until the next event.
+    pub(super) fn literal(&mut self, bytes: &[u8]) -> Result<Span, Full> {
+        let start = self.scratch.len(Lane::OUT);
+        self.must(|scratch| scratch.push(Lane::OUT, bytes))?;
+        Ok(self.scratch.since(Lane::OUT, start))
+    }
+
+    /// Writes what a meter, which is never full, can do without.
+    fn must(
+        &mut self,
+        write: impl FnOnce(&mut Scratch<'_>) -> Result<(), Full>,
+    ) -> Result<(), Full> {
+        write(&mut self.scratch)
+            .or_else(|full| (self.ledger.keep == Keep::NOTHING).then_some(()).ok_or(full))
+    }
+
+    /// A value that the start of its event showed to be needless turned out to be needed.
+    fn contradiction(&mut self) -> Halt {
+        self.malformed("an event contradicts itself")
     }
 
     pub(super) fn fail(&mut self, code: Code<'_>, message: &str) -> Halt {

@@ -22,6 +22,7 @@ pub(in crate::decode) enum Note {
     CustomInput,
     Type,
     ProviderType,
+    Incomplete,
     Id,
     Custom,
     ExtraContent,
@@ -48,18 +49,19 @@ enum Join {
     Elements,
 }
 
-const MEMBERS: [(Note, Join, &str); 17] = [
+const MEMBERS: [(Note, Join, &str); 18] = [
     (Note::Type, Join::Last, "type"),
     (Note::ProviderType, Join::Last, "providerType"),
+    (Note::Incomplete, Join::Last, "incomplete"),
     (Note::Id, Join::Last, "id"),
     (Note::Custom, Join::Last, "custom"),
     (Note::ExtraContent, Join::Last, "extra_content"),
     (Note::ThoughtSignature, Join::Last, "thoughtSignature"),
     (Note::Text, Join::Strings, "text"),
     (Note::Thinking, Join::Strings, "thinking"),
-    (Note::Signature, Join::Strings, "signature"),
+    (Note::Signature, Join::Last, "signature"),
     (Note::Content, Join::Strings, "content"),
-    (Note::EncryptedContent, Join::Strings, "encrypted_content"),
+    (Note::EncryptedContent, Join::Last, "encrypted_content"),
     (Note::InputText, Join::Strings, "input"),
     (Note::Arguments, Join::Strings, "arguments"),
     (Note::Code, Join::Strings, "code"),
@@ -76,7 +78,7 @@ struct Notes {
 
 impl Turn<'_> {
     /// Whether the block's notes will be used.
-    pub(in crate::decode) fn takes_notes(&self, block: &Block) -> bool {
+    fn takes_notes(&self, block: &Block) -> bool {
         block.is(Flags::KEPT) && (block.kind == Kind::Opaque || self.keeps(Keep::REPLAY))
     }
 
@@ -87,7 +89,7 @@ impl Turn<'_> {
         note: Note,
         raw: Span,
     ) -> Result<(), Halt> {
-        if !(self.takes_notes(block) || (note == Note::Snapshot && block.is(Flags::KEPT))) {
+        if !self.takes_notes(block) && note != Note::Snapshot {
             return Ok(());
         }
         let at = self.begin_note(note)?;
@@ -112,6 +114,19 @@ impl Turn<'_> {
         value: Option<Record>,
     ) -> Result<(), Halt> {
         self.note_any(block, note, value.filter(|value| !value.cut).map(|value| value.raw))
+    }
+
+    /// Notes a call's arguments, which count only if no delta comes.
+    pub(in crate::decode) fn note_snapshot(
+        &mut self,
+        call: &mut Block,
+        value: Option<Record>,
+    ) -> Result<(), Halt> {
+        let Some(value) = value.filter(|_| call.is(Flags::KEPT)) else { return Ok(()) };
+        if value.cut && !call.is(Flags::HAS_CONTENT) {
+            return Err(self.contradiction());
+        }
+        self.note(call, Note::Snapshot, value.raw)
     }
 
     /// Notes the provider's object, less the members of some fields.
@@ -174,7 +189,7 @@ impl Turn<'_> {
         let entry = self.scratch.since(Lane::ENTRIES, start);
         let says_more = self.scratch.members(entry).any(|member| {
             !matches!(self.scratch.get(member.value), b"null" | b"false" | b"\"\"" | b"[]")
-                && !matches!(self.scratch.get(member.key), b"\"type\"" | b"\"thought\"")
+                && !["type", "thought"].iter().any(|key| self.scratch.spells(member.key, key))
         });
         if says_more {
             self.scratch.set_words(Lane::PLACES, 8 * block.index, &[entry.start, entry.len]);

@@ -1,0 +1,538 @@
+//! OpenAI's Responses.
+
+use super::{Rules, need_whole};
+use crate::block::Kind;
+use crate::decode::Keep;
+use crate::decode::read::{
+    CODE, DETAIL, ERROR, EVENT_TYPE, Event, Field, Group, MESSAGE, Need, Record, Row, TYPE, fields,
+};
+use crate::decode::scratch::Scratch;
+use crate::decode::turn::{Block, Counts, Flags, Halt, Ledger, Note, Reason, Turn};
+
+pub(super) static RULES: Rules = Rules {
+    root: Row::path("", EVENT),
+    need,
+    read,
+    read_elements: read_output,
+    wind_up,
+    usage: Counts::less_cache,
+    ..Rules::PLAIN
+};
+
+fields! { Field::OWN;
+    ITEM, OUTPUT_ITEM, ITEM_ID, PART_INDEX, DELTA, FINAL, STATUS, ITEM_STATUS, SUMMARY,
+    CONTAINER, EXECUTION,
+}
+
+const CONTENT: Keep = Keep::TEXT.with(Keep::REASONING).with(Keep::CALLS).with(Keep::OPAQUE);
+const REPLAY_OR_OPAQUE: Keep = Keep::REPLAY.with(Keep::OPAQUE);
+
+/// A reply that is not streamed is a response at the top.
+const EVENT: &[Row] = &[
+    EVENT_TYPE,
+    Row::json("delta", DELTA, CONTENT).ask(),
+    Row::name("item_id", ITEM_ID, Keep::CALLS),
+    Row::short("output_index", Field::INDEX),
+    Row::short("content_index", PART_INDEX),
+    Row::short("summary_index", PART_INDEX),
+    Row::object("item", ITEM, REPLAY_OR_OPAQUE, ITEM_KEYS).ask(),
+    Row::text("text", FINAL, CONTENT).ask(),
+    Row::text("refusal", FINAL, CONTENT).ask(),
+    Row::json("arguments", FINAL, CONTENT).ask(),
+    Row::name("call_id", Field::ID, Keep::CALLS),
+    Row::path("response", &[ID, MODEL, RESPONSE_STATUS, OUTPUT, USAGE, INCOMPLETE, ERROR]),
+    ID,
+    MODEL,
+    RESPONSE_STATUS,
+    OUTPUT,
+    USAGE,
+    INCOMPLETE,
+    ERROR,
+    MESSAGE,
+    DETAIL,
+    CODE,
+];
+const ID: Row = Row::text("id", Field::RESPONSE_ID, Keep::REPLAY);
+const MODEL: Row = Row::text("model", Field::MODEL, Keep::REPLAY);
+const RESPONSE_STATUS: Row = Row::short("status", STATUS);
+const OUTPUT: Row = Row::object("output", OUTPUT_ITEM, REPLAY_OR_OPAQUE, ITEM_KEYS).each().ask();
+const INCOMPLETE: Row = Row::path("incomplete_details", &[Row::short("reason", Field::REASON)]);
+const USAGE: Row = Row::object("usage", Field::USAGE, Keep::REPLAY, USAGE_KEYS);
+const USAGE_KEYS: &[Row] = &[
+    Row::short("input_tokens", Field::INPUT),
+    Row::short("output_tokens", Field::OUTPUT),
+    Row::path("input_tokens_details", CACHE_KEYS),
+    Row::path("output_tokens_details", &[Row::short("reasoning_tokens", Field::THOUGHTS)]),
+];
+const CACHE_KEYS: &[Row] = &[
+    Row::short("cached_tokens", Field::CACHE_READ),
+    Row::short("cache_write_tokens", Field::CACHE_WRITE),
+];
+const ITEM_KEYS: &[Row] = &[
+    TYPE,
+    Row::name("id", ITEM_ID, Keep::CALLS),
+    Row::name("call_id", Field::ID, Keep::CALLS),
+    Row::name("name", Field::NAME, Keep::CALLS),
+    Row::arguments("arguments", Keep::CALLS).ask(),
+    Row::short("status", ITEM_STATUS),
+    Row::path("content", PART_KEYS).each(),
+    Row::path("summary", &[Row::text("text", SUMMARY, Keep::REASONING).ask()]).each(),
+    Row::path("environment", &[Row::text("container_id", CONTAINER, Keep::NOTHING)]),
+    Row::short("execution", EXECUTION),
+];
+const PART_KEYS: &[Row] = &[
+    Row::text("text", Field::TEXT, Keep::TEXT.with(Keep::REASONING)).ask(),
+    Row::text("refusal", Field::TEXT, Keep::TEXT).ask(),
+];
+
+#[derive(Clone, Copy)]
+enum Type {
+    /// The item's kind, and where in the item the content stands.
+    Delta(Kind, Field),
+    Final(Kind, Field),
+    OpaqueDelta(Note),
+    ItemAdded,
+    ItemDone,
+    Progress,
+    Completed,
+    Incomplete,
+    Failed,
+}
+
+const TYPES: &[(&str, Type)] = &[
+    ("response.output_text.delta", Type::Delta(Kind::Text, Field::TEXT)),
+    ("response.reasoning_summary_text.delta", Type::Delta(Kind::Reasoning, SUMMARY)),
+    ("response.reasoning_text.delta", Type::Delta(Kind::Reasoning, Field::TEXT)),
+    ("response.function_call_arguments.delta", Type::Delta(Kind::ToolCall, Field::ARGUMENTS)),
+    ("response.reasoning.delta", Type::Delta(Kind::Reasoning, Field::TEXT)),
+    ("response.refusal.delta", Type::Delta(Kind::Text, Field::TEXT)),
+    ("response.code_interpreter_call_code.delta", Type::OpaqueDelta(Note::Code)),
+    ("response.custom_tool_call_input.delta", Type::OpaqueDelta(Note::InputText)),
+    ("response.mcp_call_arguments.delta", Type::OpaqueDelta(Note::Arguments)),
+    ("response.output_item.added", Type::ItemAdded),
+    ("response.output_item.done", Type::ItemDone),
+    ("response.output_text.done", Type::Final(Kind::Text, Field::TEXT)),
+    ("response.refusal.done", Type::Final(Kind::Text, Field::TEXT)),
+    ("response.reasoning_summary_text.done", Type::Final(Kind::Reasoning, SUMMARY)),
+    ("response.reasoning_text.done", Type::Final(Kind::Reasoning, Field::TEXT)),
+    ("response.reasoning.done", Type::Final(Kind::Reasoning, Field::TEXT)),
+    ("response.function_call_arguments.done", Type::Final(Kind::ToolCall, Field::ARGUMENTS)),
+    ("response.created", Type::Progress),
+    ("response.in_progress", Type::Progress),
+    ("response.queued", Type::Progress),
+    ("response.completed", Type::Completed),
+    ("response.incomplete", Type::Incomplete),
+    ("response.failed", Type::Failed),
+];
+const KINDS: &[(&str, Kind)] =
+    &[("message", Kind::Text), ("reasoning", Kind::Reasoning), ("function_call", Kind::ToolCall)];
+const REASONS: &[(&str, Reason)] = &[
+    ("max_output_tokens", Reason::Limit),
+    ("max_tokens", Reason::Limit),
+    ("content_filter", Reason::Filtered),
+];
+
+/// When the client must run an item.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Runs {
+    Always,
+    WithoutContainer,
+    IfItSaysSo,
+}
+
+const CLIENT_RUN: &[(&str, Runs)] = &[
+    ("custom_tool_call", Runs::Always),
+    ("computer_call", Runs::Always),
+    ("local_shell_call", Runs::Always),
+    ("apply_patch_call", Runs::Always),
+    ("mcp_approval_request", Runs::Always),
+    ("shell_call", Runs::WithoutContainer),
+    ("tool_search_call", Runs::IfItSaysSo),
+];
+
+const HAD_DELTA: Flags = Flags::own(0);
+/// Where the block's text stands in its item: in the summary, and in more than one part.
+const IN_SUMMARY: Flags = Flags::own(1);
+const IN_SEVERAL: Flags = Flags::own(2);
+const RUN_BY_CLIENT: Flags = Flags::own(3);
+
+/// How an event names its item. A key is 0 where it has none.
+#[derive(Clone, Copy)]
+struct Names {
+    index: u64,
+    item_id: u64,
+    call_id: u64,
+}
+
+impl Names {
+    fn of(scratch: &Scratch<'_>, index: Option<u64>, keys: Group) -> Self {
+        let [item_id, call_id] = [ITEM_ID, Field::ID].map(|it| keys.key(scratch, it).unwrap_or(0));
+        Self { index: index.unwrap_or(0), item_id, call_id }
+    }
+
+    fn fit_id(self, block: &Block) -> bool {
+        let is_named = |key: u64| key != 0 && (key == block.id_key || key == block.other_key);
+        is_named(self.item_id) || is_named(self.call_id)
+    }
+
+    /// The item with this index, else the one with this id.
+    fn find_named(self, scratch: &Scratch<'_>, kind: Kind) -> Option<Block> {
+        let fits = |it: &Block| it.kind == kind && (self.index == 0 || it.index_key == self.index);
+        let by_index = || scratch.find_block(|block| self.index != 0 && fits(block));
+        scratch.find_block(|block| fits(block) && self.fit_id(block)).or_else(by_index)
+    }
+
+    /// Like [`find_named`](Self::find_named), but with no index, the latest open item will do.
+    fn find(self, turn: &Turn<'_>, kind: Kind) -> Option<Block> {
+        let latest = || turn.latest(kind).filter(|it| self.index == 0 || it.index_key == 0);
+        self.find_named(&turn.scratch, kind).or_else(latest)
+    }
+
+    fn open(self, turn: &mut Turn<'_>, kind: Kind) -> Result<Block, Halt> {
+        let mut block = turn.open(kind, self.index)?;
+        block.other_key = self.item_id;
+        turn.save(&block)?;
+        Ok(block)
+    }
+}
+
+fn kind_of(scratch: &Scratch<'_>, item: Group) -> Option<Kind> {
+    let name = item.get(scratch, Field::TYPE)?;
+    Some(scratch.look_up(name.raw, KINDS).unwrap_or(Kind::Opaque))
+}
+
+/// Most of a stream's bytes are snapshots of what its deltas have said already.
+fn need(ledger: &Ledger, event: &Event<'_, '_>, field: Field) -> Need {
+    let scratch = event.scratch;
+    if field == DELTA && ledger.keep == Keep::ALL {
+        return Need::AsListed;
+    }
+    let named = event.nearby(Field::EVENT_TYPE).get(scratch, Field::EVENT_TYPE);
+    let event_type = named.and_then(|name| scratch.look_up(name.raw, TYPES));
+    let kind = kind_of(scratch, event.object());
+    let is_repeat =
+        ledger.progress.streamed && (field == OUTPUT_ITEM || event.may_have(OUTPUT_ITEM));
+    let is_wanting = |it: &Block| it.is_open() && !it.is(Flags::HAS_CONTENT);
+    let wants = |kind| scratch.find_block(|it| it.kind == kind && is_wanting(it)).is_some();
+    // Whether the item that the event names has had deltas that cover this field.
+    let was_streamed = |kinds: &[Kind], keys: Group, covers: &dyn Fn(&Block) -> bool| {
+        let names = Names::of(scratch, event.nearby(Field::INDEX).key(scratch, Field::INDEX), keys);
+        let mut found = kinds.iter().filter_map(|&kind| names.find_named(scratch, kind));
+        found.next().is_some_and(|block| block.is(HAD_DELTA) && covers(&block))
+    };
+    match (field, event_type) {
+        (DELTA | FINAL, _) if named.is_none() => Need::AsListed,
+        (DELTA, Some(Type::Delta(kind, _))) => Need::For(Keep::of(kind)),
+        (DELTA, Some(Type::OpaqueDelta(_))) => Need::For(Keep::OPAQUE),
+        (FINAL, Some(Type::Final(kind, _)))
+            if !was_streamed(&[kind], event.nearby(ITEM_ID), &|_| true) =>
+        {
+            Need::For(Keep::of(kind))
+        }
+        (DELTA | FINAL, _) | (OUTPUT_ITEM, Some(Type::Progress)) => Need::Nothing,
+        (OUTPUT_ITEM, _) if is_repeat => match kind {
+            Some(Kind::Opaque) => Need::Nothing,
+            Some(Kind::ToolCall) if !ledger.progress.has_call => Need::For(Keep::NOTHING),
+            Some(kind) if !wants(kind) => Need::Nothing,
+            _ => Need::For(Keep::NOTHING),
+        },
+        (ITEM | OUTPUT_ITEM, _) => need_whole(ledger, kind),
+        _ if kind == Some(Kind::Opaque) => Need::For(Keep::NOTHING),
+        (Field::ARGUMENTS, _)
+            if is_repeat && ledger.progress.has_call && !wants(Kind::ToolCall) =>
+        {
+            Need::Nothing
+        }
+        (Field::TEXT | SUMMARY, _)
+            if is_repeat && !wants(Kind::Text) && !wants(Kind::Reasoning) =>
+        {
+            Need::Nothing
+        }
+        _ if is_repeat => Need::AsListed,
+        _ => {
+            let any = [Kind::Text, Kind::Reasoning, Kind::ToolCall];
+            let kinds = kind.as_ref().map_or(&any[..], core::slice::from_ref);
+            // With no type yet, only the id shows that this is the item that was streamed.
+            let is_certain =
+                |it: &Block| kind.is_some() || Names::of(scratch, None, event.object()).fit_id(it);
+            let covers =
+                |it: &Block| sole_place(it) == Some(field) && it.is_open() && is_certain(it);
+            match kind {
+                _ if was_streamed(kinds, event.object(), &covers) => Need::Nothing,
+                Some(kind) => Need::For(Keep::of(kind)),
+                None => Need::AsListed,
+            }
+        }
+    }
+}
+
+/// The field of its item that holds all of the block's content, if one does.
+fn sole_place(block: &Block) -> Option<Field> {
+    match block.kind {
+        Kind::ToolCall => Some(Field::ARGUMENTS),
+        _ if block.is(IN_SEVERAL) => None,
+        _ if block.is(IN_SUMMARY) => Some(SUMMARY),
+        _ => Some(Field::TEXT),
+    }
+}
+
+fn read(turn: &mut Turn<'_>, event: Group) -> Result<(), Halt> {
+    let scratch = &turn.scratch;
+    let event_type = match event.get(scratch, Field::EVENT_TYPE) {
+        Some(name) => scratch.look_up(name.raw, TYPES),
+        None => (event.has(scratch, STATUS) || event.has(scratch, OUTPUT_ITEM))
+            .then_some(Type::Completed),
+    };
+    let index = event.key(scratch, Field::INDEX);
+    match event_type {
+        Some(Type::Delta(kind, place)) => read_content(turn, event, kind, place, DELTA),
+        Some(Type::Final(kind, place)) => read_content(turn, event, kind, place, FINAL),
+        Some(Type::OpaqueDelta(note)) => {
+            let found = Names::of(scratch, index, event).find(turn, Kind::Opaque);
+            let Some(mut block) = found.filter(Block::is_open) else { return Ok(()) };
+            turn.note_value(&mut block, note, event.get(&turn.scratch, DELTA))
+        }
+        Some(step @ (Type::ItemAdded | Type::ItemDone)) => {
+            let Some(record) = event.get(scratch, ITEM) else { return Ok(()) };
+            let item = Item::new(scratch, record, event, index);
+            turn.ledger.progress.streamed = true;
+            if matches!(step, Type::ItemAdded) { item.add(turn) } else { item.finish(turn) }
+        }
+        _ => {
+            turn.take_identity(event)?;
+            turn.take_usage(event, false)?;
+            match event_type {
+                Some(Type::Completed) => read_ending(turn, event, false),
+                Some(Type::Incomplete) => read_ending(turn, event, true),
+                Some(Type::Failed) => read_output(turn, event),
+                _ => Ok(()),
+            }
+        }
+    }
+}
+
+/// Reads a delta, or the final text or arguments of one part.
+fn read_content(
+    turn: &mut Turn<'_>,
+    event: Group,
+    kind: Kind,
+    place: Field,
+    field: Field,
+) -> Result<(), Halt> {
+    let scratch = &turn.scratch;
+    let value = event.get(scratch, field);
+    let Some(value) = value.filter(|it| kind == Kind::ToolCall || scratch.is_string(it.raw)) else {
+        return Ok(());
+    };
+    let index = event.key(scratch, Field::INDEX);
+    let is_later_part = event.key(scratch, PART_INDEX).is_some_and(|it| it != Group::key_of(0));
+    // Prose is most of a stream, and its index is enough to find it.
+    let by_index = |block: &Block| block.kind == kind && Some(block.index_key) == index;
+    let found = kind.is_prose().then(|| turn.find(by_index)).flatten();
+    let mut block = match found.or_else(|| Names::of(scratch, index, event).find(turn, kind)) {
+        Some(block) if block.is_open() => block,
+        Some(_) if field == FINAL => return Ok(()),
+        Some(_) if kind == Kind::ToolCall => {
+            return Err(turn.malformed("arguments came for a tool call that is not open"));
+        }
+        _ => Names::of(scratch, index, event).open(turn, kind)?,
+    };
+    turn.ledger.progress.streamed = true;
+    if kind == Kind::ToolCall && !block.is(Flags::STARTED) {
+        turn.identify(&mut block, event.with_key(&turn.scratch, Field::ID), None)?;
+    }
+    let is_repeat = block.is(HAD_DELTA) || (block.is(Flags::HAS_CONTENT) && kind == Kind::ToolCall);
+    if field == FINAL && is_repeat {
+        return Ok(());
+    }
+    if is_later_part || !block.is(HAD_DELTA) || block.is(IN_SUMMARY) != (place == SUMMARY) {
+        block.set(HAD_DELTA, field == DELTA);
+        add_part(turn, &mut block, place, is_later_part)?;
+    }
+    turn.add(&mut block, value)
+}
+
+/// Notes where in its item the block's next content stands.
+fn add_part(
+    turn: &mut Turn<'_>,
+    block: &mut Block,
+    place: Field,
+    is_later: bool,
+) -> Result<(), Halt> {
+    let has_moved = block.is(Flags::HAS_CONTENT) && block.is(IN_SUMMARY) != (place == SUMMARY);
+    block.set(IN_SEVERAL, block.is(IN_SEVERAL) || is_later || has_moved);
+    block.set(IN_SUMMARY, place == SUMMARY);
+    turn.save(block)
+}
+
+/// One snapshot of an item.
+struct Item {
+    record: Record,
+    keys: Group,
+    kind: Kind,
+    names: Names,
+}
+
+impl Item {
+    fn new(scratch: &Scratch<'_>, record: Record, event: Group, index: Option<u64>) -> Self {
+        let keys = event.inside(record);
+        let kind = kind_of(scratch, keys).unwrap_or(Kind::Opaque);
+        Self { record, keys, kind, names: Names::of(scratch, index, keys) }
+    }
+
+    fn add(&self, turn: &mut Turn<'_>) -> Result<(), Halt> {
+        let is_this = |it: &Block| it.is_open() && (it.id_key | it.other_key == 0 || self.is(it));
+        let found = self.names.find_named(&turn.scratch, self.kind).filter(is_this);
+        let mut block = self.describe(turn, found)?;
+        let less = if self.kind == Kind::ToolCall { Field::ARGUMENTS.bit() } else { 0 };
+        if self.kind == Kind::ToolCall {
+            turn.note_snapshot(&mut block, self.keys.get(&turn.scratch, Field::ARGUMENTS))?;
+        }
+        turn.note_base(&mut block, self.record, less)
+    }
+
+    fn finish(&self, turn: &mut Turn<'_>) -> Result<(), Halt> {
+        let found = self.names.find(turn, self.kind);
+        let is_nameless = self.names.item_id | self.names.call_id == 0;
+        match found {
+            Some(block) if !block.is_open() && (is_nameless || self.is(&block)) => Ok(()),
+            _ => self.close(turn, found.filter(|it| it.is_open() && !self.renames(turn, it))),
+        }
+    }
+
+    /// Whether the ids are the block's. Two calls with one item id are still two.
+    fn is(&self, block: &Block) -> bool {
+        let call_id = self.names.call_id;
+        self.names.fit_id(block) && (call_id == 0 || block.id_key == 0 || call_id == block.id_key)
+    }
+
+    /// Whether this is a call to another tool than the block's.
+    fn renames(&self, turn: &Turn<'_>, block: &Block) -> bool {
+        let name = self.keys.get(&turn.scratch, Field::NAME);
+        self.kind == Kind::ToolCall && name.is_some_and(|name| turn.has_other_name(block, name))
+    }
+
+    fn close(&self, turn: &mut Turn<'_>, found: Option<Block>) -> Result<(), Halt> {
+        let mut block = self.describe(turn, found)?;
+        let places: &[Field] = match self.kind {
+            Kind::Text | Kind::Reasoning => &[SUMMARY, Field::TEXT],
+            Kind::ToolCall => &[Field::ARGUMENTS],
+            Kind::Opaque => &[],
+        };
+        let takes_snapshot = !block.is(Flags::HAS_CONTENT);
+        for &place in places {
+            let (mut rest, mut is_later) = (self.keys, false);
+            while let Some(value) = rest.next(&turn.scratch, place) {
+                if takes_snapshot
+                    && (self.kind == Kind::ToolCall || turn.scratch.is_string(value.raw))
+                {
+                    add_part(turn, &mut block, place, is_later)?;
+                    turn.add(&mut block, value)?;
+                }
+                block.set(IN_SEVERAL, block.is(IN_SEVERAL) || is_later);
+                is_later = true;
+            }
+        }
+        if !self.record.cut {
+            let streamed = sole_place(&block).filter(|_| self.kind != Kind::Opaque);
+            let streamed =
+                streamed.filter(|_| block.is(Flags::HAS_CONTENT) || self.kind == Kind::ToolCall);
+            turn.restart_notes(&mut block)?;
+            turn.note_base(&mut block, self.record, streamed.map_or(0, Field::bit))?;
+        }
+        let is_incomplete = self.keys.is(&turn.scratch, ITEM_STATUS, "incomplete");
+        let progress = &mut turn.ledger.progress;
+        progress.abandoned_call |= is_incomplete && self.kind == Kind::ToolCall;
+        progress.needs_action |= block.is(RUN_BY_CLIENT);
+        turn.close(&mut block)
+    }
+
+    /// Opens the item's block unless it is open, and takes in what the snapshot says of it.
+    fn describe(&self, turn: &mut Turn<'_>, found: Option<Block>) -> Result<Block, Halt> {
+        let (keys, name) = (self.keys, self.keys.get(&turn.scratch, Field::TYPE));
+        let mut block = match found {
+            Some(block) => block,
+            None if self.kind != Kind::Opaque => turn.open(self.kind, self.names.index)?,
+            None => turn.open_opaque(self.names.index, name.map(|name| name.raw))?,
+        };
+        if block.other_key == 0 {
+            block.other_key = self.names.item_id;
+        }
+        let scratch = &turn.scratch;
+        let runs = keys.look_up(scratch, Field::TYPE, CLIENT_RUN);
+        let is_run_by_client = match runs {
+            Some(Runs::WithoutContainer) => !keys.has(scratch, CONTAINER),
+            Some(Runs::IfItSaysSo) => keys.is(scratch, EXECUTION, "client"),
+            runs => runs.is_some(),
+        };
+        block.set(RUN_BY_CLIENT, is_run_by_client);
+        turn.ledger.progress.needs_action |= runs == Some(Runs::Always);
+        match self.kind {
+            Kind::ToolCall => {
+                let (id, name) =
+                    (keys.with_key(scratch, Field::ID), keys.get(scratch, Field::NAME));
+                turn.identify(&mut block, id, name)?;
+            }
+            // A message with no text is no reply.
+            Kind::Text => {}
+            Kind::Reasoning | Kind::Opaque => turn.start(&mut block)?,
+        }
+        turn.save(&block)?;
+        Ok(block)
+    }
+}
+
+/// The final snapshot counts only for what the events before it left out.
+fn read_output(turn: &mut Turn<'_>, event: Group) -> Result<(), Halt> {
+    let (before, mut rest) = (turn.ledger.progress, event);
+    while let Some(record) = rest.next(&turn.scratch, OUTPUT_ITEM) {
+        let item = Item::new(&turn.scratch, record, event, None);
+        if !before.streamed || (item.kind == Kind::ToolCall && !before.has_call) {
+            item.close(turn, None)?;
+            continue;
+        }
+        let is_wanting = |it: &Block| it.is_open() && !it.is(Flags::HAS_CONTENT);
+        let found = item.names.find_named(&turn.scratch, item.kind);
+        if found.is_some_and(|it| is_wanting(&it)) && item.kind != Kind::Opaque {
+            item.close(turn, found)?;
+        } else if found.is_none() && item.kind == Kind::ToolCall && item.has_arguments(turn) {
+            // Ids that change leave no way to tell whose arguments these are.
+            let is_in_doubt = |it: &Block| it.is_bare_call() && !item.renames(turn, it);
+            turn.ledger.progress.unfinished_call |= turn.find(is_in_doubt).is_some();
+        }
+    }
+    Ok(())
+}
+
+impl Item {
+    fn has_arguments(&self, turn: &Turn<'_>) -> bool {
+        self.keys.has(&turn.scratch, Field::ARGUMENTS)
+    }
+}
+
+fn read_ending(turn: &mut Turn<'_>, event: Group, is_incomplete: bool) -> Result<(), Halt> {
+    const STATUSES: &[(&str, Reason)] = &[("failed", Reason::Other), ("cancelled", Reason::Other)];
+    read_output(turn, event)?;
+    turn.ledger.progress.marker = true;
+    let scratch = &turn.scratch;
+    let status = event.get(scratch, STATUS).map(|status| status.raw);
+    if !is_incomplete && !event.is(scratch, STATUS, "incomplete") {
+        let is_unready = !event.has(scratch, Field::EVENT_TYPE)
+            && status.is_some_and(|status| !scratch.spells(status, "completed"));
+        let reason = event.look_up(scratch, STATUS, STATUSES);
+        let reason = reason.unwrap_or(if is_unready { Reason::Other } else { Reason::Normal });
+        return turn.stop_for(status, reason);
+    }
+    match event.get(scratch, Field::REASON) {
+        None => {
+            let name = turn.literal(b"\"incomplete\"")?;
+            turn.stop_for(Some(name), Reason::Other)
+        }
+        reason => turn.stop(reason, REASONS),
+    }
+}
+
+fn wind_up(turn: &mut Turn<'_>) -> Result<(), Halt> {
+    turn.ledger.progress.needs_action |= turn.find(|block| block.is(RUN_BY_CLIENT)).is_some();
+    Ok(())
+}

@@ -1,0 +1,70 @@
+//! Labelled provider streams: `DIALECT/NAME.sse` beside `NAME.expected.json`.
+
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use chunkfold::Format;
+use serde_json::Value;
+
+pub const DIALECTS: [Format; 4] =
+    [Format::OpenAiChat, Format::Anthropic, Format::OpenAiResponses, Format::Gemini];
+
+pub struct Case {
+    pub name: String,
+    pub format: Format,
+    pub body: Vec<u8>,
+    pub label: Value,
+}
+
+pub fn data(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data").join(name)
+}
+
+pub fn quirks() -> Vec<Case> {
+    load(&data("quirks"))
+}
+
+pub fn recorded() -> Vec<Case> {
+    let shared = env::var_os("CHUNKFOLD_SHARED").expect("CHUNKFOLD_SHARED names the shared folder");
+    load(&Path::new(&shared).join("data/recorded"))
+}
+
+fn load(folder: &Path) -> Vec<Case> {
+    let mut cases = Vec::new();
+    for format in DIALECTS {
+        for entry in fs::read_dir(folder.join(format.as_str())).unwrap() {
+            let path = entry.unwrap().path();
+            if path.extension().is_some_and(|extension| extension == "sse") {
+                let label = fs::read(path.with_extension("expected.json")).unwrap();
+                cases.push(Case {
+                    name: format!("{format}/{}", path.file_stem().unwrap().display()),
+                    format,
+                    body: fs::read(&path).unwrap(),
+                    label: serde_json::from_slice(&label).unwrap(),
+                });
+            }
+        }
+    }
+    assert!(cases.len() > 50, "{} is short of streams", folder.display());
+    cases.sort_by(|a, b| a.name.cmp(&b.name));
+    cases
+}
+
+/// Makes two tests of each check: one on the quirks, and one on the recorded streams.
+macro_rules! on_every_stream {
+    ($($check:ident),* $(,)?) => {$(
+        mod $check {
+            #[test]
+            fn on_the_quirks() {
+                crate::corpus::quirks().iter().for_each(super::$check);
+            }
+
+            #[test]
+            #[ignore = "needs CHUNKFOLD_SHARED"]
+            fn on_the_recorded_streams() {
+                crate::corpus::recorded().iter().for_each(super::$check);
+            }
+        }
+    )*};
+}
+pub(crate) use on_every_stream;
