@@ -114,15 +114,14 @@ impl Turn<'_> {
     ) -> Result<Block, Halt> {
         let mut block = self.open(Kind::Opaque, index_key)?;
         if block.is(Flags::KEPT) {
-            let usable = provider_type.filter(|&raw| is_opaque_name(self.scratch.get(raw)));
-            let name = match usable {
-                Some(name) => name,
-                None => {
-                    self.note_any(&mut block, Note::ProviderType, provider_type)?;
-                    self.literal(b"\"unknown\"")?
-                }
-            };
+            let mut name =
+                provider_type.filter(|&raw| self.scratch.is_string(raw)).unwrap_or(Span::EMPTY);
             block.name = self.scratch.spell(Lane::NOTES, name)?;
+            if !is_opaque_name(self.scratch.get(block.name)) {
+                self.note_any(&mut block, Note::ProviderType, provider_type)?;
+                name = self.literal(b"\"unknown\"")?;
+                block.name = self.scratch.spell(Lane::NOTES, name)?;
+            }
             self.note(&mut block, Note::Type, name)?;
         }
         self.start(&mut block)?;
@@ -190,9 +189,8 @@ impl Turn<'_> {
     }
 }
 
-/// Whether a raw value can name an opaque block's type as it stands.
-fn is_opaque_name(raw: &[u8]) -> bool {
-    let [b'"', name @ .., b'"'] = raw else { return false };
+/// Whether a provider's type name can be that of an opaque block.
+fn is_opaque_name(name: &[u8]) -> bool {
     let is_opaque = |name| BlockType::new(name).kind() == Kind::Opaque;
-    !name.is_empty() && !name.contains(&b'\\') && core::str::from_utf8(name).is_ok_and(is_opaque)
+    !name.is_empty() && name.is_ascii() && core::str::from_utf8(name).is_ok_and(is_opaque)
 }
