@@ -1,4 +1,23 @@
 //! Checks and assembles a language model's streamed reply, in bounded memory.
+//!
+//! | You have | Use |
+//! |---|---|
+//! | A provider's response body | [`ByteStream`] |
+//! | [`Chunk`]s from an adapter of your own | [`Stream`] |
+//! | A use for one stage alone | [`Decoder`], [`Checker`] or [`Assembler`] |
+//! | A provider's error | [`Classifier`], then [`RetryPolicy`] |
+//!
+//! Give a stream its [`Storage`], push chunks or feed bytes, end it, and act on its [`Outcome`].
+//! Run only the calls that the outcome hands out as [`Verdict::Runnable`].
+//!
+//! # Features
+//!
+//! | Feature | Default | Adds |
+//! |---|---|---|
+//! | `alloc` | yes | `Growing` storage, and owned errors and JSON |
+//! | `json` | yes | `WriteJson`, for chunks and messages |
+//! | `chunks`, `openai-chat`, `anthropic`, `openai-responses`, `gemini` | yes | That [`Format`] |
+//! | `arbitrary` | no | Generators of streams for fuzzing. It alone needs std. |
 
 #![no_std]
 #![deny(unsafe_code)]
@@ -92,5 +111,6 @@ mod manual {
         memory: "../docs/memory.md",
         outcome: "../docs/outcome.md",
         protocol: "../docs/protocol.md",
+        readme: "../README.md",
     }
 }

@@ -1,6 +1,8 @@
 //! Runs the C example, and the tests that are written in C.
 
-use crate::support::{c_program, succeed};
+use std::fs;
+
+use crate::support::{c_program, root, scratch, succeed};
 
 #[test]
 fn the_typed_example_prints_the_blocks_and_the_runnable_call() {
@@ -26,4 +28,18 @@ fn hostile_errors_chains_and_tool_failures_work_from_c() {
 #[test]
 fn classifying_and_retrying_work_from_c() {
     succeed(&mut c_program("ffi/tests/c/routing.c"));
+}
+
+#[test]
+fn fed_bytes_and_the_decoder_work_from_c() {
+    succeed(&mut c_program("ffi/tests/c/bytes.c"));
+}
+
+#[test]
+fn the_readme_s_example_runs_only_the_whole_call() {
+    let readme = fs::read_to_string(root().join("README.md")).unwrap();
+    let source = readme.split_once("```c\n").unwrap().1.split_once("```").unwrap().0;
+    fs::write(scratch().join("readme.c"), source).unwrap();
+    let sample = fs::File::open(root().join("examples/streams/dirty-reply.sse")).unwrap();
+    assert_eq!(succeed(c_program(scratch().join("readme.c")).stdin(sample)), "run list_files\n");
 }

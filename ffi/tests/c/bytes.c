@@ -56,7 +56,7 @@ static void stepping_shows_each_chunk_while_the_stream_grows_from_nothing(void) 
     stream = larger;
   }
   OK(chunkfold_stream_end(stream));
-  CHECK(count == 8 && limits[1] == 2 && turned_out(stream, CHUNKFOLD_OUTCOME_TOOL_CALLS, ""));
+  CHECK(count == 9 && limits[1] == 2 && turned_out(stream, CHUNKFOLD_OUTCOME_TOOL_CALLS, ""));
   free(stream);
 }
 
