@@ -83,8 +83,14 @@ fn path_before(scratch: &Scratch<'_>, end: u32) -> Span {
     Span::new(Lane::PATHS, end.saturating_sub(len), len)
 }
 
-fn steps(path: &[u8]) -> impl Iterator<Item = &[u8]> {
-    path.split_inclusive(|&byte| byte == 0)
+/// `split_inclusive` would leave a panic path.
+fn steps(mut path: &[u8]) -> impl Iterator<Item = &[u8]> {
+    core::iter::from_fn(move || {
+        let last = path.iter().position(|&byte| byte == 0).or(path.len().checked_sub(1))?;
+        let step;
+        (step, path) = path.split_at_checked(last + 1)?;
+        Some(step)
+    })
 }
 
 /// How many bytes the paths share, if `new` can follow `old` in a document.
