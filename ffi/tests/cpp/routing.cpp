@@ -1,0 +1,76 @@
+// Classifying and retrying.
+#include "check.hpp"
+
+using namespace std::chrono_literals;
+
+constexpr std::uint32_t middle = UINT32_MAX / 2 + 1;
+
+static void a_classification_owns_its_code() {
+  auto first = std::make_unique<Classification>(classify({418, "teapot", "2", "r"}));
+  const Classification copy = *first;
+  first.reset();
+  const Failure failure = copy.failure();
+  CHECK(failure.code == "HTTP_418" && failure.message == "teapot" && failure.status == 418);
+  CHECK(failure.provider_retry_after_ms == 2000U && failure.request_id == "r");
+}
+
+static void any_error_gets_a_code() {
+  const auto overflow = classify({400, R"({"error":{"code":"context_length_exceeded"}})", "", "\xff"});
+  CHECK(overflow.failure().code == code::context_window_exceeded);
+  CHECK(overflow.failure().request_id.empty());
+  const auto nothing = classify({});
+  CHECK(nothing.failure().code == code::unknown && !nothing.failure().status);
+}
+
+static void retry_after_is_seconds_or_a_date() {
+  const char* date = "Thu, 01 Jan 1970 00:00:10 GMT";
+  CHECK(retry_after_ms("3") == 3000U && retry_after_ms(date, 4000) == 6000U);
+  CHECK(!retry_after_ms(date) && !retry_after_ms("soon"));
+  const auto dated = classify({429, "", date, "", 4000});
+  CHECK(dated.failure().provider_retry_after_ms == 6000U);
+}
+
+static void the_presets_differ_in_cut_streams_and_long_waits() {
+  const Failure server{code::server, "m"}, cut{code::stream_closed, "m"};
+  const Failure slow{code::rate_limit, "m", "", 429, 30000};
+  const RetryPolicy usual, patient = RetryPolicy::patient();
+  CHECK(usual.delay(server, 0, 0) == 450ms && usual.delay(server, 0, UINT32_MAX) == 550ms);
+  CHECK(usual.delay(server, 4, middle) == 8s && !usual.delay(server, 5, middle));
+  CHECK(!usual.delay(cut, 0, middle) && patient.delay(cut, 0, middle) == 500ms);
+  CHECK(!usual.delay(slow, 0, middle) && patient.delay(slow, 0, middle) == 30s);
+}
+
+static void any_field_can_be_changed() {
+  RetryPolicy policy;
+  policy.codes = {"MINE"};
+  policy.max_retries = 9;
+  policy.initial_delay_ms = 10;
+  policy.max_delay_ms = 30;
+  policy.jitter_permille = 0;
+  CHECK(!policy.invalid_field() && !policy.delay({code::server, "m"}, 0, 0));
+  CHECK(policy.delay({"MINE", "m"}, 0, 0) == 10ms && policy.delay({"MINE", "m"}, 8, 0) == 30ms);
+  policy.mode = RetryMode::always;
+  CHECK(policy.delay({code::auth, "m"}, 99, 0) == 30ms);
+}
+
+static void an_invalid_policy_names_its_field_and_never_retries() {
+  RetryPolicy late, no_codes, bad_code, bad_mode;
+  late.max_delay_ms = 0;
+  no_codes.codes.clear();
+  bad_code.codes.emplace_back("\xff");
+  bad_mode.mode = RetryMode{9};
+  CHECK(late.invalid_field()->field == "maxDelayMs" && bad_mode.invalid_field()->field == "mode");
+  CHECK(bad_code.invalid_field()->field == no_codes.invalid_field()->field);
+  for (const auto& policy : {late, no_codes, bad_code, bad_mode}) {
+    CHECK(!policy.invalid_field()->requirement.empty() && !policy.delay({code::server, "m"}, 0, 0));
+  }
+}
+
+int main() {
+  a_classification_owns_its_code();
+  any_error_gets_a_code();
+  retry_after_is_seconds_or_a_date();
+  the_presets_differ_in_cut_streams_and_long_waits();
+  any_field_can_be_changed();
+  an_invalid_policy_names_its_field_and_never_retries();
+}

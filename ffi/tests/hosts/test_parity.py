@@ -1,0 +1,44 @@
+"""C and C++ give what the command line in $CLI gives."""
+
+import json
+import os
+import subprocess
+import unittest
+from pathlib import Path
+
+from support import DIALECTS, QUIRKS, run
+
+
+def parse(lines):
+    return [json.loads(line) for line in lines.split("\n") if line]
+
+
+class Parity(unittest.TestCase):
+    def compare(self, folder, piece_lens):
+        for dialect in DIALECTS:
+            files = sorted((folder / dialect).glob("*.sse"))
+            self.assertTrue(files)
+            command = [os.environ["CLI"], "assemble", "--json", "--from", dialect, *files]
+            reports = parse(
+                subprocess.run(command, stdout=subprocess.PIPE, check=False).stdout.decode()
+            )
+            self.assertEqual(len(reports), len(files))
+            for program in ["report-c", "report-cpp"]:
+                for piece_len in piece_lens:
+                    self.compare_one(reports, program, dialect, piece_len, *files)
+
+    def compare_one(self, reports, *command):
+        status, text, errors = run(*command)
+        self.assertEqual((status, errors), (0, ""))
+        twice = [report for report in reports for _ in range(2)]
+        for wanted, got in zip(twice, parse(text), strict=True):
+            unprinted = {key: wanted[key] for key in ["source", "violations"]}
+            with self.subTest(command[:3], source=wanted["source"]):
+                self.assertEqual(got | unprinted, wanted)
+
+    def test_every_quirk(self):
+        self.compare(QUIRKS, ["1", "4096"])
+
+    @unittest.skipUnless(os.environ.get("CHUNKFOLD_SHARED"), "needs the recorded streams")
+    def test_every_recorded_stream(self):
+        self.compare(Path(os.environ["CHUNKFOLD_SHARED"], "data/recorded"), ["61"])

@@ -1,0 +1,935 @@
+// chunkfold for C++17: checks and assembles a language model's streamed reply.
+// SPDX-License-Identifier: MIT OR Apache-2.0
+//
+// Views     A string_view that a Stream gives out lasts until that stream next changes, which is
+//           any call that is not const. Never pass one back to the same stream: copy it first.
+// Errors    The outcome accounts for whatever goes wrong with the input, so the Status of a push or
+//           a feed is safe to ignore. Nothing here throws but std::string and std::vector.
+// Threads   A stream may be used on any thread: by one caller who changes it, or by many who read.
+// Growth    Later releases add fields at the end of structs, and add enumerators. So use no
+//           structured binding, and give each switch a default. Only the list of chunks is closed.
+
+#ifndef CHUNKFOLD_HPP
+#define CHUNKFOLD_HPP
+
+#include <algorithm>
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <cstdlib>
+#include <iterator>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "chunkfold.h"
+
+namespace chunkfold {
+// Named for CHUNKFOLD_VERSION, so that code built against two releases can share a program.
+inline namespace v0_1 {
+
+/// The block types that are not opaque.
+namespace block_type {
+inline constexpr std::string_view text = CHUNKFOLD_TYPE_TEXT;
+inline constexpr std::string_view reasoning = CHUNKFOLD_TYPE_REASONING;
+inline constexpr std::string_view tool_call = CHUNKFOLD_TYPE_TOOL_CALL;
+}  // namespace block_type
+
+/// Kinds of finish. Any other is kept by name.
+namespace finish_kind {
+inline constexpr std::string_view stop = CHUNKFOLD_FINISH_STOP;
+inline constexpr std::string_view tool_calls = CHUNKFOLD_FINISH_TOOL_CALLS;
+inline constexpr std::string_view max_tokens = CHUNKFOLD_FINISH_MAX_TOKENS;
+inline constexpr std::string_view error = CHUNKFOLD_FINISH_ERROR;
+inline constexpr std::string_view aborted = CHUNKFOLD_FINISH_ABORTED;
+inline constexpr std::string_view paused = CHUNKFOLD_FINISH_PAUSED;
+inline constexpr std::string_view action_required = CHUNKFOLD_FINISH_ACTION_REQUIRED;
+}  // namespace finish_kind
+
+/// Codes of failures. Any other is kept.
+namespace code {
+inline constexpr std::string_view aborted = CHUNKFOLD_CODE_ABORTED;
+inline constexpr std::string_view auth = CHUNKFOLD_CODE_AUTH;
+inline constexpr std::string_view content_filter = CHUNKFOLD_CODE_CONTENT_FILTER;
+inline constexpr std::string_view context_window_exceeded = CHUNKFOLD_CODE_CONTEXT_WINDOW_EXCEEDED;
+inline constexpr std::string_view empty_response = CHUNKFOLD_CODE_EMPTY_RESPONSE;
+inline constexpr std::string_view invalid_args = CHUNKFOLD_CODE_INVALID_ARGS;
+inline constexpr std::string_view invalid_credential = CHUNKFOLD_CODE_INVALID_CREDENTIAL;
+inline constexpr std::string_view invalid_request = CHUNKFOLD_CODE_INVALID_REQUEST;
+inline constexpr std::string_view invariant = CHUNKFOLD_CODE_INVARIANT;
+inline constexpr std::string_view limit_exceeded = CHUNKFOLD_CODE_LIMIT_EXCEEDED;
+inline constexpr std::string_view malformed_response = CHUNKFOLD_CODE_MALFORMED_RESPONSE;
+inline constexpr std::string_view missing_credential = CHUNKFOLD_CODE_MISSING_CREDENTIAL;
+inline constexpr std::string_view no_adapter = CHUNKFOLD_CODE_NO_ADAPTER;
+inline constexpr std::string_view quota = CHUNKFOLD_CODE_QUOTA;
+inline constexpr std::string_view rate_limit = CHUNKFOLD_CODE_RATE_LIMIT;
+inline constexpr std::string_view server = CHUNKFOLD_CODE_SERVER;
+inline constexpr std::string_view stream_closed = CHUNKFOLD_CODE_STREAM_CLOSED;
+inline constexpr std::string_view timeout = CHUNKFOLD_CODE_TIMEOUT;
+inline constexpr std::string_view transport = CHUNKFOLD_CODE_TRANSPORT;
+inline constexpr std::string_view unknown = CHUNKFOLD_CODE_UNKNOWN;
+inline constexpr std::string_view unknown_tool = CHUNKFOLD_CODE_UNKNOWN_TOOL;
+}  // namespace code
+
+/// How a call went. Those that begin with `err_` are the caller's mistake.
+enum class Status : chunkfold_status {
+  ok = CHUNKFOLD_OK,
+  ended = CHUNKFOLD_ENDED,
+  full_bytes = CHUNKFOLD_FULL_BYTES,
+  full_blocks = CHUNKFOLD_FULL_BLOCKS,
+  full_scratch = CHUNKFOLD_FULL_SCRATCH,
+  /// Any other limit, such as that the stream has no memory at all.
+  limit = CHUNKFOLD_LIMIT,
+  err_enum = CHUNKFOLD_ERR_ENUM,
+  err_utf8 = CHUNKFOLD_ERR_UTF8,
+  err_overlap = CHUNKFOLD_ERR_OVERLAP,
+  err_field = CHUNKFOLD_ERR_FIELD,
+  err_format = CHUNKFOLD_ERR_FORMAT,
+  err_version = CHUNKFOLD_ERR_VERSION,
+};
+
+/// How fed bytes are read; `none` if only typed chunks are pushed.
+enum class Format : chunkfold_format {
+  none = CHUNKFOLD_FORMAT_NONE,
+  chunks = CHUNKFOLD_FORMAT_CHUNKS,
+  openai_chat = CHUNKFOLD_FORMAT_OPENAI_CHAT,
+  anthropic = CHUNKFOLD_FORMAT_ANTHROPIC,
+  openai_responses = CHUNKFOLD_FORMAT_OPENAI_RESPONSES,
+  gemini = CHUNKFOLD_FORMAT_GEMINI,
+};
+
+/// The parts of a provider's reply that are decoded, joined with `|`. What is not kept is skipped
+/// unstored, but still counts for the finish and the outcome.
+enum class Keep : chunkfold_keep {
+  nothing = CHUNKFOLD_KEEP_NOTHING,
+  text = CHUNKFOLD_KEEP_TEXT,
+  reasoning = CHUNKFOLD_KEEP_REASONING,
+  calls = CHUNKFOLD_KEEP_CALLS,
+  replay = CHUNKFOLD_KEEP_REPLAY,
+  opaque = CHUNKFOLD_KEEP_OPAQUE,
+  all = CHUNKFOLD_KEEP_ALL,
+};
+
+constexpr Keep operator|(Keep left, Keep right) noexcept {
+  return Keep{static_cast<chunkfold_keep>(left) | static_cast<chunkfold_keep>(right)};
+}
+
+/// What a stream does about a grammar violation: report it and go on, or end as failed.
+enum class Guard : chunkfold_guard {
+  observe = CHUNKFOLD_GUARD_OBSERVE,
+  enforce = CHUNKFOLD_GUARD_ENFORCE,
+};
+
+/// How grave a broken rule is.
+enum class Level : chunkfold_level {
+  grammar = CHUNKFOLD_LEVEL_GRAMMAR,
+  contract = CHUNKFOLD_LEVEL_CONTRACT,
+};
+
+/// Which fields of a block are filled.
+enum class BlockKind : chunkfold_block_kind {
+  text = CHUNKFOLD_BLOCK_TEXT,
+  reasoning = CHUNKFOLD_BLOCK_REASONING,
+  tool_call = CHUNKFOLD_BLOCK_TOOL_CALL,
+  opaque = CHUNKFOLD_BLOCK_OPAQUE,
+};
+
+/// How a stream turned out. Treat one that you do not know as `other`.
+enum class Outcome : chunkfold_outcome {
+  completed = CHUNKFOLD_OUTCOME_COMPLETED,      ///< Whole, and asks for no tool.
+  tool_calls = CHUNKFOLD_OUTCOME_TOOL_CALLS,    ///< Whole: read `verdicts()`.
+  truncated = CHUNKFOLD_OUTCOME_TRUNCATED,      ///< Cut by a token limit; its calls are dropped.
+  interrupted = CHUNKFOLD_OUTCOME_INTERRUPTED,  ///< Cancelled: keep `interrupted_blocks()`.
+  failed = CHUNKFOLD_OUTCOME_FAILED,            ///< Read `failure()`.
+  other = CHUNKFOLD_OUTCOME_OTHER,              ///< Read `finish()`.
+};
+
+/// Which failures a policy retries: its codes up to its count, or every code without end.
+enum class RetryMode : chunkfold_retry_mode {
+  normal = CHUNKFOLD_RETRY_NORMAL,
+  always = CHUNKFOLD_RETRY_ALWAYS,
+};
+
+/// One part of a reply. A call here may be incomplete: run only what a Verdict calls runnable.
+struct Block {
+  BlockKind kind = BlockKind::text;
+  std::string_view block_type{};  ///< Always given out, but read only of an opaque block.
+  std::string_view text{};        ///< Of text or reasoning.
+  std::string_view id{}, name{}, arguments{};  ///< Of a tool call.
+  std::string_view json{};  ///< A whole opaque block: one object whose `type` is `block_type`.
+};
+
+/// Why a request failed. Route on the code, never on the message.
+struct Failure {
+  std::string_view code{}, message{};
+  std::string_view request_id{};  ///< Empty if absent.
+  std::optional<std::uint16_t> status{};
+  std::optional<std::uint64_t> provider_retry_after_ms{};
+};
+
+/// Opens a block. An index is a key from 0 to 2^53-1, never a position or a size.
+struct BlockStart {
+  std::int64_t index = 0;
+  std::string_view block_type{};
+};
+
+/// Adds to a text block. Pushed text may begin or end inside a character.
+struct TextDelta {
+  std::int64_t index = 0;
+  std::string_view text{};
+  /// Halves of UTF-16 pairs before and after the text, which only chunk JSON can leave; else 0.
+  std::uint16_t low_surrogate = 0, high_surrogate = 0;
+};
+
+/// Adds to a reasoning block, as a TextDelta does to text.
+struct ReasoningDelta {
+  std::int64_t index = 0;
+  std::string_view text{};
+  std::uint16_t low_surrogate = 0, high_surrogate = 0;
+};
+
+/// Adds to a tool call's arguments. Every delta repeats the id, and one gives the name.
+struct ToolCallDelta {
+  std::int64_t index = 0;
+  std::string_view id{}, name{}, arguments{};
+  std::uint16_t low_surrogate = 0, high_surrogate = 0;
+};
+
+/// Closes a block: with the whole `block`, or else "as streamed", with its type alone.
+struct BlockEnd {
+  std::int64_t index = 0;
+  std::string_view block_type{};
+  std::optional<Block> block{};
+};
+
+/// What a reply cost. The counts are disjoint, except that reasoning is part of output.
+struct Usage {
+  std::uint64_t input_tokens = 0, output_tokens = 0;
+  std::optional<std::uint64_t> cache_read_tokens{}, cache_write_tokens{}, reasoning_tokens{};
+};
+
+/// Ends a reply.
+struct Finish {
+  std::string_view kind{};
+  std::optional<Failure> failure{};  ///< Of the kinds `error` and `aborted`.
+  std::string_view replay_state{};   ///< JSON; empty if absent, and always in `Stream::finish()`.
+};
+
+/// One step of a streamed reply.
+using Chunk =
+    std::variant<BlockStart, TextDelta, ReasoningDelta, ToolCallDelta, BlockEnd, Usage, Finish>;
+
+/// A tool call, and whether it may be run.
+struct Verdict {
+  /// It has a name, an id of its own, and arguments that are one complete JSON object.
+  bool runnable = false;
+  std::string_view id{}, name{}, arguments{};
+  std::string_view code{};    ///< Why it is rejected.
+  std::string_view answer{};  ///< What to send the model as a rejected call's failed result.
+};
+
+/// One rule, broken by one chunk. Its strings are static.
+struct Violation {
+  Level level = Level::grammar;
+  std::string_view rule{}, message{};
+  std::uint64_t chunk = 0;              ///< The chunk's number, from 0.
+  std::optional<std::int64_t> index{};  ///< The block at fault.
+};
+
+/// A stream starts in a few kilobytes, and grows as far as these.
+struct Limits {
+  std::size_t max_bytes = std::size_t{64} << 20;  ///< Of content. The limit is exact.
+  std::size_t max_blocks = 4096;
+  std::size_t max_scratch = std::size_t{64} << 20;  ///< One event's values, and replay data.
+};
+
+/// What the host knows of an HTTP response. Any field may be empty or 0.
+struct Response {
+  std::uint16_t status = 0;
+  std::string_view request_id{};
+  std::uint64_t retry_after_ms = 0;  ///< See `chunkfold::retry_after_ms`.
+};
+
+/// Where a message came from.
+struct Source {
+  std::string_view provider{}, model{};
+  std::string_view other{};  ///< If not empty, one JSON object that is the source instead.
+};
+
+/// What a provider said about an error. Any field may be empty or 0.
+struct ProviderError {
+  std::uint16_t status = 0;
+  std::string_view body{};         ///< A JSON error of any common shape, or plain wording.
+  std::string_view retry_after{};  ///< The header.
+  std::string_view request_id{};
+  std::uint64_t now_unix_ms = 0;  ///< Without it, a date in `retry_after` cannot be read.
+};
+
+/// Why a value is invalid. Its strings are static.
+struct InvalidField {
+  std::string_view field{}, requirement{};
+};
+
+// Not for users: anything in it may change.
+namespace detail {
+
+template <class T>
+constexpr T sized() noexcept {
+  T value{};
+  value.size = sizeof value;
+  return value;
+}
+
+template <class T>
+constexpr std::optional<T> when(bool present, const T& value) noexcept {
+  return present ? std::optional<T>{value} : std::nullopt;
+}
+
+inline std::string_view from_c(chunkfold_str text) noexcept { return {text.ptr, text.len}; }
+
+inline Block from_c(const chunkfold_block& c) noexcept {
+  return {BlockKind{c.kind}, from_c(c.block_type), from_c(c.text), from_c(c.id),
+          from_c(c.name),    from_c(c.arguments),  from_c(c.json)};
+}
+
+inline Failure from_c(const chunkfold_failure& c) noexcept {
+  return {from_c(c.code), from_c(c.message), from_c(c.request_id), when(c.status != 0, c.status),
+          when(c.provider_retry_after_ms != 0, c.provider_retry_after_ms)};
+}
+
+inline Usage from_c(const chunkfold_usage& c) noexcept {
+  return {c.input_tokens, c.output_tokens, when(c.has_cache_read_tokens != 0, c.cache_read_tokens),
+          when(c.has_cache_write_tokens != 0, c.cache_write_tokens),
+          when(c.has_reasoning_tokens != 0, c.reasoning_tokens)};
+}
+
+inline Verdict from_c(const chunkfold_verdict& c) noexcept {
+  return {c.runnable != 0,     from_c(c.id),   from_c(c.name),
+          from_c(c.arguments), from_c(c.code), from_c(c.answer)};
+}
+
+inline Violation from_c(const chunkfold_violation& c) noexcept {
+  return {Level{c.level}, from_c(c.rule), from_c(c.message), c.chunk, when(c.index >= 0, c.index)};
+}
+
+template <class C>
+auto from_nullable(const C* c) noexcept {
+  return c ? std::optional{from_c(*c)} : std::nullopt;
+}
+
+inline Chunk from_c(const chunkfold_chunk& c) noexcept {
+  const std::uint16_t low = c.low_surrogate, high = c.high_surrogate;
+  switch (c.chunk_type) {
+    case CHUNKFOLD_CHUNK_BLOCK_START: return BlockStart{c.index, from_c(c.block_type)};
+    case CHUNKFOLD_CHUNK_TEXT_DELTA: return TextDelta{c.index, from_c(c.text), low, high};
+    case CHUNKFOLD_CHUNK_REASONING_DELTA: return ReasoningDelta{c.index, from_c(c.text), low, high};
+    case CHUNKFOLD_CHUNK_TOOL_CALL_DELTA:
+      return ToolCallDelta{c.index, from_c(c.id), from_c(c.name), from_c(c.text), low, high};
+    case CHUNKFOLD_CHUNK_BLOCK_END:
+      return BlockEnd{c.index, from_c(c.block_type), from_nullable(c.block)};
+    case CHUNKFOLD_CHUNK_USAGE: return from_c(*c.usage);
+    default: return Finish{from_c(c.finish_kind), from_nullable(c.failure), from_c(c.replay_state)};
+  }
+}
+
+inline chunkfold_str to_c(std::string_view text) noexcept { return {text.data(), text.size()}; }
+
+inline chunkfold_failure to_c(const Failure& failure) noexcept {
+  auto c = sized<chunkfold_failure>();
+  c.code = to_c(failure.code);
+  c.message = to_c(failure.message);
+  c.request_id = to_c(failure.request_id);
+  c.status = failure.status.value_or(std::uint16_t{0});
+  c.provider_retry_after_ms = failure.provider_retry_after_ms.value_or(0U);
+  return c;
+}
+
+/// A visitor that lays a Chunk out for C, beside what it points to.
+struct ChunkForC {
+  chunkfold_chunk chunk = sized<chunkfold_chunk>();
+  chunkfold_block block;
+  chunkfold_usage usage;
+  chunkfold_failure failure;
+
+  void operator()(const BlockStart& start) noexcept {
+    chunk.chunk_type = CHUNKFOLD_CHUNK_BLOCK_START;
+    chunk.index = start.index;
+    chunk.block_type = to_c(start.block_type);
+  }
+  void operator()(const TextDelta& delta) noexcept {
+    set_delta(CHUNKFOLD_CHUNK_TEXT_DELTA, delta, delta.text);
+  }
+  void operator()(const ReasoningDelta& delta) noexcept {
+    set_delta(CHUNKFOLD_CHUNK_REASONING_DELTA, delta, delta.text);
+  }
+  void operator()(const ToolCallDelta& delta) noexcept {
+    set_delta(CHUNKFOLD_CHUNK_TOOL_CALL_DELTA, delta, delta.arguments);
+    chunk.id = to_c(delta.id);
+    chunk.name = to_c(delta.name);
+  }
+  void operator()(const BlockEnd& end) noexcept {
+    chunk.chunk_type = CHUNKFOLD_CHUNK_BLOCK_END;
+    chunk.index = end.index;
+    chunk.block_type = to_c(end.block_type);
+    if (!end.block) return;
+    chunk.block = &(block = sized<chunkfold_block>());
+    block.kind = static_cast<chunkfold_block_kind>(end.block->kind);
+    block.block_type = to_c(end.block->block_type);
+    block.text = to_c(end.block->text);
+    block.id = to_c(end.block->id);
+    block.name = to_c(end.block->name);
+    block.arguments = to_c(end.block->arguments);
+    block.json = to_c(end.block->json);
+  }
+  void operator()(const Usage& counts) noexcept {
+    chunk.chunk_type = CHUNKFOLD_CHUNK_USAGE;
+    chunk.usage = &(usage = sized<chunkfold_usage>());
+    usage.input_tokens = counts.input_tokens;
+    usage.output_tokens = counts.output_tokens;
+    usage.has_cache_read_tokens = counts.cache_read_tokens.has_value();
+    usage.cache_read_tokens = counts.cache_read_tokens.value_or(0U);
+    usage.has_cache_write_tokens = counts.cache_write_tokens.has_value();
+    usage.cache_write_tokens = counts.cache_write_tokens.value_or(0U);
+    usage.has_reasoning_tokens = counts.reasoning_tokens.has_value();
+    usage.reasoning_tokens = counts.reasoning_tokens.value_or(0U);
+  }
+  void operator()(const Finish& finish) noexcept {
+    chunk.chunk_type = CHUNKFOLD_CHUNK_FINISH;
+    chunk.finish_kind = to_c(finish.kind);
+    chunk.replay_state = to_c(finish.replay_state);
+    if (finish.failure) chunk.failure = &(failure = to_c(*finish.failure));
+  }
+
+  template <class Delta>
+  void set_delta(chunkfold_chunk_type type, const Delta& delta, std::string_view text) noexcept {
+    chunk.chunk_type = type;
+    chunk.index = delta.index;
+    chunk.text = to_c(text);
+    chunk.low_surrogate = delta.low_surrogate;
+    chunk.high_surrogate = delta.high_surrogate;
+  }
+};
+
+struct Free {
+  void operator()(void* memory) const noexcept { std::free(memory); }
+};
+using Handle = std::unique_ptr<chunkfold_stream, Free>;
+
+template <class Action>
+struct OnExit {
+  Action action;
+  ~OnExit() { action(); }
+};
+
+/// Gives the text of a C function that writes into a buffer, which grows until the text fits.
+template <class Write>
+std::optional<std::string> written(std::size_t guess, Write write) {
+  for (std::string text(guess + 1, '\0');; text.assign(text.size() * 2, '\0')) {
+    std::size_t len = 0;
+    const chunkfold_status status = write(text.data(), text.size(), &len);
+    if (status == CHUNKFOLD_BUFFER_TOO_SMALL) continue;
+    if (status != CHUNKFOLD_OK) return std::nullopt;
+    text.resize(len);
+    return text;
+  }
+}
+
+}  // namespace detail
+
+/// Says what a status means. The text is static.
+inline std::string_view status_message(Status status) noexcept {
+  return chunkfold_status_message(static_cast<chunkfold_status>(status));
+}
+
+/// The format with a name such as `openai-chat`, if the library has it.
+inline std::optional<Format> format_from_name(std::string_view name) noexcept {
+  chunkfold_format format = CHUNKFOLD_FORMAT_NONE;
+  const bool found = chunkfold_format_from_name(detail::to_c(name), &format) == CHUNKFOLD_OK;
+  return detail::when(found, Format{format});
+}
+
+/// A stream's blocks, verdicts or violations, read as it is walked. The stream must outlive it.
+template <class T>
+class Range {
+  using Next = std::optional<T> (*)(const chunkfold_stream*, std::size_t& cursor);
+
+ public:
+  class iterator {
+   public:
+    using iterator_category = std::input_iterator_tag;
+    using value_type = T;
+    using difference_type = std::ptrdiff_t;
+    using pointer = const T*;
+    using reference = T;
+
+    T operator*() const noexcept { return *item_; }
+    const T* operator->() const noexcept { return &*item_; }
+    iterator& operator++() noexcept {
+      item_ = next_(handle_->get(), cursor_);
+      if (!item_) cursor_ = 0;
+      return *this;
+    }
+    iterator operator++(int) noexcept {
+      iterator before = *this;
+      ++*this;
+      return before;
+    }
+    bool operator==(const iterator& other) const noexcept { return cursor_ == other.cursor_; }
+    bool operator!=(const iterator& other) const noexcept { return cursor_ != other.cursor_; }
+
+   private:
+    friend Range;
+    // The owner and not the memory, which moves when the stream grows.
+    const detail::Handle* handle_ = nullptr;
+    Next next_ = nullptr;
+    std::size_t cursor_ = 0;
+    std::optional<T> item_{};
+  };
+
+  iterator begin() const noexcept { return ++iterator{start_}; }
+  iterator end() const noexcept { return {}; }
+  [[nodiscard]] bool empty() const noexcept { return begin() == end(); }
+
+ private:
+  friend class Stream;
+  Range(const detail::Handle& handle, Next next) noexcept {
+    start_.handle_ = &handle;
+    start_.next_ = next;
+  }
+  iterator start_{};
+};
+
+/// A decoder, a checker and an assembler together, in memory of its own from `malloc`: push chunks
+/// or feed bytes, call `end()`, and read the `outcome()`.
+///
+/// A failed allocation counts as a limit. A stream that was moved from, or never got any memory, is
+/// empty and failed until another is assigned to it.
+class Stream {
+ public:
+  explicit Stream(Format format = Format::none, const Limits& limits = {}) noexcept
+      : limits_(limits) {
+    room_.format = static_cast<chunkfold_format>(format);
+    room_.max_bytes = (std::min)(limits.max_bytes, std::size_t{1024});
+    room_.max_blocks = (std::min)(limits.max_blocks, std::size_t{4});
+    room_.max_scratch = (std::min)(limits.max_scratch, std::size_t{2048});
+    refusal_ = allocate(room_, handle_);
+  }
+
+  /// Starts a new reply in the same memory, with the same format and settings.
+  void reset() noexcept {
+    if (chunkfold_stream_reset(handle_.get()) == CHUNKFOLD_OK) refusal_ = Status::ok;
+  }
+
+  /// Chooses the guard for the chunks to come.
+  Status set_guard(Guard guard) noexcept {
+    return call(chunkfold_stream_set_guard, static_cast<chunkfold_guard>(guard));
+  }
+
+  /// Switches off the reports of the rule with this name, which never changes an outcome.
+  Status allow(std::string_view rule) noexcept {
+    return call(chunkfold_stream_allow, detail::to_c(rule));
+  }
+
+  /// Chooses what is kept of a provider's reply. Call it before any bytes.
+  Status set_keep(Keep keep) noexcept {
+    return call(chunkfold_stream_set_keep, static_cast<chunkfold_keep>(keep));
+  }
+
+  /// Call it before any bytes. An error status fails the stream, classified with the body.
+  Status set_response(const Response& response) noexcept {
+    auto c = detail::sized<chunkfold_response>();
+    c.status = response.status;
+    c.request_id = detail::to_c(response.request_id);
+    c.retry_after_ms = response.retry_after_ms;
+    return call(chunkfold_stream_set_response, &c);
+  }
+
+  /// Checks and assembles the next chunk, copying what it needs. A broken rule is no error here.
+  Status push(const Chunk& chunk) noexcept {
+    detail::ChunkForC c;
+    std::visit(c, chunk);
+    return growing([&] { return chunkfold_stream_push(handle_.get(), &c.chunk); });
+  }
+
+  /// Decodes, checks and assembles the next piece of the body, of any size. A bad body is no error
+  /// here: it shows in the outcome. Once the stream has ended, more bytes are ignored.
+  Status feed(std::string_view bytes) noexcept {
+    return growing([&] {
+      std::size_t taken = 0;
+      const auto status = chunkfold_stream_feed(handle_.get(), bytes.data(), bytes.size(), &taken);
+      bytes.remove_prefix(taken);
+      return status;
+    });
+  }
+
+  /// As above, and calls `on_chunk(const Chunk&)` with each chunk once it is assembled. That may
+  /// read the stream or cancel it. If it throws, the rest of `bytes` is still fed, unseen.
+  template <class OnChunk>
+  Status feed(std::string_view bytes, OnChunk&& on_chunk) {
+    const auto leave_no_hole = [&] {
+      if (std::exchange(is_mid_event_, false)) feed(bytes);
+    };
+    const detail::OnExit<decltype(leave_no_hole)> guard{leave_no_hole};
+    for (auto chunk = detail::sized<chunkfold_chunk>();;) {
+      const Status status = growing([&] {
+        std::size_t taken = 0;
+        const auto stepped =
+            chunkfold_stream_step(handle_.get(), bytes.data(), bytes.size(), &taken, &chunk);
+        bytes.remove_prefix(taken);
+        return stepped;
+      });
+      is_mid_event_ = status == Status::ok;
+      if (status == Status::ended || status == Status{CHUNKFOLD_NEEDS_INPUT}) return Status::ok;
+      if (status != Status::ok) return status;
+      const Chunk seen = detail::from_c(chunk);
+      on_chunk(seen);
+    }
+  }
+
+  /// Marks the end of input, after which the outcome is final.
+  void end() noexcept {
+    if (chunkfold_stream_end_input(handle_.get()) == CHUNKFOLD_OK) feed({});
+    chunkfold_stream_end(handle_.get());
+  }
+
+  /// As above, and calls `on_chunk` with the last chunks, which a decoder may hold until now.
+  template <class OnChunk>
+  void end(OnChunk&& on_chunk) {
+    const auto finally = [this] { end(); };
+    const detail::OnExit<decltype(finally)> guard{finally};
+    if (chunkfold_stream_end_input(handle_.get()) == CHUNKFOLD_OK) feed({}, on_chunk);
+  }
+
+  /// Ends the stream because the host no longer wants the reply.
+  void cancel() noexcept {
+    // From `on_chunk`, the rest of an event still waits, and could not grow the stream later.
+    if (is_mid_event_) feed({});
+    chunkfold_stream_cancel(handle_.get());
+  }
+
+  /// Ends the stream with a copy of the host's own failure, such as a dropped connection. The first
+  /// one stands. An invalid one gives `err_field`, and fails the stream as `INVARIANT`.
+  Status fail(const Failure& failure) noexcept {
+    const chunkfold_failure c = detail::to_c(failure);
+    return call(chunkfold_stream_fail, &c);
+  }
+
+  /// Whether the stream takes no more chunks, as after a provider's terminal marker.
+  bool is_ended() const noexcept { return !handle_ || progress().ended != 0; }
+
+  /// How the stream turned out, or would if the input ended now.
+  Outcome outcome() const noexcept {
+    chunkfold_outcome outcome = CHUNKFOLD_OUTCOME_FAILED;
+    chunkfold_stream_outcome(handle_.get(), &outcome, nullptr);
+    return Outcome{outcome};
+  }
+
+  /// The outcome's failure. A failed outcome always has one.
+  std::optional<Failure> failure() const noexcept {
+    if (!handle_) {
+      if (unusable() != Status::limit) return Failure{code::no_adapter, status_message(refusal_)};
+      return Failure{code::limit_exceeded, "the stream got no memory, or was moved from"};
+    }
+    chunkfold_outcome outcome;
+    auto c = detail::sized<chunkfold_failure>();
+    chunkfold_stream_outcome(handle_.get(), &outcome, &c);
+    return detail::when(c.code.len != 0, detail::from_c(c));
+  }
+
+  /// The tool calls in order, each with its verdict. Only the outcome `tool_calls` has any.
+  Range<Verdict> verdicts() const& noexcept {
+    return {handle_, next<chunkfold_verdict, chunkfold_stream_next_verdict>};
+  }
+
+  /// The kept blocks, open or closed, in first-seen order.
+  Range<Block> blocks() const& noexcept {
+    return {handle_, next<chunkfold_block, chunkfold_stream_next_block>};
+  }
+
+  /// What is worth keeping of a cancelled reply: the text and reasoning that is not blank.
+  Range<Block> interrupted_blocks() const& noexcept {
+    return {handle_, next<chunkfold_block, chunkfold_stream_next_interrupted_block>};
+  }
+
+  /// The first few violations.
+  Range<Violation> violations() const& noexcept {
+    return {handle_, next_violation<chunkfold_stream_violation>};
+  }
+
+  /// The violations of the chunk just pushed or just shown to `on_chunk`, or of the end.
+  Range<Violation> latest_violations() const& noexcept {
+    return {handle_, next_violation<chunkfold_stream_latest_violation>};
+  }
+
+  // A range over a temporary stream would outlive it.
+  void verdicts() const&& = delete;
+  void blocks() const&& = delete;
+  void interrupted_blocks() const&& = delete;
+  void violations() const&& = delete;
+  void latest_violations() const&& = delete;
+
+  /// The violations in all, kept or not.
+  std::uint64_t violation_count() const noexcept { return progress().violation_count; }
+
+  /// The block with this index, in constant time, so a display can poll after every delta.
+  std::optional<Block> block(std::int64_t index) const noexcept {
+    return read<chunkfold_block>(chunkfold_stream_block, handle_.get(), index);
+  }
+
+  /// The usage so far.
+  std::optional<Usage> usage() const noexcept {
+    return read<chunkfold_usage>(chunkfold_stream_usage, handle_.get());
+  }
+
+  /// The last finish. To learn whether the reply can be used, ask `outcome()` instead.
+  std::optional<Finish> finish() const noexcept {
+    chunkfold_str kind{};
+    auto c = detail::sized<chunkfold_failure>();
+    if (chunkfold_stream_finish(handle_.get(), &kind, &c) != CHUNKFOLD_OK) return std::nullopt;
+    return Finish{detail::from_c(kind), detail::when(c.code.len != 0, detail::from_c(c))};
+  }
+
+  /// What the provider needs back in the next request, for the kept blocks, as JSON.
+  std::optional<std::string> replay_state() const {
+    return detail::written(progress().content_len, [this](auto... out) {
+      return chunkfold_stream_write_replay_state(handle_.get(), out...);
+    });
+  }
+
+  /// The reply as an assistant's message, in one line of JSON. There is none if an argument is not
+  /// UTF-8, `source.other` is no JSON object, or the stream has no memory.
+  std::optional<std::string> message(std::string_view id, const Source& source) const {
+    return write_message(id, source, false);
+  }
+
+  /// As `message`, with the interrupted blocks and no replay state.
+  std::optional<std::string> interrupted_message(std::string_view id, const Source& source) const {
+    return write_message(id, source, true);
+  }
+
+  /// For the C functions that read a stream. It lasts as a view does, and is null with no memory.
+  const chunkfold_stream* native_handle() const noexcept { return handle_.get(); }
+
+ private:
+  static Status allocate(const chunkfold_config& room, detail::Handle& handle) noexcept {
+    std::size_t size = 0;
+    if (const chunkfold_status refused = chunkfold_stream_size(&room, &size)) {
+      return refused == CHUNKFOLD_ERR_SIZE ? Status::limit : Status{refused};
+    }
+    void* memory = std::malloc(size);
+    if (!memory) return Status::limit;
+    chunkfold_stream* stream = nullptr;
+    const Status status{chunkfold_stream_init(memory, size, CHUNKFOLD_VERSION, &room, &stream)};
+    if (status != Status::ok) std::free(memory);
+    handle.reset(stream);
+    return status;
+  }
+
+  /// Moves to memory with twice as much of what is `full`, or as much as the limit allows.
+  bool grow(Status full) noexcept {
+    const auto twice = [](std::size_t& now, std::size_t most) {
+      const std::size_t more = (std::min)(now, most - now);
+      now += more;
+      return more != 0;
+    };
+    chunkfold_config room = room_;
+    const bool is_larger =
+        (full == Status::full_bytes && twice(room.max_bytes, limits_.max_bytes)) ||
+        (full == Status::full_blocks && twice(room.max_blocks, limits_.max_blocks)) ||
+        (full == Status::full_scratch && twice(room.max_scratch, limits_.max_scratch));
+    detail::Handle larger;
+    if (!is_larger || allocate(room, larger) != Status::ok) return false;
+    if (chunkfold_stream_resume_from(larger.get(), handle_.get()) != CHUNKFOLD_OK) return false;
+    handle_ = std::move(larger);
+    room_ = room;
+    return true;
+  }
+
+  /// Repeats an offer of input, with more room each time, until the stream is not full.
+  template <class Offer>
+  Status growing(Offer offer) noexcept {
+    if (!handle_) return unusable();
+    while (refusal_ == Status::ok) {
+      const Status status{offer()};
+      if (status < Status::full_bytes || status > Status::full_scratch) return status;
+      if (!grow(status)) refusal_ = status;
+    }
+    return refusal_;
+  }
+
+  Status unusable() const noexcept { return refusal_ < Status::ok ? refusal_ : Status::limit; }
+
+  template <class Function, class Argument>
+  Status call(Function function, Argument argument) noexcept {
+    return handle_ ? Status{function(handle_.get(), argument)} : unusable();
+  }
+
+  template <class C, class Function, class... Arguments>
+  static auto read(Function function, Arguments... arguments) noexcept
+      -> std::optional<decltype(detail::from_c(C{}))> {
+    auto c = detail::sized<C>();
+    if (function(arguments..., &c) != CHUNKFOLD_OK) return std::nullopt;
+    return detail::from_c(c);
+  }
+
+  template <class C, auto function>
+  static auto next(const chunkfold_stream* stream, std::size_t& cursor) noexcept
+      -> std::optional<decltype(detail::from_c(C{}))> {
+    return read<C>(function, stream, &cursor);
+  }
+
+  template <auto function>
+  static std::optional<Violation> next_violation(const chunkfold_stream* stream,
+                                                 std::size_t& cursor) noexcept {
+    return read<chunkfold_violation>(function, stream, cursor++);
+  }
+
+  chunkfold_progress progress() const noexcept {
+    auto c = detail::sized<chunkfold_progress>();
+    chunkfold_stream_progress(handle_.get(), &c);
+    return c;
+  }
+
+  std::optional<std::string> write_message(std::string_view id, const Source& source,
+                                           bool interrupted) const {
+    auto c = detail::sized<chunkfold_message>();
+    c.interrupted = interrupted;
+    c.id = detail::to_c(id);
+    c.provider = detail::to_c(source.provider);
+    c.model = detail::to_c(source.model);
+    c.other_source = detail::to_c(source.other);
+    const std::size_t guess = progress().content_len / 4 * 5 + 512;
+    return detail::written(guess, [&](auto... out) {
+      return chunkfold_stream_write_message(handle_.get(), &c, out...);
+    });
+  }
+
+  detail::Handle handle_{};
+  chunkfold_config room_ = detail::sized<chunkfold_config>();
+  Limits limits_;
+  // Sticks until a reset: input was dropped, so a later allocation that succeeds must not go on.
+  Status refusal_ = Status::ok;
+  bool is_mid_event_ = false;
+};
+
+/// A provider's error as a failure. It holds the code, and views the error's text.
+class Classification {
+ public:
+  explicit Classification(const ProviderError& error) noexcept {
+    auto c = detail::sized<chunkfold_provider_error>();
+    c.status = error.status;
+    c.body = detail::to_c(error.body);
+    c.retry_after = detail::to_c(error.retry_after);
+    c.request_id = detail::to_c(error.request_id);
+    c.now_unix_ms = error.now_unix_ms;
+    if (chunkfold_classify(&c, code_, sizeof code_, &failure_) != CHUNKFOLD_ERR_UTF8) return;
+    c.request_id = {};
+    chunkfold_classify(&c, code_, sizeof code_, &failure_);
+  }
+
+  Failure failure() const& noexcept {
+    Failure failure = detail::from_c(failure_);
+    failure.code = {code_, failure_.code.len};
+    return failure;
+  }
+  // The failure of a temporary would outlive its code.
+  void failure() const&& = delete;
+
+ private:
+  char code_[CHUNKFOLD_CLASSIFIED_CODE_SIZE]{};
+  chunkfold_failure failure_ = detail::sized<chunkfold_failure>();
+};
+
+/// Classifies an error that no stream was fed. A request id that is not UTF-8 is left out.
+inline Classification classify(const ProviderError& error) noexcept {
+  return Classification{error};
+}
+
+/// Reads a `Retry-After` header, of seconds or an HTTP date. A date needs the present time.
+inline std::optional<std::uint64_t> retry_after_ms(std::string_view header,
+                                                   std::uint64_t now_unix_ms = 0) noexcept {
+  std::uint64_t delay = 0;
+  const auto status = chunkfold_retry_after_ms(detail::to_c(header), now_unix_ms, &delay);
+  return detail::when(status == CHUNKFOLD_OK, delay);
+}
+
+/// When to retry. Start from the default or from `patient()`, then change any field.
+class RetryPolicy {
+ public:
+  RetryMode mode{};
+  std::uint32_t max_retries{};  ///< Of the normal mode.
+  std::uint32_t initial_delay_ms{}, max_delay_ms{};
+  std::uint32_t max_provider_delay_ms{};  ///< The most that a provider may ask; 0 for the above.
+  std::uint16_t jitter_permille{};
+  std::vector<std::string> codes{};  ///< What the normal mode retries.
+
+  /// Five retries of `EMPTY_RESPONSE`, `RATE_LIMIT`, `SERVER`, `TIMEOUT` and `TRANSPORT`. The delay
+  /// doubles from 500 ms to 10 s, give or take a tenth.
+  RetryPolicy() : RetryPolicy(CHUNKFOLD_PRESET_DEFAULT) {}
+
+  /// It also retries `STREAM_CLOSED`, and waits up to 60 s when the provider asks.
+  static RetryPolicy patient() { return RetryPolicy(CHUNKFOLD_PRESET_PATIENT); }
+
+  /// The field that makes the policy invalid, if one does. An invalid policy never retries.
+  std::optional<InvalidField> invalid_field() const {
+    std::vector<chunkfold_str> views;
+    const chunkfold_retry_policy policy = to_c(views);
+    auto c = detail::sized<chunkfold_invalid_field>();
+    const chunkfold_status status = chunkfold_validate_retry_policy(&policy, &c);
+    if (status == CHUNKFOLD_ERR_ENUM) return InvalidField{"mode", "must be normal or always"};
+    if (status == CHUNKFOLD_ERR_UTF8) return InvalidField{"codes", "must be UTF-8"};
+    return detail::when(status != CHUNKFOLD_OK,
+                        InvalidField{detail::from_c(c.field), detail::from_c(c.requirement)});
+  }
+
+  /// How long to wait before the next try, or nothing to give up. `retries_so_far` is 0 after the
+  /// first failure. `random` is drawn evenly from all its values, as `std::random_device` gives.
+  std::optional<std::chrono::milliseconds> delay(const Failure& failure,
+                                                 std::uint32_t retries_so_far,
+                                                 std::uint32_t random) const {
+    std::vector<chunkfold_str> views;
+    const chunkfold_retry_policy policy = to_c(views);
+    const chunkfold_failure c = detail::to_c(failure);
+    std::uint64_t ms = 0;
+    const auto status = chunkfold_retry_delay_ms(&policy, &c, retries_so_far, random, &ms);
+    return detail::when(status == CHUNKFOLD_OK, std::chrono::milliseconds(ms));
+  }
+
+ private:
+  explicit RetryPolicy(chunkfold_preset preset) {
+    auto c = detail::sized<chunkfold_retry_policy>();
+    chunkfold_retry_preset(preset, &c);
+    mode = RetryMode{c.mode};
+    max_retries = c.max_retries;
+    initial_delay_ms = c.initial_delay_ms;
+    max_delay_ms = c.max_delay_ms;
+    max_provider_delay_ms = c.max_provider_delay_ms;
+    jitter_permille = c.jitter_permille;
+    for (std::size_t at = 0; at < c.code_count; at++) {
+      codes.emplace_back(detail::from_c(c.codes[at]));
+    }
+  }
+
+  chunkfold_retry_policy to_c(std::vector<chunkfold_str>& views) const {
+    for (const std::string& text : codes) views.push_back(detail::to_c(text));
+    auto c = detail::sized<chunkfold_retry_policy>();
+    c.mode = static_cast<chunkfold_retry_mode>(mode);
+    c.max_retries = max_retries;
+    c.initial_delay_ms = initial_delay_ms;
+    c.max_delay_ms = max_delay_ms;
+    c.max_provider_delay_ms = max_provider_delay_ms;
+    c.jitter_permille = jitter_permille;
+    c.codes = views.data();
+    c.code_count = views.size();
+    return c;
+  }
+};
+
+}  // namespace v0_1
+}  // namespace chunkfold
+
+#endif  // CHUNKFOLD_HPP
