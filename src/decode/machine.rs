@@ -351,9 +351,7 @@ impl Reader {
             return Err(self.error(turn));
         }
         result?;
-        if turn.scratch.len(Lane::BLOCKS) > blocks {
-            turn.forget_spare();
-        }
+        turn.forget_spare(blocks);
         self.recognised |= event.may_have(!Field::ERROR_PARTS);
         if self.recognised {
             turn.ledger.report.clear_text();

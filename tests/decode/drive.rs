@@ -6,6 +6,9 @@ use chunkfold::{
 };
 use serde_json::{Value, json};
 
+use crate::corpus::Case;
+use crate::promises;
+
 pub type Heap = ByteStream<Growing, Growing>;
 
 /// A seeded xorshift generator.
@@ -139,4 +142,21 @@ pub fn blocks(stream: &Heap) -> Value {
 
 pub fn replay(stream: &Heap) -> Value {
     stream.reply().replay_state().map_or(Value::Null, |state| parse(&state.to_string()))
+}
+
+/// Assembles a body, and holds it to the promises that do not need a label.
+pub fn checked(format: Format, body: impl AsRef<[u8]>) -> Heap {
+    let body = body.as_ref().to_vec();
+    let name = String::from_utf8_lossy(&body[..body.len().min(900)]).into();
+    let case = Case { name, format, body, label: Value::Null };
+    promises::any_split_gives_the_same_chunks(&case);
+    promises::a_tiny_buffer_that_grows_gives_the_same_chunks(&case);
+    promises::the_meter_agrees_with_full_decoding(&case);
+    assemble(format, &case.body)
+}
+
+/// The verdict and the blocks.
+pub fn result(format: Format, body: impl AsRef<[u8]>) -> Value {
+    let stream = checked(format, body);
+    json!([verdict(&stream), blocks(&stream)])
 }

@@ -12,7 +12,17 @@
 #[path = "../counting/mod.rs"]
 mod counting;
 
+mod anthropic;
+mod chat;
+mod chunk_json;
 mod corpus;
 mod drive;
+mod endings;
+mod framing;
+mod gemini;
 mod labels;
+mod memory;
 mod promises;
+mod replay;
+mod responses;
+mod write;

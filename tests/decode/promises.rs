@@ -21,7 +21,7 @@ on_every_stream!(
     borrowed_memory_needs_no_allocation,
 );
 
-fn any_split_gives_the_same_chunks(case: &Case) {
+pub fn any_split_gives_the_same_chunks(case: &Case) {
     let whole = chunks(case.format, [&case.body[..]]);
     assert_eq!(chunks(case.format, case.body.chunks(1)), whole, "{}", case.name);
     let mut random = Random(7);
@@ -35,7 +35,7 @@ fn larger(len: usize) -> usize {
     len + 1 + len / 64
 }
 
-fn a_tiny_buffer_that_grows_gives_the_same_chunks(case: &Case) {
+pub fn a_tiny_buffer_that_grows_gives_the_same_chunks(case: &Case) {
     let mut decoder = Decoder::new(case.format, Growing::new(0, 0));
     let (mut rest, mut len, mut all) = (&case.body[..], 0, Vec::new());
     loop {

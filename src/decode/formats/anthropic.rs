@@ -10,7 +10,7 @@ use crate::decode::scratch::{Lane, Scratch};
 use crate::decode::turn::{Block, Flags, Halt, Ledger, Note, Reason, Turn};
 
 pub(super) static RULES: Rules = Rules {
-    root: Row::path("", EVENT),
+    root: MESSAGE.or_path(EVENT),
     need,
     read,
     read_elements: |turn, blocks| read_content(turn, blocks, true),
@@ -224,7 +224,7 @@ fn read_delta(turn: &mut Turn<'_>, delta: Group, index: u64) -> Result<(), Halt>
     for (field, kind, note) in MEMBERS {
         let Some(value) = delta.get(&turn.scratch, field) else { continue };
         let fits = |block: &Block| block.kind == kind || block.kind == Kind::Opaque;
-        let mut block = match turn.find(|it| has_index(it, index) && fits(it)) {
+        let mut block = match turn.find_indexed(index, |it| it.is_open() && fits(it)) {
             Some(block) => block,
             None if kind.is_prose() => turn.open(kind, index)?,
             None if kind == Kind::Opaque || turn.ledger.progress.forgot_block => continue,
@@ -240,13 +240,8 @@ fn read_delta(turn: &mut Turn<'_>, delta: Group, index: u64) -> Result<(), Halt>
     Ok(())
 }
 
-/// An event with no index belongs to the latest open block.
-fn has_index(block: &Block, index: u64) -> bool {
-    block.is_open() && (index == 0 || block.index_key == index)
-}
-
 fn stop_block(turn: &mut Turn<'_>, index: u64, is_incomplete: bool) -> Result<(), Halt> {
-    while let Some(mut block) = turn.find(|block| has_index(block, index)) {
+    while let Some(mut block) = turn.find_indexed(index, Block::is_open) {
         if is_incomplete {
             turn.ledger.progress.abandoned_call |= block.kind == Kind::ToolCall;
             if block.is(Flags::KEPT) {

@@ -12,7 +12,7 @@ use crate::decode::turn::{Block, Counts, Flags, Halt, Ledger, Note, Reason, Turn
 use crate::usage::Usage;
 
 pub(super) static RULES: Rules = Rules {
-    root: Row::path("", CHUNK),
+    root: MESSAGE.or_path(CHUNK),
     need,
     read,
     read_elements: |turn, elements| read_delta(turn, elements, false),
@@ -195,7 +195,7 @@ fn read_details(turn: &mut Turn<'_>, delta: Group, plain: &mut Option<Record>) -
         }
 
         let mut block = turn.latest_or_open(Kind::Reasoning)?;
-        let is_another = block.is(DESCRIBED) && [block.index_key, block.other_key] != keys;
+        let is_another = block.is(DESCRIBED) && [block.id_key, block.other_key] != keys;
         if is_another || block.is(SEALED) || (is_encrypted && block.is(Flags::STARTED)) {
             turn.close(&mut block)?;
             block = turn.open(Kind::Reasoning, 0)?;
@@ -208,7 +208,7 @@ fn read_details(turn: &mut Turn<'_>, delta: Group, plain: &mut Option<Record>) -
             turn.note_base(&mut block, record, THINKING.bit())?;
         }
         turn.note_value(&mut block, Note::Signature, signature)?;
-        [block.index_key, block.other_key] = keys;
+        [block.id_key, block.other_key] = keys;
         block.set(DESCRIBED, true);
         block.set(SEALED, signature.is_some() || is_encrypted);
         turn.save(&block)?;
@@ -309,11 +309,8 @@ fn read_call(turn: &mut Turn<'_>, record: Record, call: Group, is_whole: bool) -
 
 /// The call that a fragment with these keys continues. A key is 0 where the fragment has none.
 fn continued_call(turn: &Turn<'_>, index: u64, id: u64, name: u64) -> Option<Block> {
-    let find = |id: u64| {
-        turn.find(|it| {
-            it.is(IS_CALL) && (index == 0 || it.index_key == index) && (id == 0 || it.id_key == id)
-        })
-    };
+    let find =
+        |id: u64| turn.find_indexed(index, |it| it.is(IS_CALL) && (id == 0 || it.id_key == id));
     let call = find(id).or_else(|| find(0))?;
     let differs = |known: u64, given: u64| known != 0 && given != 0 && known != given;
     let is_another = differs(call.other_key, name) || (name != 0 && differs(call.id_key, id));

@@ -10,7 +10,7 @@ use crate::decode::turn::{Block, Counts, Halt, Ledger, Note, Reason, Turn};
 use crate::usage::Usage;
 
 pub(super) static RULES: Rules = Rules {
-    root: Row::path("", RESPONSE),
+    root: MESSAGE.or_path(RESPONSE),
     need,
     read,
     read_elements: read_parts,

@@ -10,7 +10,7 @@ use crate::decode::scratch::Scratch;
 use crate::decode::turn::{Block, Counts, Flags, Halt, Ledger, Note, Reason, Turn};
 
 pub(super) static RULES: Rules = Rules {
-    root: Row::path("", EVENT),
+    root: MESSAGE.or_path(EVENT),
     need,
     read,
     read_elements: read_output,
@@ -176,16 +176,18 @@ impl Names {
     }
 
     /// The item with this index, else the one with this id.
-    fn find_named(self, scratch: &Scratch<'_>, kind: Kind) -> Option<Block> {
-        let fits = |it: &Block| it.kind == kind && (self.index == 0 || it.index_key == self.index);
-        let by_index = || scratch.find_block(|block| self.index != 0 && fits(block));
-        scratch.find_block(|block| fits(block) && self.fit_id(block)).or_else(by_index)
+    fn find_named(self, ledger: &Ledger, scratch: &Scratch<'_>, kind: Kind) -> Option<Block> {
+        let find = |test: &dyn Fn(&Block) -> bool| {
+            ledger.progress.find_indexed(scratch, self.index, |it| it.kind == kind && test(it))
+        };
+        let by_id = (self.item_id | self.call_id != 0).then(|| find(&|block| self.fit_id(block)));
+        by_id.flatten().or_else(|| (self.index != 0).then(|| find(&|_| true))?)
     }
 
     /// Like [`find_named`](Self::find_named), but with no index, the latest open item will do.
     fn find(self, turn: &Turn<'_>, kind: Kind) -> Option<Block> {
         let latest = || turn.latest(kind).filter(|it| self.index == 0 || it.index_key == 0);
-        self.find_named(&turn.scratch, kind).or_else(latest)
+        self.find_named(turn.ledger, &turn.scratch, kind).or_else(latest)
     }
 
     fn open(self, turn: &mut Turn<'_>, kind: Kind) -> Result<Block, Halt> {
@@ -217,7 +219,7 @@ fn need(ledger: &Ledger, event: &Event<'_, '_>, field: Field) -> Need {
     // Whether the item that the event names has had deltas that cover this field.
     let was_streamed = |kinds: &[Kind], keys: Group, covers: &dyn Fn(&Block) -> bool| {
         let names = Names::of(scratch, event.nearby(Field::INDEX).key(scratch, Field::INDEX), keys);
-        let mut found = kinds.iter().filter_map(|&kind| names.find_named(scratch, kind));
+        let mut found = kinds.iter().filter_map(|&kind| names.find_named(ledger, scratch, kind));
         found.next().is_some_and(|block| block.is(HAD_DELTA) && covers(&block))
     };
     match (field, event_type) {
@@ -327,8 +329,8 @@ fn read_content(
     let index = event.key(scratch, Field::INDEX);
     let is_later_part = event.key(scratch, PART_INDEX).is_some_and(|it| it != Group::key_of(0));
     // Prose is most of a stream, and its index is enough to find it.
-    let by_index = |block: &Block| block.kind == kind && Some(block.index_key) == index;
-    let found = kind.is_prose().then(|| turn.find(by_index)).flatten();
+    let by_index = |index| turn.find_indexed(index, |block| block.kind == kind);
+    let found = index.filter(|_| kind.is_prose()).and_then(by_index);
     let mut block = match found.or_else(|| Names::of(scratch, index, event).find(turn, kind)) {
         Some(block) if block.is_open() => block,
         Some(_) if field == FINAL => return Ok(()),
@@ -382,7 +384,7 @@ impl Item {
 
     fn add(&self, turn: &mut Turn<'_>) -> Result<(), Halt> {
         let is_this = |it: &Block| it.is_open() && (it.id_key | it.other_key == 0 || self.is(it));
-        let found = self.names.find_named(&turn.scratch, self.kind).filter(is_this);
+        let found = self.names.find_named(turn.ledger, &turn.scratch, self.kind).filter(is_this);
         let mut block = self.describe(turn, found)?;
         let less = if self.kind == Kind::ToolCall { Field::ARGUMENTS.bit() } else { 0 };
         if self.kind == Kind::ToolCall {
@@ -492,7 +494,7 @@ fn read_output(turn: &mut Turn<'_>, event: Group) -> Result<(), Halt> {
             continue;
         }
         let is_wanting = |it: &Block| it.is_open() && !it.is(Flags::HAS_CONTENT);
-        let found = item.names.find_named(&turn.scratch, item.kind);
+        let found = item.names.find_named(turn.ledger, &turn.scratch, item.kind);
         if found.is_some_and(|it| is_wanting(&it)) && item.kind != Kind::Opaque {
             item.close(turn, found)?;
         } else if found.is_none() && item.kind == Kind::ToolCall && item.has_arguments(turn) {

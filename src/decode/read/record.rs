@@ -53,6 +53,9 @@ pub(in crate::decode) struct Group {
 }
 
 impl Group {
+    /// How far apart the [keys](Self::key) of two indexes in a row are.
+    pub(in crate::decode) const KEY_STEP: u64 = 2;
+
     pub(super) fn new(at: u32, end: u32, seen: u64) -> Self {
         Self { at, end, seen }
     }
@@ -137,7 +140,7 @@ impl Group {
 
     /// The [key](Self::key) of an index.
     pub(in crate::decode) const fn key_of(index: i64) -> u64 {
-        (index as u64) << 1 | 1
+        (index as u64).wrapping_mul(Self::KEY_STEP) + 1
     }
 
     fn search(&mut self, scratch: &Scratch<'_>, set: u64) -> Option<Record> {

@@ -1,9 +1,10 @@
 //! The table of blocks that later events may refer to.
 
-use super::{Halt, Turn};
+use super::{Halt, Progress, Turn};
 use crate::block::Kind;
 use crate::decode::Keep;
 use crate::decode::queue::KINDS;
+use crate::decode::read::Group;
 use crate::decode::scratch::{Lane, Scratch, Span};
 use crate::failure::Code;
 
@@ -11,9 +12,8 @@ const WORDS: usize = 14;
 const BLOCK_BYTES: u32 = 4 * WORDS as u32;
 /// Finding a block takes time in proportion to the table.
 const MOST_BLOCKS: u32 = 4096;
-/// How many blocks that are closed, or not kept, are remembered.
-const REMEMBERED: u32 = 16;
-const METER_REMEMBERED: u32 = 5;
+/// How many blocks that are closed, or not kept, are remembered at least.
+const REMEMBERED: u32 = 4;
 
 /// What is known of a block.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -120,10 +120,55 @@ impl Scratch<'_> {
     }
 }
 
+impl Progress {
+    /// The latest block with this index, unless that is 0, that passes the test.
+    #[inline]
+    pub(in crate::decode) fn find_indexed(
+        &self,
+        scratch: &Scratch<'_>,
+        index_key: u64,
+        test: impl Fn(&Block) -> bool,
+    ) -> Option<Block> {
+        let latest = Block::read(scratch, scratch.len(Lane::BLOCKS).checked_sub(BLOCK_BYTES)?);
+        let fits = |block: &Block| (index_key == 0 || block.index_key == index_key) && test(block);
+        if fits(&latest) { Some(latest) } else { self.search(scratch, index_key, &latest, &fits) }
+    }
+
+    /// Providers mostly count their blocks up, and then the index tells where the block is.
+    fn search(
+        &self,
+        scratch: &Scratch<'_>,
+        index_key: u64,
+        latest: &Block,
+        fits: &dyn Fn(&Block) -> bool,
+    ) -> Option<Block> {
+        if index_key > self.highest_key {
+            return None;
+        }
+        let back = u32::try_from(latest.index_key.wrapping_sub(index_key) / Group::KEY_STEP).ok();
+        let at = back.and_then(|back| latest.at.checked_sub(back.checked_mul(BLOCK_BYTES)?));
+        match at.map(|at| Block::read(scratch, at)) {
+            Some(guess) if guess.index_key == index_key && index_key != 0 && !self.keys_repeat => {
+                fits(&guess).then_some(guess)
+            }
+            _ => scratch.find_block(fits),
+        }
+    }
+}
+
 impl Turn<'_> {
     #[inline]
     pub(in crate::decode) fn find(&self, test: impl Fn(&Block) -> bool) -> Option<Block> {
         self.scratch.find_block(test)
+    }
+
+    #[inline]
+    pub(in crate::decode) fn find_indexed(
+        &self,
+        index_key: u64,
+        test: impl Fn(&Block) -> bool,
+    ) -> Option<Block> {
+        self.ledger.progress.find_indexed(&self.scratch, index_key, test)
     }
 
     /// The latest open block of a kind.
@@ -137,7 +182,7 @@ impl Turn<'_> {
     pub(in crate::decode) fn open(&mut self, kind: Kind, index_key: u64) -> Result<Block, Halt> {
         if self.ledger.keep == Keep::NOTHING {
             while self.scratch.len(Lane::BLOCKS) > 0
-                && (self.scratch.len(Lane::BLOCKS) >= METER_REMEMBERED * BLOCK_BYTES
+                && (self.scratch.len(Lane::BLOCKS) > REMEMBERED * BLOCK_BYTES
                     || self.scratch.free() < BLOCK_BYTES as usize)
             {
                 self.forget(1);
@@ -147,6 +192,9 @@ impl Turn<'_> {
         if at >= (MOST_BLOCKS + 2 * REMEMBERED) * BLOCK_BYTES {
             return Err(self.fail(Code::LIMIT_EXCEEDED, "more than 4,096 blocks are open at once"));
         }
+        let progress = &mut self.ledger.progress;
+        progress.keys_repeat |= (1..=progress.highest_key).contains(&index_key);
+        progress.highest_key = progress.highest_key.max(index_key);
         let mut block = Block { kind, index_key, ..Block::from_words(at, [0; WORDS]) };
         block.set(Flags::KEPT, self.keeps(Keep::of(kind)));
         self.scratch.push_words(Lane::BLOCKS, &block.words())?;
@@ -186,8 +234,14 @@ impl Turn<'_> {
         })
     }
 
-    /// Forgets all but the latest few of the blocks that no chunk will name again.
-    pub(in crate::decode) fn forget_spare(&mut self) {
+    /// Now and then, as the table outgrows its `old_len`, forgets all but the latest few of the
+    /// blocks that no chunk will name again.
+    #[inline]
+    pub(in crate::decode) fn forget_spare(&mut self, old_len: u32) {
+        const BATCH_BYTES: u32 = REMEMBERED * BLOCK_BYTES;
+        if self.scratch.len(Lane::BLOCKS) / BATCH_BYTES <= old_len / BATCH_BYTES {
+            return;
+        }
         let positions = 0..self.scratch.len(Lane::BLOCKS) / BLOCK_BYTES;
         let spare = positions.filter(|at| Block::read(&self.scratch, at * BLOCK_BYTES).is_spare());
         self.forget((spare.count() as u32).saturating_sub(REMEMBERED));

@@ -38,6 +38,9 @@ impl From<Full> for Halt {
 pub(super) struct Progress {
     /// How many blocks have been yielded.
     pub(super) yielded: u32,
+    /// The highest of the blocks' index keys, and whether any came twice or out of order.
+    highest_key: u64,
+    keys_repeat: bool,
     pub(super) has_block: bool,
     pub(super) has_call: bool,
     /// The client must run something that is not a function.
@@ -74,6 +77,8 @@ impl Ledger {
         keep: Keep::ALL,
         progress: Progress {
             yielded: 0,
+            highest_key: 0,
+            keys_repeat: false,
             has_block: false,
             has_call: false,
             needs_action: false,

@@ -1,0 +1,114 @@
+//! The rules of `anthropic` that no quirk shows.
+
+use chunkfold::Format;
+use serde_json::{Value, json};
+
+use crate::drive::{checked, replay, result};
+use crate::write::{block_delta, block_start, block_stop, events, message};
+
+fn decoded(inner: Value, reason: &str) -> Value {
+    result(Format::Anthropic, message(inner, reason))
+}
+
+fn call(index: u32, input: Value) -> Value {
+    block_start(index, json!({ "type": "tool_use", "id": "a", "name": "f", "input": input }))
+}
+
+fn arguments(index: u32, piece: &str) -> Value {
+    block_delta(index, json!({ "type": "input_json_delta", "partial_json": piece }))
+}
+
+#[test]
+fn every_start_opens_a_block_and_no_stop_is_needed() {
+    let text = |text| block_start(0, json!({ "type": "text", "text": text }));
+    let more = block_delta(0, json!({ "type": "text_delta", "text": "c" }));
+    assert_eq!(
+        decoded(json!([text("a"), text("b"), more]), "end_turn"),
+        json!(["completed", ["a", "bc"]])
+    );
+}
+
+#[test]
+fn deltas_win_over_the_input_at_the_start() {
+    let inner = json!([call(0, json!({ "a": 1 })), arguments(0, "{\"b\":2}"), block_stop(0)]);
+    assert_eq!(decoded(inner, "tool_use"), json!(["tool-calls", [["a", "f", "{\"b\":2}"]]]));
+}
+
+#[test]
+fn arguments_after_the_stop_fail_the_stream() {
+    let inner = json!([call(0, json!({})), block_stop(0), arguments(0, "{\"b\":2}")]);
+    assert_eq!(decoded(inner, "tool_use")[0], "MALFORMED_RESPONSE");
+}
+
+#[test]
+fn a_limit_excuses_an_incomplete_call() {
+    let stop = json!({ "type": "content_block_stop", "index": 0, "incomplete": true });
+    assert_eq!(decoded(json!([call(0, json!({})), stop]), "max_tokens"), json!(["truncated", []]));
+}
+
+#[test]
+fn a_message_that_starts_over_abandons_its_open_call() {
+    let again = json!({ "type": "message_start", "message": { "id": "msg_2" } });
+    assert_eq!(decoded(json!([call(0, json!({})), again]), "end_turn")[0], "MALFORMED_RESPONSE");
+}
+
+#[test]
+fn a_server_tool_is_opaque_with_its_deltas_applied() {
+    let start = block_start(0, json!({ "type": "server_tool_use", "input": {} }));
+    let result =
+        json!({ "type": "web_search_tool_result", "content": { "type": "error", "error": "x" } });
+    let whole = json!([
+        start,
+        arguments(0, "{\"q\":"),
+        arguments(0, "\"é\"}"),
+        block_start(1, result.clone())
+    ]);
+    let block = json!({ "type": "server_tool_use", "input": { "q": "é" } });
+    assert_eq!(decoded(whole, "end_turn"), json!(["completed", [block, result]]));
+
+    for piece in ["{\"q\":", "{},\"type\":\"text\""] {
+        let block = json!({ "type": "server_tool_use", "input": {}, "partial_json": piece });
+        assert_eq!(decoded(json!([start, arguments(0, piece)]), "max_tokens")[1], json!([block]));
+    }
+}
+
+#[test]
+fn an_opaque_block_never_takes_one_of_our_own_type_names() {
+    let inner = json!([
+        block_start(0, json!({ "type": "tool-call", "id": "a" })),
+        block_start(1, json!({}))
+    ]);
+    let renamed = json!({ "type": "unknown", "providerType": "tool-call", "id": "a" });
+    assert_eq!(decoded(inner, "end_turn"), json!(["completed", [renamed, { "type": "unknown" }]]));
+}
+
+#[test]
+fn a_whole_message_is_decoded() {
+    let body = json!({
+        "type": "message",
+        "content": [{ "type": "text", "text": "Hi" }, call(0, json!({ "a": 1 }))["content_block"]],
+        "stop_reason": "tool_use",
+    });
+    let want = json!(["tool-calls", ["Hi", ["a", "f", "{\"a\":1}"]]]);
+    assert_eq!(result(Format::Anthropic, body.to_string()), want);
+}
+
+#[test]
+fn the_response_holds_merged_usage_the_container_and_the_model_that_served() {
+    let body = events(json!([
+        { "type": "message_start", "message": { "model": "first", "usage": { "input_tokens": 5, "output_tokens": 1, "tier": "a" } } },
+        block_start(0, json!({ "type": "fallback", "to": { "model": "second" } })),
+        {
+            "type": "message_delta",
+            "delta": { "stop_reason": "end_turn", "container": { "id": "c" } },
+            "usage": { "input_tokens": null, "output_tokens": 9, "iterations": [] },
+        },
+    ]));
+    let response = replay(&checked(Format::Anthropic, body))["response"].take();
+    let usage = json!({ "input_tokens": 5, "output_tokens": 9, "tier": "a", "iterations": [] });
+    assert_eq!(response["usage"], usage);
+    assert_eq!(
+        (&response["model"], &response["container"]),
+        (&json!("second"), &json!({ "id": "c" }))
+    );
+}
