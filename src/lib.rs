@@ -107,10 +107,12 @@ mod manual {
     }
 
     pages! {
+        decoding: "../docs/decoding.md",
         failures: "../docs/failures.md",
         memory: "../docs/memory.md",
         outcome: "../docs/outcome.md",
         protocol: "../docs/protocol.md",
         readme: "../README.md",
+        replay_state: "../docs/replay-state.md",
     }
 }

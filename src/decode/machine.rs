@@ -438,6 +438,7 @@ impl Reader {
         self.phase = if format.is_chunks() {
             let line = Numbered::new("line ", self.framer.event_line());
             ledger.report.prefix(&[line.as_str(), ": "]);
+            ledger.report.set_request_id(None);
             Phase::Over { unreadable: true }
         } else {
             Phase::Finishing { ending: Ending::Error, has_replay: false }
