@@ -5,5 +5,5 @@ mod console;
 
 #[test]
 fn the_guide_shows_what_happens() {
-    console::run_examples("docs/fuzzing-adapters.md");
+    assert!(console::run_examples("docs/fuzzing-adapters.md") > 0);
 }

@@ -12,6 +12,8 @@ use clap::builder::TypedValueParser;
 use super::kind::Kind;
 use crate::args::one_of;
 
+pub const DEFAULT_TIMEOUT: &str = "10";
+
 #[derive(Debug, Args)]
 pub struct Fuzz {
     /// Run with `sh -c` for each case: a provider's body in, chunk JSON Lines out
@@ -36,7 +38,7 @@ pub struct Fuzz {
     #[arg(long, value_name = "KIND", value_parser = one_of(Kind::all().map(|kind| (kind.name(), kind))))]
     pub allow: Vec<Kind>,
     /// The time limit for one case
-    #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = seconds)]
+    #[arg(long, value_name = "SECONDS", default_value = DEFAULT_TIMEOUT, value_parser = seconds)]
     pub timeout: Duration,
     /// How many cases to run at once [default: one for each processor, at most 8]
     #[arg(long, value_name = "N")]

@@ -61,7 +61,7 @@ kinds! {
         "look for a loop that does not stop at the end of the body"
     Junk "junk"
         "the adapter printed something that is not chunk JSON"
-        "keep standard output for chunks, and log to standard error"
+        "print only chunks, each field of its proper type, and log to standard error"
     StrayProcess "stray-process"
         "the adapter left a process running"
         "wait for every child process, or stop it, before exiting"

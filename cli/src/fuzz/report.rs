@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::io;
 use std::path::Path;
 
-use super::args::Fuzz;
+use super::args::{DEFAULT_TIMEOUT, Fuzz};
 use super::judge::Finding;
 use super::runner::Run;
 use super::saved::BODY_FILE;
@@ -31,19 +31,20 @@ pub fn fault(output: &mut Output, args: &Fuzz, fault: &Fault<'_>, folder: &Path)
         &format!("in {}, from {seen}", counted(fault.cases.len() as u64, "case")),
     )?;
 
-    let (adapter, folder) = (args.adapter.to_string_lossy(), folder.to_string_lossy());
-    let words = [
-        "chunkfold",
-        "fuzz",
-        "--adapter",
-        &adapter,
-        "--from",
-        args.from.as_str(),
-        "--replay",
-        &folder,
-    ];
-    remark(output, "again", &shlex::try_join(words).map_err(io::Error::other)?)?;
+    remark(output, "again", &replay_command(args, folder)?)?;
     output.end_line()
+}
+
+fn replay_command(args: &Fuzz, folder: &Path) -> io::Result<String> {
+    let (adapter, folder) = (args.adapter.to_string_lossy(), folder.to_string_lossy());
+    let timeout = args.timeout.as_secs_f64().to_string();
+    let mut words = vec!["chunkfold", "fuzz", "--adapter", &adapter, "--from", args.from.as_str()];
+    if timeout != DEFAULT_TIMEOUT {
+        words.extend(["--timeout", &timeout]);
+    }
+    words.extend(args.allow.iter().flat_map(|kind| ["--allow", kind.name()]));
+    words.extend(["--replay", &folder]);
+    shlex::try_join(words).map_err(io::Error::other)
 }
 
 pub fn finding(
@@ -58,7 +59,7 @@ pub fn finding(
     place(output, folder.join(BODY_FILE).display())?;
     remark(output, "case", case)?;
     remark(output, "it gave", &finding.got)?;
-    remark(output, "it should give", &finding.wanted)?;
+    remark(output, "expected", &finding.wanted)?;
     if let Some(last_words) = run.stderr.lines().rfind(|line| !line.trim().is_empty()) {
         remark(output, "its stderr ends", &excerpt(last_words.trim(), STDERR_CHARS))?;
     }

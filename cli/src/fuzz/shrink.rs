@@ -10,6 +10,8 @@ use super::trial::{Adapter, Trial};
 
 /// How many runs one finding may take.
 const BUDGET: usize = 80;
+/// Runs of this few events are tried at every offset, as a block's events can only go together.
+const SLIDING_WIDTH: usize = 4;
 
 pub struct Shrunk<'a> {
     /// With only the changes that the finding needs.
@@ -42,7 +44,7 @@ pub fn shrink<'a>(
     let mut width = shrinker.best.body.events.len();
     while width > 0 {
         shrinker.drop_events(width)?;
-        width /= 2;
+        width = if width > SLIDING_WIDTH { (width / 2).max(SLIDING_WIDTH) } else { width - 1 };
     }
     Ok(Shrunk { case, trial: shrinker.best })
 }
@@ -51,12 +53,11 @@ impl Shrinker<'_> {
     /// Tries the body without each run of `width` events.
     fn drop_events(&mut self, width: usize) -> anyhow::Result<()> {
         let mut end = self.best.body.events.len();
-        while end > 0 && self.budget > 0 {
-            let start = end.saturating_sub(width);
+        while end >= width && self.budget > 0 {
+            let start = end - width;
             let mut body = self.best.body.clone();
             body.events.drain(start..end);
-            self.adopts(body)?;
-            end = start;
+            end = if self.adopts(body)? || width > SLIDING_WIDTH { start } else { end - 1 };
         }
         Ok(())
     }

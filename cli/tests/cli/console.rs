@@ -18,14 +18,14 @@ pub fn shell(script: &str) -> Command {
     shell
 }
 
-pub fn run_examples(page: &str) {
+/// Gives the number of examples.
+pub fn run_examples(page: &str) -> usize {
     let text = fs::read_to_string(root().join(page)).unwrap();
     let folder = tempfile::tempdir().unwrap();
     std::os::unix::fs::symlink(root().join("examples"), folder.path().join("examples")).unwrap();
     let blocks = text.split("```console").skip(1).map(|rest| rest.split_once("```").unwrap().0);
     let examples: Vec<_> = blocks.flat_map(|block| block.split("\n$ ").skip(1)).collect();
-    assert!(!examples.is_empty(), "{page} has no console example");
-    for example in examples {
+    for example in &examples {
         let example = example.replace("\\\n", "");
         let (command, wanted) = example.split_once('\n').unwrap_or((&example, ""));
         let command = match command.split_once(" -- ") {
@@ -38,6 +38,7 @@ pub fn run_examples(page: &str) {
             [&got, wanted].map(|text| Vec::from_iter(text.trim_end().lines()));
         assert!(fits(&got_lines, &wanted), "{page}: `{command}` prints\n{got}");
     }
+    examples.len()
 }
 
 fn fits(got: &[&str], wanted: &[&str]) -> bool {

@@ -1,0 +1,199 @@
+//! `chunkfold fuzz` on adapters that work, and on adapters with one planted fault.
+
+use std::fs;
+use std::process::Command;
+
+use tempfile::TempDir;
+
+use crate::support::*;
+
+pub const DECODE: &str = "chunkfold decode --from openai-chat";
+
+/// A folder to fuzz in.
+pub struct Bench(pub TempDir);
+
+impl Bench {
+    pub fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    pub fn command(&self, adapter: &str, options: &str) -> Command {
+        let dialect = if options.contains("--from") { "" } else { "--from openai-chat" };
+        let mut command = command(&format!("fuzz --adapter \"$ADAPTER\" {dialect} {options}"));
+        command.env("ADAPTER", adapter).current_dir(&self.0);
+        command
+    }
+
+    pub fn fuzz(&self, adapter: &str, options: &str) -> Ran {
+        run(&mut self.command(adapter, options), "")
+    }
+
+    /// The saved findings' names, less the dialect.
+    fn findings(&self) -> Vec<String> {
+        let entries = fs::read_dir(self.0.path().join("chunkfold-findings")).unwrap();
+        let names = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap());
+        names.map(|name| name.replace("openai-chat-", "")).collect()
+    }
+
+    pub fn read(&self, path: &str) -> String {
+        fs::read_to_string(self.0.path().join(path)).unwrap()
+    }
+}
+
+/// The fault is found with the default settings, and its saved case tells it from a sound adapter.
+fn assert_caught(adapter: &str, finding: &str) -> String {
+    let bench = Bench::new();
+    let ran = bench.fuzz(adapter, "");
+    assert_eq!(ran.status, 1, "{ran:?}");
+    assert!(bench.findings().contains(&finding.to_owned()), "{}", ran.stdout);
+    let folder = format!("chunkfold-findings/openai-chat-{finding}");
+    assert_eq!(bench.fuzz(adapter, &format!("--replay {folder}")).status, 1);
+    assert_eq!(bench.fuzz(DECODE, &format!("--replay {folder}")).status, 0);
+    bench.read(&format!("{folder}/body.sse"))
+}
+
+#[test]
+fn our_own_decoder_has_no_finding() {
+    for dialect in DIALECTS {
+        let adapter = format!("chunkfold decode --from {dialect}");
+        let ran = Bench::new().fuzz(&adapter, &format!("--from {dialect} --runs 120"));
+        assert_eq!((ran.status, ran.stdout.as_str()), (0, "0 findings in 120 cases\n"), "{ran:?}");
+    }
+}
+
+#[test]
+fn a_cut_stream_passed_as_finished_is_caught() {
+    assert_caught(
+        &format!(r"{{ cat; printf '\n\ndata: [DONE]\n\n'; }} | {DECODE}"),
+        "false-success-cut",
+    );
+}
+
+#[test]
+fn parallel_calls_merged_are_caught() {
+    let merge = r#"sed -E 's/"index":1,"id":"[^"]*"(.*)"name":"[^"]*",/"index":0\1/; s/"index":1/"index":0/'"#;
+    assert_caught(&format!("{merge} | {DECODE}"), "wrong-calls-count");
+}
+
+#[test]
+fn an_id_blanked_by_a_later_delta_is_caught() {
+    let blank = r#"case $body in *'"id":""'*) sed 's/"id":"[^"]*"/"id":""/' ;; *) cat ;; esac"#;
+    assert_caught(
+        &format!(r#"body=$(cat; echo .); printf %s "${{body%.}}" | {DECODE} | {blank}"#),
+        "wrong-calls-id",
+    );
+}
+
+#[test]
+fn an_ignored_error_event_is_caught() {
+    assert_caught(&format!(r#"sed '/"error":{{/d' | {DECODE}"#), "false-success-error");
+}
+
+#[test]
+fn lost_block_ends_are_caught() {
+    assert_caught(&format!("{DECODE} | sed /block-end/d"), "finish-with-open-blocks");
+}
+
+#[test]
+fn crlf_not_understood_is_caught_and_shrunk() {
+    let body =
+        assert_caught(&format!(r"LC_ALL=C tr '\r' x | {DECODE}"), "wrong-outcome-failed-crlf");
+    assert!(body.contains("\r\n") && body.matches("data:").count() <= 4, "{body}");
+}
+
+#[test]
+fn a_reader_that_cannot_join_pieces_is_caught() {
+    let ran = Bench::new().fuzz(&format!("dd bs=1000000 count=1 | {DECODE}"), "--runs 10");
+    assert!(ran.stdout.contains("sent in small pieces"), "{ran:?}");
+}
+
+#[test]
+fn a_nonzero_exit_is_a_failure_unless_a_finish_came_first() {
+    let throws = format!(r#"{DECODE} | sed '/"kind":"error"/d'; exit 3"#);
+    assert_eq!(Bench::new().fuzz(&throws, "--runs 40").status, 0);
+    let silent = Bench::new().fuzz(&throws.replace("exit 3", "exit 0"), "--runs 40");
+    assert!(silent.stdout.contains("finding[missing-finish]"), "{silent:?}");
+}
+
+#[test]
+fn allow_mutes_one_kind() {
+    let adapter = format!(r#"{DECODE} | sed '/"type":"usage"/d'"#);
+    assert_eq!(Bench::new().fuzz(&adapter, "--runs 3 --allow wrong-text").status, 1);
+    assert_eq!(Bench::new().fuzz(&adapter, "--runs 3 --allow wrong-usage").status, 0);
+}
+
+#[test]
+fn the_seed_alone_decides_the_cases() {
+    let bodies = |options: &str| {
+        let bench = Bench::new();
+        bench.fuzz(
+            &format!("tee -a seen >body; {DECODE} body"),
+            &format!("--runs 8 --jobs 1 {options}"),
+        );
+        String::from_utf8_lossy(&fs::read(bench.0.path().join("seen")).unwrap()).into_owned()
+    };
+    assert_eq!(bodies(""), bodies("--seed 1"));
+    assert_ne!(bodies(""), bodies("--seed 2"));
+}
+
+#[test]
+fn a_corpus_is_used_and_never_reaches_a_shell() {
+    let (bench, hostile) = (Bench::new(), "$(touch owned)';touch owned;'");
+    let body = format!(
+        "data: {{\"choices\":[{{\"delta\":{{\"content\":\"{hostile}\"}}}}]}}\n\ndata: [DONE]\n\n"
+    );
+    fs::create_dir(bench.0.path().join("corpus")).unwrap();
+    assert_eq!(bench.fuzz(DECODE, "--corpus corpus").status, 2);
+    fs::write(bench.0.path().join("corpus").join(hostile), body).unwrap();
+
+    let ran = bench.fuzz(&format!("sed s/touch/x/ | {DECODE}"), "--corpus corpus --runs 6");
+    assert_eq!(bench.findings(), ["wrong-text"]);
+    let again = ran.stdout.lines().find_map(|line| line.strip_prefix("   = again: ")).unwrap();
+    assert_eq!(run(crate::console::shell(again).current_dir(&bench.0), "").status, 1);
+    assert!(!bench.0.path().join("owned").exists());
+}
+
+#[test]
+fn a_finding_in_format_version_1_opens() {
+    let bench = Bench::new();
+    let case = r#"{"version":1,"dialect":"openai-chat","http":false,"description":"d","damaged":true,"splits":[2,99]}"#;
+    fs::write(bench.0.path().join("body.sse"), ": cut").unwrap();
+    fs::write(bench.0.path().join("case.json"), case).unwrap();
+    assert_eq!(bench.fuzz(DECODE, "--replay .").stdout, "0 findings in 1 case\n");
+    assert!(
+        bench.fuzz(DECODE, "--replay . --from gemini").stderr.contains("needs --from openai-chat")
+    );
+    fs::write(bench.0.path().join("case.json"), r#"{"version":2}"#).unwrap();
+    assert!(bench.fuzz(DECODE, "--replay .").stderr.contains("needs a later chunkfold"));
+}
+
+/// The adapter hands the URL to this test, which fetches the body for it.
+#[test]
+fn http_serves_the_body_on_loopback() {
+    use std::io::{BufRead, BufReader, Read, Write};
+
+    let bench = Bench::new();
+    let [url, body] = ["url", "body"].map(|name| bench.0.path().join(name));
+    assert!(Command::new("mkfifo").args([&url, &body]).status().unwrap().success());
+    let adapter = format!("echo $CHUNKFOLD_URL >url; {DECODE} body");
+    let fuzzing = start(&mut bench.command(&adapter, "--http --runs 8 --jobs 1"));
+    for _ in 0..8 {
+        let url = fs::read_to_string(&url).unwrap();
+        let port = url.trim().strip_prefix("http://127.0.0.1:").unwrap().parse().unwrap();
+        let mut server = std::net::TcpStream::connect(("127.0.0.1", port)).unwrap();
+        server
+            .write_all(b"POST /chat/completions HTTP/1.1\r\nContent-Length: 2\r\n\r\n{}")
+            .unwrap();
+        let mut response = BufReader::new(server);
+        let next_line = |response: &mut BufReader<_>| response.lines().next().unwrap().unwrap();
+        assert_eq!(next_line(&mut response), "HTTP/1.1 200 OK");
+        while !next_line(&mut response).is_empty() {}
+        let mut bytes = Vec::new();
+        while let size @ 1.. = u64::from_str_radix(&next_line(&mut response), 16).unwrap() {
+            response.by_ref().take(size).read_to_end(&mut bytes).unwrap();
+            next_line(&mut response);
+        }
+        fs::write(&body, bytes).unwrap();
+    }
+    assert_eq!(fuzzing.wait_with_output().unwrap().stdout, b"0 findings in 8 cases\n");
+}

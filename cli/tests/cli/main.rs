@@ -1,0 +1,19 @@
+//! The `chunkfold` command, run as its users run it.
+
+#![cfg(unix)]
+
+mod assemble;
+mod check;
+mod console;
+mod decode;
+mod detect;
+mod explain;
+mod fuzz;
+mod log;
+mod manual;
+#[cfg(target_os = "linux")]
+mod memory;
+mod misbehaviour;
+mod recorded;
+mod support;
+mod terminal;
