@@ -1,0 +1,99 @@
+package chunkfold
+
+// #include "binding.h"
+import "C"
+
+import (
+	"cmp"
+	"fmt"
+)
+
+// Config sets up a [Stream], a [Decoder] or a [Checker], each of which ignores the fields that it
+// has no use for. The zero value of each field is its default.
+type Config struct {
+	// Format says how bytes are read. The default is [FormatChunks].
+	Format Format
+	// MaxBytes limits a stream's content: text, ids, names, arguments, opaque blocks and replay
+	// state. The limit is exact, and the default is 64 MiB.
+	MaxBytes int
+	// MaxBlocks limits the blocks. The default is 4,096.
+	MaxBlocks int
+	// MaxScratch limits the bytes that decoding holds: the kept values of one event, and replay
+	// data. The default is 64 MiB.
+	MaxScratch int
+	// Keep chooses what is decoded of a provider's reply. The default is [KeepAll].
+	Keep Keep
+	// Guard says what a stream does about a grammar violation.
+	Guard Guard
+	// Allow names the [Rules] that are not reported. It never changes an outcome.
+	Allow []string
+}
+
+// Format is a provider's dialect, or chunk JSON, by its name on the command line.
+type Format string
+
+const (
+	FormatChunks          Format = "chunks"      // chunk JSON: one after another, or in one array
+	FormatOpenAIChat      Format = "openai-chat" // Chat Completions, and every server that imitates it
+	FormatAnthropic       Format = "anthropic"
+	FormatOpenAIResponses Format = "openai-responses"
+	FormatGemini          Format = "gemini"
+)
+
+// Keep is a set of the parts of a reply, joined with |. What is not kept is skipped unstored, but
+// still counts for the finish and the outcome. Chunk JSON is always read in full.
+type Keep uint32
+
+const (
+	KeepText      Keep = C.CHUNKFOLD_KEEP_TEXT
+	KeepReasoning Keep = C.CHUNKFOLD_KEEP_REASONING
+	KeepCalls     Keep = C.CHUNKFOLD_KEEP_CALLS
+	KeepReplay    Keep = C.CHUNKFOLD_KEEP_REPLAY
+	KeepOpaque    Keep = C.CHUNKFOLD_KEEP_OPAQUE
+	KeepAll       Keep = C.CHUNKFOLD_KEEP_ALL // includes whatever later releases add
+	KeepNothing   Keep = 1 << 31              // only usage and the finish; not 0, which is the default
+)
+
+// Guard is what a stream does about a grammar violation.
+type Guard uint32
+
+const (
+	// GuardObserve reports it and goes on. Content that is lost or in doubt still fails the outcome.
+	GuardObserve Guard = C.CHUNKFOLD_GUARD_OBSERVE
+	// GuardEnforce reports it, leaves its chunk out, and ends the stream as failed.
+	GuardEnforce Guard = C.CHUNKFOLD_GUARD_ENFORCE
+)
+
+func (c Config) limits() (C.chunkfold_config, error) {
+	limits := C.chunkfold_config{
+		size:        C.sizeof_chunkfold_config,
+		max_bytes:   C.size_t(cmp.Or(c.MaxBytes, 64<<20)),
+		max_blocks:  C.size_t(cmp.Or(c.MaxBlocks, 4096)),
+		max_scratch: C.size_t(cmp.Or(c.MaxScratch, 64<<20)),
+	}
+	if err := cmp.Or(
+		require(c.MaxBytes >= 0, "MaxBytes", notNegative),
+		require(c.MaxBlocks >= 0, "MaxBlocks", notNegative),
+		require(c.MaxScratch >= 0, "MaxScratch", notNegative),
+	); err != nil {
+		return limits, err
+	}
+	var p pins
+	defer p.Unpin()
+	result := C.chunkfold_format_from_name(p.view(string(cmp.Or(c.Format, FormatChunks))), &limits.format)
+	return limits, require(result == statusOK, "Format", fmt.Sprintf("must be one that the library has, not %q", c.Format))
+}
+
+func (c Config) applyKeep(set func(C.chunkfold_keep) status) error {
+	result := set(C.chunkfold_keep(cmp.Or(c.Keep, KeepAll) &^ KeepNothing))
+	return require(result == statusOK, "Keep", "must join the Keep constants")
+}
+
+func (c Config) applyAllow(p *pins, allow func(rule C.chunkfold_str) status) error {
+	for _, rule := range c.Allow {
+		if allow(p.view(rule)) != statusOK {
+			return &InvalidField{Field: "Allow", Requirement: fmt.Sprintf("must name rules, not %q", rule)}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,3 @@
+module chunkfold
+
+go 1.24
