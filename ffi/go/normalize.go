@@ -58,7 +58,7 @@ func (p *pins) node(err error) (C.chunkfold_error_node, error) {
 		own = TransportFailure(context.Background(), err)
 	}
 	if own != nil {
-		node.own, node.name, node.failure = 1, p.view("LlmError"), p.failure(own)
+		node.own, node.name, node.failure = 1, p.view("ModelError"), p.failure(own)
 		node.code, node.message = node.failure.code, node.failure.message
 		return node, own.Cause
 	}
