@@ -121,11 +121,11 @@ func (h *handle) grew(result status) bool {
 	room := h.room
 	switch result {
 	case C.CHUNKFOLD_FULL_BYTES:
-		room.max_bytes = min(max(2*room.max_bytes, firstBytes), h.limits.max_bytes)
+		room.max_bytes = min(max(2*room.max_bytes, 1), h.limits.max_bytes)
 	case C.CHUNKFOLD_FULL_BLOCKS:
-		room.max_blocks = min(max(2*room.max_blocks, firstBlocks), h.limits.max_blocks)
+		room.max_blocks = min(max(2*room.max_blocks, 1), h.limits.max_blocks)
 	case C.CHUNKFOLD_FULL_SCRATCH:
-		room.max_scratch = min(max(2*room.max_scratch, firstScratch), h.limits.max_scratch)
+		room.max_scratch = min(max(2*room.max_scratch, 1), h.limits.max_scratch)
 	default:
 		return false
 	}
