@@ -48,7 +48,7 @@ type record struct {
 // newProxy gives the key only to requests that it meters. Any other passes through as it is.
 func newProxy(upstream *url.URL, key string, records io.Writer) http.Handler {
 	ledger := log.New(records, "", 0)
-	return &httputil.ReverseProxy{
+	proxy := &httputil.ReverseProxy{
 		FlushInterval: -1,
 		BufferPool:    smallBuffers{},
 		Rewrite: func(request *httputil.ProxyRequest) {
@@ -76,6 +76,13 @@ func newProxy(upstream *url.URL, key string, records io.Writer) http.Handler {
 			return nil
 		},
 	}
+	return http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		// Otherwise the first bytes of a quick reply close the request's body while it is still being
+		// sent on, which cuts the reply.
+		http.NewResponseController(w).EnableFullDuplex()
+		defer request.Body.Close()
+		proxy.ServeHTTP(w, request)
+	})
 }
 
 // meteredBody shows a meter each piece on its way to the client, and holds none back.
