@@ -133,7 +133,13 @@ pub unsafe extern "C" fn chunkfold_stream_usage(
     usage: *mut chunkfold_usage,
 ) -> chunkfold_status {
     // SAFETY: the header's conventions.
-    unsafe { with_reply(stream, |reply, args| args.out_struct(usage)?.offer(reply.usage())) }
+    unsafe {
+        handle::read(stream, |chunkfold_stream { stream, .. }, args| {
+            // A decoder holds its usage chunk back until the finish.
+            let so_far = stream.reply().usage().or_else(|| stream.decoder().usage());
+            args.out_struct(usage)?.offer(so_far)
+        })
+    }
 }
 
 /// Gives the last finish, or `CHUNKFOLD_NONE`. To learn whether the reply can be used, ask

@@ -85,6 +85,16 @@ static void what_is_not_kept_still_counts(void) {
   free(stream);
 }
 
+static void usage_shows_before_the_finish(void) {
+  chunkfold_stream *stream = new_stream(CHUNKFOLD_FORMAT_OPENAI_CHAT, 512, 2, 1024);
+  chunkfold_usage usage = {.size = sizeof usage};
+  CHECK(chunkfold_stream_usage(stream, &usage) == CHUNKFOLD_NONE);
+  OK(chunkfold_stream_feed(stream, BODY, (size_t)(strstr(BODY, "data: [DONE]") - BODY), NULL));
+  OK(chunkfold_stream_usage(stream, &usage));
+  CHECK(usage.input_tokens == 9);
+  free(stream);
+}
+
 static void bytes_need_a_format(void) {
   chunkfold_stream *stream = new_stream(CHUNKFOLD_FORMAT_NONE, 512, 2, 1024);
   chunkfold_format format;
@@ -143,6 +153,7 @@ int main(void) {
   stepping_shows_each_chunk_while_the_stream_grows_from_nothing();
   an_error_status_fails_the_stream_with_the_response_s_facts();
   what_is_not_kept_still_counts();
+  usage_shows_before_the_finish();
   bytes_need_a_format();
   a_meter_gives_only_usage_and_the_finish();
   a_full_decoder_moves_on_or_gives_up();
