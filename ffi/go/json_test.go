@@ -2,6 +2,7 @@ package chunkfold
 
 import (
 	"encoding/json"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -76,6 +77,22 @@ func TestMessagesRoundTrip(t *testing.T) {
 		var read Message
 		want.Equal(t, json.Unmarshal([]byte(stored), &read), nil)
 		want.Equal(t, read, message)
+	}
+}
+
+func TestStoredDataOpensWhole(t *testing.T) {
+	stored, err := os.ReadFile("../../tests/data/stored/message-1.json")
+	want.Equal(t, err, nil)
+	var message Message
+	want.Equal(t, json.Unmarshal(stored, &message), nil)
+	want.JSON(t, message, string(stored))
+
+	stored, err = os.ReadFile("../../tests/data/stored/chunks-1.jsonl")
+	want.Equal(t, err, nil)
+	for line := range strings.Lines(string(stored)) {
+		var chunk Chunk
+		want.Equal(t, json.Unmarshal([]byte(line), &chunk), nil)
+		want.JSON(t, chunk, line)
 	}
 }
 

@@ -1,0 +1,103 @@
+package chunkfold_test
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"log"
+	"net/http"
+	"strings"
+
+	"chunkfold"
+	"chunkfold/internal/provider"
+)
+
+func respond(status int, body string) *http.Response {
+	return &http.Response{StatusCode: status, Header: http.Header{}, Body: io.NopCloser(strings.NewReader(body))}
+}
+
+func Example() {
+	ctx := context.Background()
+	response := respond(200, provider.Text("Let me look.\n")+provider.Call("call_1", "ls", `{"path":"/tmp"}`)+provider.Finish("tool_calls"))
+
+	stream, err := chunkfold.NewStream(chunkfold.Config{Format: chunkfold.FormatOpenAIChat})
+	if err != nil {
+		log.Fatal(err)
+	}
+	stream.SetResponse(response)
+	for chunk := range stream.Chunks(ctx, response.Body) {
+		if chunk.Type == chunkfold.ChunkTextDelta {
+			fmt.Print(chunk.Text)
+		}
+	}
+	outcome := stream.Outcome()
+	if err := outcome.Err(); err != nil {
+		log.Fatal(err)
+	}
+	for _, call := range outcome.Verdicts {
+		if call.Runnable {
+			fmt.Println("run", call.Name, "with", call.Arguments)
+		} else {
+			fmt.Println("tell the model:", call.Answer)
+		}
+	}
+	// Output:
+	// Let me look.
+	// run ls with {"path":"/tmp"}
+}
+
+func ExampleNewMeter() {
+	ctx, client := context.Background(), io.Discard
+	response := respond(200, provider.Text("Hi")+provider.Finish("stop"))
+
+	meter, err := chunkfold.NewMeter(chunkfold.FormatOpenAIChat)
+	if err != nil {
+		log.Fatal(err)
+	}
+	meter.SetResponse(response)
+	if _, err := io.Copy(io.MultiWriter(client, meter), response.Body); err != nil {
+		meter.Fail(chunkfold.TransportFailure(ctx, err))
+	}
+	fmt.Println(meter.End().Kind)
+	if usage := meter.Usage(); usage != nil {
+		fmt.Println(usage.InputTokens, usage.OutputTokens)
+	}
+	// Output:
+	// completed
+	// 9 4
+}
+
+func ExampleStream_Push() {
+	var stream chunkfold.Stream
+	stream.Push(chunkfold.Chunk{Type: chunkfold.ChunkToolCallDelta, ID: "call_1", Name: "rm", Text: `{"path":"/tmp/bu`})
+
+	var failure *chunkfold.Failure
+	if errors.As(stream.End().Err(), &failure) {
+		_, retry := chunkfold.PatientRetryPolicy().Delay(failure, 0)
+		fmt.Println(failure.Code, retry)
+	}
+	// Output: STREAM_CLOSED true
+}
+
+func ExampleStream_InterruptedMessage() {
+	var stream chunkfold.Stream
+	stream.Push(chunkfold.Chunk{Type: chunkfold.ChunkTextDelta, Text: "So far"})
+	stream.Cancel()
+
+	stored, err := json.Marshal(stream.InterruptedMessage("msg_1", chunkfold.Source{Provider: "p", Model: "m"}))
+	fmt.Println(string(stored), err)
+	// Output: {"id":"msg_1","role":"assistant","content":[{"type":"text","text":"So far"}],"source":{"kind":"model","provider":"p","model":"m"}} <nil>
+}
+
+func ExampleClassify() {
+	failure := chunkfold.Classify(chunkfold.ProviderError{
+		Status:     429,
+		RetryAfter: "7",
+		Body:       `{"error":{"message":"Quota exceeded for requests per minute"}}`,
+	})
+	delay, retry := chunkfold.DefaultRetryPolicy().Delay(failure, 0)
+	fmt.Println(failure.Code, delay, retry)
+	// Output: RATE_LIMIT 7s true
+}
