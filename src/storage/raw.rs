@@ -25,10 +25,8 @@ pub unsafe trait Buffer {
         self.bytes().len()
     }
 
-    /// Grows to at least `wanted` bytes, or as near as it can.
-    fn grow_bytes(&mut self, wanted: usize) {
-        let _ = wanted;
-    }
+    /// Grows to at least this many bytes, or as near as it can.
+    fn grow_bytes(&mut self, _wanted: usize) {}
 }
 
 /// Bytes for content and one [`Slot`] for each block: [`Borrowed`], [`Inline`] or `Growing`.
@@ -43,10 +41,8 @@ pub unsafe trait Storage: Buffer {
     /// All the bytes and all the slots.
     fn parts_mut(&mut self) -> (&mut [u8], &mut [Slot]);
 
-    /// Grows to at least `wanted` slots, or as near as it can.
-    fn grow_slots(&mut self, wanted: usize) {
-        let _ = wanted;
-    }
+    /// Grows to at least this many slots, or as near as it can.
+    fn grow_slots(&mut self, _wanted: usize) {}
 }
 
 macro_rules! buffer {

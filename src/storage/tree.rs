@@ -84,3 +84,24 @@ impl Tree {
         if right { right_child } else { left_child }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use core::cell::Cell;
+
+    use super::*;
+
+    #[test]
+    fn a_search_takes_few_steps_whatever_the_pattern_of_the_keys() {
+        for shift in [0, 20, 40] {
+            let (mut tree, mut slots) = (Tree::new(Lane::Index), [Slot::EMPTY; 1024]);
+            for position in 0..slots.len() {
+                let steps = Cell::new(0);
+                let count = |_: &Slot| steps.replace(steps.get() + 1) == usize::MAX;
+                let vacancy = tree.find(&slots, (position as u64) << shift, &count).unwrap_err();
+                tree.attach(&mut slots, vacancy, position);
+                assert!(steps.get() <= 16, "key {position} << {shift}: {steps:?}");
+            }
+        }
+    }
+}

@@ -174,3 +174,12 @@ fn every_seen_block_can_be_polled_by_position() {
         [Some((7, None, false)), Some((3, Some(tool_call("a", "ls", "")), true)), None]
     );
 }
+
+#[test]
+fn views_show_their_content_when_debugged() {
+    let stream = run(&[call(0, "a", "ls", ""), finish_with("stop", "[7]")]);
+    let call = r#"ToolCall { id: "a", name: "ls", arguments: "#;
+    let reply = format!("{:?}", stream.reply());
+    assert!(reply.contains(call) && reply.ends_with("replay_state: Some([7]) }"), "{reply}");
+    assert!(format!("{:?}", stream.outcome()).contains(call));
+}

@@ -131,3 +131,8 @@ fn a_later_replay_state_takes_the_room_of_the_first() {
     assert_eq!(assembler.reply().replay_state().unwrap().to_string(), "12345678901234567");
     assert!(assembler.reply().blocks().eq([Block::Text("ac"), Block::Text("b")]));
 }
+
+#[test]
+fn fixed_storage_can_reach_its_own_size_and_no_more() {
+    assert_eq!(Borrowed::new(&mut [0; 7], &mut []).max_bytes(), 7);
+}

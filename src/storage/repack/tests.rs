@@ -37,23 +37,25 @@ fn cost(order: Order, blocks: usize, steps: usize, percent: usize) -> usize {
     WORK.get() / content
 }
 
-#[test]
-fn work_for_each_byte_is_small_while_a_third_is_free() {
-    for (name, order) in ORDERS {
-        for (blocks, steps) in [(2, 4_000), (2, 40_000), (500, 4_000), (500, 40_000)] {
-            let cost = cost(order, blocks, steps, 66);
-            assert!(cost <= 80, "{name}, {blocks} blocks, {steps} steps: {cost}");
+/// Each row has the most work for each byte that each order may take: a little above today's.
+fn assert_costs(percent: usize, rows: &[(usize, usize, [usize; ORDERS.len()])]) {
+    for &(blocks, steps, most) in rows {
+        for ((name, order), most) in ORDERS.into_iter().zip(most) {
+            let cost = cost(order, blocks, steps, percent);
+            assert!(cost <= most, "{name}, {blocks} blocks, {steps} steps: {cost}");
         }
     }
+}
+
+#[test]
+fn work_for_each_byte_is_small_while_a_third_is_free() {
+    assert_costs(66, &[(2, 4_000, [1; 6]), (2, 40_000, [1; 6])]);
+    assert_costs(66, &[(500, 4_000, [2, 2, 2, 60, 6, 5]), (500, 40_000, [1, 1, 1, 26, 1, 2])]);
 }
 
 /// Repacking the whole array each time would cost about as much as there are blocks.
 #[test]
 fn work_for_each_byte_grows_with_the_logarithm_when_storage_fills() {
-    for (name, order) in ORDERS {
-        for (blocks, most) in [(2, 15), (100, 80), (1000, 170)] {
-            let cost = cost(order, blocks, 40_000, 100);
-            assert!(cost <= most, "{name}, {blocks} blocks: {cost}");
-        }
-    }
+    assert_costs(100, &[(2, 40_000, [4, 4, 4, 7, 4, 1]), (100, 40_000, [11, 22, 56, 70, 6, 16])]);
+    assert_costs(100, &[(1000, 40_000, [37, 23, 148, 130, 14, 23])]);
 }
