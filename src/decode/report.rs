@@ -136,7 +136,9 @@ impl Report {
             while let Some(record) = rest.next(scratch, field) {
                 let raw = scratch.get(record.raw);
                 raw.utf8_chunks().for_each(|run| classifier.add_raw(role, run.valid()));
-                if let (Role::Message, [b'"', text @ ..], false) = (role, raw, self.has_text()) {
+                // An object's raw JSON is the values captured in it, which can look like a string.
+                let is_wanted = !self.has_text() && rest.inside(record).is_empty();
+                if let (Role::Message, [b'"', text @ ..], true) = (role, raw, is_wanted) {
                     self.spell(if record.cut { text } else { scratch.get(record.raw.inside()) });
                 }
             }

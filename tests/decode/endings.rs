@@ -62,6 +62,9 @@ fn every_form_of_error_is_classified_in_every_dialect() {
     let bodies = [
         r#"data: {"error":"Rate limit reached"}"#,
         r#"data: {"type":"error","code":"rate_limit_exceeded","message":"Rate limit reached"}"#,
+        r#"data: {"error":{"message":"Rate limit reached"}}"#,
+        r#"data: {"error":{"message":"Rate limit reached","type":"requests","code":"x"}}"#,
+        r#"data: {"type":"error","error":{"type":"rate_limit_error","message":"Rate limit reached"}}"#,
         "event: error\ndata: Rate limit reached\n\n",
         "data: {\"message\":\"Rate limit reached\"}\nevent: error\n\n",
         "event: error\ndata: {\"message\":\"Rate limit reached\",",

@@ -66,6 +66,10 @@ impl Group {
         Self { at: record.inside.0, end: record.inside.1.min(self.end), ..self }
     }
 
+    pub(in crate::decode) fn is_empty(self) -> bool {
+        self.at >= self.end
+    }
+
     /// Whether any of a set of fields may be here. `false` is certain.
     #[inline]
     pub(in crate::decode) fn may_have(self, fields: u64) -> bool {
