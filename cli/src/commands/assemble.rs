@@ -99,10 +99,7 @@ impl Assembling<'_> {
         let Self { source, output, diagnostics, .. } = self;
         let (reply, outcome) = (self.stream.reply(), self.stream.outcome());
         let Some(live) = &mut self.live else {
-            return json::print(
-                output,
-                &json::Assembled::new(source, reply, outcome, diagnostics)?,
-            );
+            return output.json(&json::Assembled::new(source, reply, outcome, diagnostics)?);
         };
         live.end(output, reply)?;
         live::summarize(output, reply, &outcome)?;

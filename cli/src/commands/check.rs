@@ -26,6 +26,7 @@ pub fn check(args: &Check, output: &mut Output) -> io::Result<Status> {
             checker: &mut checker,
             diagnostics: Diagnostics::quoting(if args.json { 0 } else { MOST_REPORTED }),
             refusal: None,
+            is_blank: input.is_blank,
             totals: Totals::default(),
         };
         input.read(limits, &mut sink)?;
@@ -44,6 +45,8 @@ struct Checking<'a> {
     checker: &'a mut Checker<Growing>,
     diagnostics: Diagnostics,
     refusal: Option<Limit>,
+    /// An adapter that printed nothing must not pass as a provider's body with a proper failure.
+    is_blank: bool,
     totals: Totals,
 }
 
@@ -70,16 +73,14 @@ impl Sink for Checking<'_> {
     fn end(&mut self, unreadable: Option<Failure<'_>>, line: u64) -> io::Result<()> {
         let refusal = self.refusal.take().map(|limit| format!("line {line}: {limit}"));
         let refused = refusal.as_deref().map(|why| Failure::unchecked(Code::LIMIT_EXCEEDED, why));
-        let failure = refused.or(unreadable);
+        let blank = Failure::unchecked(Code::STREAM_CLOSED, "the input is empty");
+        let failure = refused.or(unreadable).or(self.is_blank.then_some(blank));
         if failure.is_none() {
             self.diagnostics.note(self.checker.end(), None);
             self.place(line)?;
         }
         if self.args.json {
-            json::print(
-                self.output,
-                &json::Checked::new(self.source, &self.diagnostics, failure)?,
-            )?;
+            self.output.json(&json::Checked::new(self.source, &self.diagnostics, failure)?)?;
         } else {
             self.diagnostics.show_rest(self.output, MOST_REPORTED, "")?;
             failure.map_or(Ok(()), |failure| self.show_failure(failure, line))?;
@@ -132,7 +133,7 @@ impl Totals {
         output.show(style, counted(self.violations, "violation"))?;
         let (streams, chunks) = (counted(self.streams, "stream"), counted(self.chunks, "chunk"));
         output.show(PLAIN, format_args!(" in {streams} of {chunks}"))?;
-        let notes = [(self.unread, "not read to the end"), (self.failed, "ended by a failure")];
+        let notes = [(self.unread, "not checked to the end"), (self.failed, "ended by a failure")];
         for (count, note) in notes.into_iter().filter(|&(count, _)| count > 0) {
             output.show(PLAIN, format_args!("; {count} {note}"))?;
         }

@@ -55,9 +55,11 @@ impl Sink for Decoding<'_> {
         self.stream.end();
         let outcome = self.stream.outcome();
         let cut_short = std::mem::take(&mut self.refused) || unreadable.is_some();
-        match outcome.failure().filter(|_| cut_short) {
+        let finish = self.stream.reply().finish();
+        let is_told = finish.is_some_and(|finish| finish.failure.is_some());
+        match outcome.failure().filter(|_| cut_short && !is_told) {
             Some(failure) => print(self.output, Chunk::finish(Finish::error(failure)))?,
-            None => self.unfinished = self.stream.reply().finish().is_none(),
+            None => self.unfinished = finish.is_none(),
         }
         self.status = self.status.max(Some(status_of(&outcome)));
         self.stream.reset();
@@ -70,6 +72,5 @@ impl Sink for Decoding<'_> {
 }
 
 fn print(output: &mut Output, chunk: Chunk<'_>) -> io::Result<()> {
-    output.json(&chunk.to_json().map_err(io::Error::other)?)?;
-    output.end_line()
+    output.raw_json(&chunk.to_json().map_err(io::Error::other)?)
 }

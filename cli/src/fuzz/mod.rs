@@ -29,7 +29,7 @@ use self::saved::Saved;
 use self::search::Fault;
 use self::trial::Adapter;
 use crate::Status;
-use crate::report::{Output, json};
+use crate::report::Output;
 
 pub fn fuzz(args: &Fuzz, output: &mut Output) -> anyhow::Result<Status> {
     let cases = Cases::load(args.from, &args.corpus, args.seed)?;
@@ -42,7 +42,7 @@ pub fn fuzz(args: &Fuzz, output: &mut Output) -> anyhow::Result<Status> {
 
 /// The hidden command that runs the adapter once.
 pub fn run_once(adapter: &OsStr, output: &mut Output) -> anyhow::Result<Status> {
-    json::print(output, &runner::serve(adapter)?)?;
+    output.json(&runner::serve(adapter)?)?;
     Ok(Status::Fine)
 }
 

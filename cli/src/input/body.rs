@@ -18,10 +18,11 @@ pub fn read(
         body.sink.flush()?;
         let piece = bytes.fill_buf().unwrap_or_else(|error| {
             let unreadable = Unreadable::malformed(body.decoder.line(), error);
-            match format {
-                Format::Chunks => body.unreadable = Some(unreadable),
-                _ => body.decoder.fail(&unreadable.failure()),
+            // A dialect's decoder then gives the usage so far, and a finish that is no success.
+            if format != Format::Chunks {
+                body.decoder.fail(&unreadable.failure());
             }
+            body.unreadable = Some(unreadable);
             &[]
         });
         let len = piece.len();
@@ -40,7 +41,6 @@ struct Body<'a, S> {
     sink: &'a mut S,
     /// False between a finish that split the file and the next chunk.
     open: bool,
-    /// A dialect has no need of this: its decoder puts the failure in a finish.
     unreadable: Option<Unreadable>,
 }
 

@@ -2,6 +2,8 @@
 
 use std::io::{self, BufRead, Cursor, Read};
 
+use super::BOM;
+
 /// How far a look may go. Past this, the file seems to end.
 const MOST_BYTES: usize = 4 << 20;
 
@@ -52,6 +54,11 @@ impl<R: BufRead> Head<R> {
             self.position = start;
         }
         found
+    }
+
+    /// Whether the look came to the file's end, and saw nothing but white space.
+    pub fn saw_only_blanks(&self) -> bool {
+        self.ended && self.seen.strip_prefix(BOM).unwrap_or(&self.seen).trim_ascii().is_empty()
     }
 
     /// Whether the look has gone as far as it may.

@@ -97,6 +97,8 @@ pub struct Input<'a> {
     bytes: Box<dyn BufRead + 'a>,
     /// A log has none.
     format: Option<Format>,
+    /// Whether `auto` found the file empty, and so could only guess that it is a provider's body.
+    pub is_blank: bool,
 }
 
 impl<'a> Input<'a> {
@@ -106,16 +108,17 @@ impl<'a> Input<'a> {
         if head.take_prefix(ZSTD_MAGIC) {
             head = Head::new(buffered(zstd::Decoder::with_buffer(head.rewind()?)?));
         }
-        let reading =
-            if reading == Reading::Auto { detect::reading(&mut head) } else { Ok(reading) };
+        let is_auto = reading == Reading::Auto;
+        let reading = if is_auto { detect::reading(&mut head) } else { Ok(reading) };
+        let is_blank = is_auto && head.saw_only_blanks();
         let bytes = Box::new(head.rewind().context("cannot be read")?);
         let format = if let Reading::Body(format) = reading? { Some(format) } else { None };
-        Ok(Self { bytes, format })
+        Ok(Self { bytes, format, is_blank })
     }
 
     /// Bytes that are known to be in this format, and not compressed.
     pub fn plain(bytes: &'a [u8], format: Format) -> Self {
-        Self { bytes: Box::new(bytes), format: Some(format) }
+        Self { bytes: Box::new(bytes), format: Some(format), is_blank: false }
     }
 
     /// Whether the file is a log, which holds any number of streams.

@@ -32,8 +32,25 @@ impl fmt::Write for Escaping<'_, '_> {
     }
 }
 
+/// Formats JSON on one line, through [`write_json`].
+pub struct Compact;
+
+impl serde_json::ser::Formatter for Compact {
+    fn write_string_fragment<W: Write + ?Sized>(
+        &mut self,
+        to: &mut W,
+        text: &str,
+    ) -> io::Result<()> {
+        write_json(to, text)
+    }
+
+    fn write_raw_fragment<W: Write + ?Sized>(&mut self, to: &mut W, json: &str) -> io::Result<()> {
+        write_json(to, json)
+    }
+}
+
 /// Valid JSON has no raw C0 character in a string, and no other that steers outside one.
-pub fn write_json(writer: &mut impl Write, json: &str) -> io::Result<()> {
+pub fn write_json(writer: &mut (impl Write + ?Sized), json: &str) -> io::Result<()> {
     let (bytes, mut written) = (json.as_bytes(), 0);
     // These are the first bytes of DEL, of C1 and of the rest.
     for at in memchr::memchr3_iter(0x7f, 0xc2, 0xe2, bytes) {

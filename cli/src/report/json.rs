@@ -2,11 +2,10 @@
 
 use std::io;
 
-use chunkfold::{Failure, Outcome, Reply, ToolCall, Verdict, WriteJson};
+use chunkfold::{Block, Blocks, Failure, Outcome, Reply, ToolCall, Verdict, WriteJson};
 use serde::Serialize;
 use serde_json::value::RawValue;
 
-use super::Output;
 use super::diagnostic::Diagnostics;
 
 type Raw = Box<RawValue>;
@@ -15,8 +14,8 @@ type Raw = Box<RawValue>;
 #[serde(rename_all = "camelCase")]
 pub struct Assembled<'a> {
     source: &'a str,
-    blocks: Vec<Raw>,
-    interrupted_blocks: Vec<Raw>,
+    blocks: Vec<BlockJson<'a>>,
+    interrupted_blocks: Vec<BlockJson<'a>>,
     usage: Option<Raw>,
     finish: Option<Raw>,
     replay_state: Option<Raw>,
@@ -31,6 +30,14 @@ pub struct Checked<'a> {
     /// Only if the stream could not be checked to its end.
     #[serde(skip_serializing_if = "Option::is_none")]
     failure: Option<Raw>,
+}
+
+/// Text is most of a report, so it goes straight to the output, with no copy.
+#[derive(Serialize)]
+#[serde(untagged)]
+enum BlockJson<'a> {
+    Prose { r#type: &'a str, text: &'a str },
+    Other(Raw),
 }
 
 #[derive(Serialize)]
@@ -69,8 +76,8 @@ impl<'a> Assembled<'a> {
     ) -> io::Result<Self> {
         Ok(Self {
             source,
-            blocks: reply.blocks().map(raw).collect::<Result<_, _>>()?,
-            interrupted_blocks: reply.interrupted_blocks().map(raw).collect::<Result<_, _>>()?,
+            blocks: blocks(reply.blocks())?,
+            interrupted_blocks: blocks(reply.interrupted_blocks())?,
             usage: reply.usage().map(raw).transpose()?,
             finish: reply.finish().map(raw).transpose()?,
             replay_state: reply.replay_state().map(raw).transpose()?,
@@ -109,10 +116,14 @@ impl<'a> OutcomeJson<'a> {
     }
 }
 
-/// Prints a report as one line.
-pub fn print(output: &mut Output, report: &impl Serialize) -> io::Result<()> {
-    output.json(&serde_json::to_string(report)?)?;
-    output.end_line()
+fn blocks(blocks: Blocks<'_>) -> io::Result<Vec<BlockJson<'_>>> {
+    let json = blocks.map(|block| match block {
+        Block::Text(text) | Block::Reasoning(text) => {
+            Ok(BlockJson::Prose { r#type: block.block_type().as_str(), text })
+        }
+        _ => raw(block).map(BlockJson::Other),
+    });
+    json.collect()
 }
 
 fn raw(value: impl WriteJson) -> io::Result<Raw> {

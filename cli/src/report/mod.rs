@@ -10,6 +10,8 @@ use std::io::{self, BufWriter, StdoutLock, Write};
 
 use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
+use serde::Serialize;
+use serde_json::Serializer;
 
 pub use self::escape::Visible;
 use crate::Status;
@@ -50,9 +52,16 @@ impl Output {
         self.writer.write_all(b"\n")
     }
 
-    /// Writes a piece of JSON, with the control characters that JSON leaves raw escaped too.
-    pub fn json(&mut self, json: &str) -> io::Result<()> {
-        escape::write_json(&mut self.writer, json)
+    /// Writes a line of JSON, with the control characters that JSON leaves raw escaped too.
+    pub fn json(&mut self, value: &impl Serialize) -> io::Result<()> {
+        value.serialize(&mut Serializer::with_formatter(&mut self.writer, escape::Compact))?;
+        self.end_line()
+    }
+
+    /// As [`json`](Self::json), for what is JSON already.
+    pub fn raw_json(&mut self, json: &str) -> io::Result<()> {
+        escape::write_json(&mut self.writer, json)?;
+        self.end_line()
     }
 
     pub fn flush(&mut self) -> io::Result<()> {

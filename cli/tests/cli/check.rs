@@ -57,3 +57,10 @@ fn a_stream_that_cannot_be_checked_to_its_end_does_not_pass() {
         );
     }
 }
+
+#[test]
+fn an_adapter_that_printed_nothing_does_not_pass() {
+    let ran = chunkfold("check --json", "\n");
+    assert_eq!((ran.status, &ran.report()["failure"]["code"]), (1, &json!("STREAM_CLOSED")));
+    assert_eq!(check("--from chunks", &[]), (1, vec!["missing-finish@1".into()]));
+}

@@ -33,3 +33,19 @@ fn output_that_stops_early_ends_in_a_failure() {
         assert_eq!(verdict(&chunkfold("assemble --json", ran.stdout).report()), code);
     }
 }
+
+#[test]
+fn a_body_that_cannot_be_read_to_its_end_fails_with_one_finish() {
+    let event =
+        b"data: {\"choices\":[{\"delta\":{\"content\":\"Hi\"},\"finish_reason\":\"stop\"}]}\n\n";
+    let frame = zstd::encode_all(&event[..], 0).unwrap();
+    let torn = [&frame[..], &frame[..8]].concat();
+    let decoded = chunkfold("decode", &torn);
+    assert_eq!((decoded.status, decoded.stdout.matches("\"finish\"").count()), (1, 1));
+    let report = chunkfold("assemble --json", decoded.stdout).report();
+    assert_eq!(
+        (verdict(&report), report["blocks"][0]["text"].as_str()),
+        ("MALFORMED_RESPONSE", Some("Hi"))
+    );
+    assert_eq!(chunkfold("check", &torn).status, 1);
+}

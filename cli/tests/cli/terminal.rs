@@ -1,6 +1,7 @@
 //! What people see, and when.
 
 use std::io::{Read, Write};
+use std::process::Stdio;
 use std::sync::mpsc;
 use std::thread;
 use std::time::Duration;
@@ -99,8 +100,12 @@ fn colour_is_for_people_and_never_in_json() {
 #[test]
 fn a_closed_pipe_ends_the_command_quietly() {
     for args in ["assemble", "assemble --json", "check", "decode", "classify -"] {
-        let mut child = start(&mut command(args));
-        drop(child.stdout.take());
+        let (_, mut closed) = std::io::pipe().unwrap();
+        // Another test's child holds the reading end for a moment, if it is just starting.
+        while closed.write(b" ").is_ok() {}
+        let mut command = command(args);
+        command.stdin(Stdio::piped()).stdout(closed).stderr(Stdio::piped());
+        let mut child = command.spawn().unwrap();
         child.stdin.take().unwrap().write_all(DELTA.as_bytes()).unwrap();
         let output = child.wait_with_output().unwrap();
         assert_eq!((output.status.code(), output.stderr), (Some(141), vec![]), "{args}");
