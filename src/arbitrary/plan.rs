@@ -57,24 +57,30 @@ impl Plan {
             let entries = (0..self.blocks.len() + extra).map(|at| json!({"signature": at}));
             json!({"response": {"id": dice.text()}, "blocks": Vec::from_iter(entries)}).to_string()
         });
-        let mut waiting: VecDeque<_> =
-            (0..).zip(self.blocks.into_iter().map(Vec::into_iter)).collect();
-        let (mut chunks, mut unseen): (_, Index) = (Vec::new(), 0);
-        while !waiting.is_empty() {
-            let may_go = waiting.iter().take_while(|(index, _)| *index <= unseen).count();
-            let turn = dice.up_to(may_go.saturating_sub(1));
-            match waiting.get_mut(turn).and_then(|(index, steps)| Some((*index, steps.next()?))) {
-                Some((index, step)) => {
-                    unseen = unseen.max(index + 1);
-                    chunks.push(Owned::Block(index, step));
-                }
-                None => _ = waiting.remove(turn),
-            }
-        }
+        let steps = interleave(dice, self.blocks).into_iter();
+        let mut chunks: Vec<_> = steps.map(|(index, step)| Owned::Block(index, step)).collect();
         chunks.extend(self.usage.map(Owned::Usage));
         chunks.push(Owned::Finish(self.finish, replay_state));
         Chunks(chunks)
     }
+}
+
+/// Mixes the queues, which begin in their order, and gives each item its queue's number.
+pub(super) fn interleave<T>(dice: &mut Dice<'_, '_>, queues: Vec<Vec<T>>) -> Vec<(Index, T)> {
+    let mut waiting: VecDeque<_> = (0..).zip(queues.into_iter().map(Vec::into_iter)).collect();
+    let (mut mixed, mut unseen) = (Vec::new(), 0);
+    while !waiting.is_empty() {
+        let may_go = waiting.iter().take_while(|(number, _)| *number <= unseen).count();
+        let turn = dice.up_to(may_go.saturating_sub(1));
+        match waiting.get_mut(turn).and_then(|(number, items)| Some((*number, items.next()?))) {
+            Some((number, item)) => {
+                unseen = unseen.max(number + 1);
+                mixed.push((number, item));
+            }
+            None => _ = waiting.remove(turn),
+        }
+    }
+    mixed
 }
 
 pub(super) fn is_call(steps: &[Step]) -> bool {
