@@ -4,7 +4,7 @@
 use chunkfold::arbitrary::{Faulty, WellFormed, Wild};
 use chunkfold::*;
 use chunkfold_fuzz::model::{Assembled, Model, Report, plain_violation};
-use chunkfold_fuzz::{is_json, is_json_object};
+use chunkfold_fuzz::{assert_runnable_calls_are_safe, is_json, is_json_object};
 use libfuzzer_sys::arbitrary::{Result, Unstructured};
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| run(&mut Unstructured::new(data)).unwrap_or(()));
@@ -46,13 +46,7 @@ fn assert_safe_to_show_and_run(stream: &Stream<Growing>, chunks: &[Chunk<'_>]) {
     for preview in chunks.iter().filter_map(|chunk| stream.reply().preview(chunk.index()?)) {
         assert!(is_json(&preview.to_string()), "{preview}");
     }
-    if let Outcome::ToolCalls(verdicts) = stream.outcome() {
-        for verdict in verdicts {
-            if let Verdict::Runnable(call) = verdict {
-                assert!(!call.name.is_empty() && is_json_object(call.arguments), "{call:?}");
-            }
-        }
-    }
+    assert_runnable_calls_are_safe(stream);
     let message = stream.reply().message("id", Source::model("provider", "model")).to_json();
     assert!(is_json_object(&message.unwrap()));
 }

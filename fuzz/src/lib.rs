@@ -1,7 +1,10 @@
 //! What the targets share.
 
+use chunkfold::{Outcome, Storage, Stream, Verdict};
 use serde::de::IgnoredAny;
 
+pub mod decoding;
+pub mod dialect;
 #[path = "../../tests/model/mod.rs"]
 pub mod model;
 
@@ -15,12 +18,22 @@ pub fn is_json_object(text: &str) -> bool {
     is_json(text) && text.trim_start().starts_with('{')
 }
 
-/// Cuts bytes into pieces of 1 to `most` bytes. The bytes choose the cuts themselves, so that a
+/// A call that may be run has a name, and arguments that are one JSON object.
+pub fn assert_runnable_calls_are_safe(stream: &Stream<impl Storage>) {
+    let Outcome::ToolCalls(verdicts) = stream.outcome() else { return };
+    for verdict in verdicts {
+        if let Verdict::Runnable(call) = verdict {
+            assert!(!call.name.is_empty() && is_json_object(call.arguments), "{call:?}");
+        }
+    }
+}
+
+/// Cuts bytes into pieces of 1 to `most` bytes; with `usize::MAX`, not at all. The bytes choose the cuts themselves, so that a
 /// plain file is a whole input.
 pub fn pieces(mut bytes: &[u8], most: usize) -> impl Iterator<Item = &[u8]> {
     let mut state = bytes.len();
     std::iter::from_fn(move || {
         state = state.wrapping_mul(31).wrapping_add((*bytes.first()?).into());
-        bytes.split_off(..bytes.len().min(1 + state % most))
+        bytes.split_off(..bytes.len().min(if most == usize::MAX { most } else { 1 + state % most }))
     })
 }

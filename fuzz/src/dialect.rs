@@ -1,0 +1,81 @@
+//! What holds of the decoder of every provider's dialect.
+
+use chunkfold::arbitrary::Body;
+use chunkfold::*;
+
+use crate::assert_runnable_calls_are_safe;
+use crate::decoding::{AMPLE, Run};
+use crate::model::Report;
+
+/// No body begins with this byte, so it asks for one to be generated from the rest.
+const GENERATE: u8 = 0xff;
+
+/// A whole target: the input is a body as it is, or else the choices that generate one.
+pub fn check(format: Format, data: &[u8]) {
+    let Some(choices) = data.strip_prefix(&[GENERATE]) else { return check_body(format, data) };
+    let body = Body::new(format, choices).unwrap();
+    let mut stream = ByteStream::new(format, Growing::default(), Growing::default());
+    body.pieces().for_each(|piece| stream.feed(piece).unwrap());
+    stream.end();
+    body.check(&stream).unwrap();
+}
+
+fn check_body(format: Format, body: &[u8]) {
+    let status = if body.len() % 16 == 15 { 429 } else { 200 };
+    let run = Run { status, ..Run::new(format, body) };
+    let all = Report::without_violations(&well_formed(run));
+    assert_eq!(Report::without_violations(&run.feed(AMPLE)), all);
+
+    // Each input takes one of the slower checks, and its length says which.
+    let some = Run { keep: some_parts(body.len() / 5), ..run };
+    match body.len() % 5 {
+        0 => run.assert_any_split_gives_the_same(),
+        1 => run.assert_limits_lose_nothing_in_silence(),
+        2 => {
+            well_formed(Run { scratch: body.len() * 7 % 1500, resumes: false, ..some });
+            well_formed(Run { end: Decoder::cancel, ..some });
+        }
+        3 => {
+            well_formed(some);
+            some.assert_any_split_gives_the_same();
+            assert_same_ending(some, &all);
+        }
+        _ => {
+            let (keep, scratch) = (Keep::NOTHING, Keep::METER_BYTES);
+            assert_same_ending(Run { keep, scratch, resumes: false, ..run }, &all);
+        }
+    }
+}
+
+fn some_parts(bits: usize) -> Keep {
+    let parts = [Keep::TEXT, Keep::REASONING, Keep::CALLS, Keep::REPLAY, Keep::OPAQUE];
+    let chosen = parts.into_iter().enumerate().filter(|(at, _)| bits >> at & 1 == 1);
+    chosen.fold(Keep::NOTHING, |keep, (_, part)| keep | part)
+}
+
+/// There is no grammar violation, and exactly one finish, with any usage just before it.
+fn well_formed(run: Run<'_>) -> Stream<Growing> {
+    let mut stream = Stream::new(Growing::new(AMPLE, AMPLE));
+    let unreadable = run.decode(|chunk| {
+        assert!(stream.reply().usage().is_none() || matches!(chunk, Chunk::Finish { .. }));
+        for found in stream.push(chunk).unwrap() {
+            let is_ours = [Rule::IndexReused, Rule::IndexOutOfOrder, Rule::ReplayMisaligned, Rule::InvalidFailure];
+            assert!(found.level() != Level::Grammar && !is_ours.contains(&found.rule), "{found}");
+        }
+    });
+    assert_eq!((unreadable, stream.end().next()), (None, None));
+    let code = |failure: Option<Failure<'_>>| failure.is_some_and(|it| it.code == Code::INVARIANT);
+    let finish = stream.reply().finish().unwrap();
+    assert_eq!(code(stream.outcome().failure()), code(finish.failure), "{:?}", stream.outcome());
+    assert_runnable_calls_are_safe(&stream);
+    stream
+}
+
+/// What is skipped still counts for the usage and the outcome.
+fn assert_same_ending(run: Run<'_>, all: &Report) {
+    let got = Report::without_violations(&run.feed(AMPLE));
+    // Only arguments that are kept can be found too deep.
+    if all.outcome.1.as_deref() != Some("LIMIT_EXCEEDED") {
+        assert_eq!((&got.outcome, got.assembled.usage), (&all.outcome, all.assembled.usage));
+    }
+}
