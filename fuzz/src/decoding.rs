@@ -2,7 +2,6 @@
 
 use chunkfold::*;
 
-use crate::model::Report;
 use crate::{assert_runnable_calls_are_safe, pieces};
 
 /// A scratch that no input of a fuzzer's fills.
@@ -121,17 +120,43 @@ impl<'a> Run<'a> {
 
     /// Small memory gives the same reply if the host enlarges it, and else no other success.
     pub fn assert_limits_lose_nothing_in_silence(self) {
-        let wanted = Report::without_violations(&self.feed(AMPLE));
+        let wanted = Summary::of(&self.feed(AMPLE));
         let len = self.body.len();
         let small = Self { largest_piece: 90, scratch: len * 7 % 1500, ..self };
-        let resumed = Report::without_violations(&small.feed(len % 200));
-        // A character that never completes is owed three bytes at the very end, too late to resume.
-        if self.format != Format::Chunks || resumed.outcome.0 != "failed" {
+        let resumed = Summary::of(&small.feed(len % 200));
+        // Chunk JSON with no finish may owe a U+FFFD at its very end, too late to resume.
+        if wanted.has_finish {
             assert_eq!(resumed, wanted);
         }
-        let ignored = Report::without_violations(&Self { resumes: false, ..small }.feed(len % 200));
-        if ignored.outcome.1.as_deref() != Some("LIMIT_EXCEEDED") {
-            assert_eq!((ignored.outcome, ignored.verdicts), (wanted.outcome, wanted.verdicts));
+        let ignored = Summary::of(&Self { resumes: false, ..small }.feed(len % 200));
+        if wanted.has_finish && !ignored.hit_a_limit() {
+            assert_eq!(ignored, wanted);
         }
+    }
+}
+
+/// What a host can read of a stream, owned, to compare.
+#[derive(Debug, PartialEq)]
+pub struct Summary {
+    /// The name, and any code.
+    pub outcome: (&'static str, Option<String>),
+    pub usage: Option<Usage>,
+    has_finish: bool,
+    in_full: String,
+}
+
+impl Summary {
+    pub fn of(stream: &Stream<Growing>) -> Self {
+        let (outcome, reply) = (stream.outcome(), stream.reply());
+        Self {
+            outcome: (outcome.name(), outcome.failure().map(|failure| failure.code.to_string())),
+            usage: reply.usage(),
+            has_finish: reply.finish().is_some(),
+            in_full: format!("{outcome:?} {reply:?}"),
+        }
+    }
+
+    pub fn hit_a_limit(&self) -> bool {
+        self.outcome.1.as_deref() == Some(Code::LIMIT_EXCEEDED.as_str())
     }
 }

@@ -4,8 +4,7 @@ use chunkfold::arbitrary::Body;
 use chunkfold::*;
 
 use crate::assert_runnable_calls_are_safe;
-use crate::decoding::{AMPLE, Run};
-use crate::model::Report;
+use crate::decoding::{AMPLE, Run, Summary};
 
 /// No body begins with this byte, so it asks for one to be generated from the rest.
 const GENERATE: u8 = 0xff;
@@ -23,8 +22,8 @@ pub fn check(format: Format, data: &[u8]) {
 fn check_body(format: Format, body: &[u8]) {
     let status = if body.len() % 16 == 15 { 429 } else { 200 };
     let run = Run { status, ..Run::new(format, body) };
-    let all = Report::without_violations(&well_formed(run));
-    assert_eq!(Report::without_violations(&run.feed(AMPLE)), all);
+    let all = Summary::of(&well_formed(run));
+    assert_eq!(Summary::of(&run.feed(AMPLE)), all);
 
     // Each input takes one of the slower checks, and its length says which.
     let some = Run { keep: some_parts(body.len() / 5), ..run };
@@ -72,10 +71,10 @@ fn well_formed(run: Run<'_>) -> Stream<Growing> {
 }
 
 /// What is skipped still counts for the usage and the outcome.
-fn assert_same_ending(run: Run<'_>, all: &Report) {
-    let got = Report::without_violations(&run.feed(AMPLE));
+fn assert_same_ending(run: Run<'_>, all: &Summary) {
+    let got = Summary::of(&run.feed(AMPLE));
     // Only arguments that are kept can be found too deep.
-    if all.outcome.1.as_deref() != Some("LIMIT_EXCEEDED") {
-        assert_eq!((&got.outcome, got.assembled.usage), (&all.outcome, all.assembled.usage));
+    if !all.hit_a_limit() {
+        assert_eq!((&got.outcome, got.usage), (&all.outcome, all.usage));
     }
 }

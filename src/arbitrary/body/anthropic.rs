@@ -24,10 +24,9 @@ pub(super) fn events(script: &Script) -> Events {
 }
 
 fn block(index: usize, part: &Part) -> Vec<Event> {
-    let start = |block| [json!({"type": "content_block_start", "index": index, "content_block": block})];
-    let delta = |kind: &str, key: &str, piece: &str| {
-        json!({"type": "content_block_delta", "index": index, "delta": {"type": kind, key: piece}})
-    };
+    let start =
+        |block| [json!({"type": "content_block_start", "index": index, "content_block": block})];
+    let delta = |kind: &str, key: &str, piece: &str| json!({"type": "content_block_delta", "index": index, "delta": {"type": kind, key: piece}});
     let stop = json!({"type": "content_block_stop", "index": index});
     match part {
         Part::Text(_) => part.framed(

@@ -18,7 +18,8 @@ pub(super) fn events(dice: &mut Dice<'_, '_>, script: &Script) -> Events {
         Part::Reasoning(_) => part.deltas(|piece| delta(json!({reasoning_key: piece}))),
         Part::Call(call) => {
             let fragment = |id, kind, function| {
-                let fragment = json!({"index": calls, "id": id, "type": kind, "function": function});
+                let fragment =
+                    json!({"index": calls, "id": id, "type": kind, "function": function});
                 delta(json!({"tool_calls": [without_nulls(fragment)]}))
             };
             let named = json!({"name": call.name, "arguments": ""});

@@ -75,11 +75,16 @@ impl Expected {
             text: sent.iter().map(|event| event.text.as_str()).collect(),
             reasoning: sent.iter().map(|event| event.reasoning.as_str()).collect(),
             tool_calls,
-            usage: (!matches!(script.ending, Ending::Error(_) | Ending::Cut)).then_some(script.usage),
+            usage: (!matches!(script.ending, Ending::Error(_) | Ending::Cut))
+                .then_some(script.usage),
         }
     }
 
-    pub(super) fn difference(&self, stream: &Stream<impl Storage>, verbatim: bool) -> Option<String> {
+    pub(super) fn difference(
+        &self,
+        stream: &Stream<impl Storage>,
+        verbatim: bool,
+    ) -> Option<String> {
         if let Some(found) = stream.violations().first() {
             return Some(format!("chunk {} breaks {}: {found}", found.chunk, found.rule));
         }
@@ -105,7 +110,8 @@ impl Expected {
 }
 
 fn runnable<'a>(outcome: &Outcome<'a>) -> impl Iterator<Item = ToolCall<'a>> + use<'a> {
-    let verdicts = if let Outcome::ToolCalls(verdicts) = outcome { Some(verdicts.clone()) } else { None };
+    let verdicts =
+        if let Outcome::ToolCalls(verdicts) = outcome { Some(verdicts.clone()) } else { None };
     verdicts.into_iter().flatten().filter_map(|verdict| match verdict {
         Verdict::Runnable(call) => Some(call),
         Verdict::Rejected(_) => None,

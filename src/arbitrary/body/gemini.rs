@@ -15,7 +15,9 @@ pub(super) fn events(dice: &mut Dice<'_, '_>, script: &Script) -> Events {
         content.extend(match part {
             Part::Text(_) => part.deltas(|piece| holding(json!({"text": piece}))),
             Part::Reasoning(_) => part.deltas(|it| holding(json!({"text": it, "thought": true}))),
-            Part::Call(call) => call_parts(dice, call).into_iter().map(holding).map(Event::from).collect(),
+            Part::Call(call) => {
+                call_parts(dice, call).into_iter().map(holding).map(Event::from).collect()
+            }
         });
     }
     (content, ending(script).into_iter().collect())
@@ -43,7 +45,10 @@ fn call_parts(dice: &mut Dice<'_, '_>, call: &Call) -> Vec<Value> {
         Some(partials) => {
             let part = |it| json!({"functionCall": {"partialArgs": [it], "willContinue": true}});
             let opened = [first("willContinue", &true.into())].into_iter();
-            opened.chain(partials.into_iter().map(part)).chain([json!({"functionCall": {}})]).collect()
+            opened
+                .chain(partials.into_iter().map(part))
+                .chain([json!({"functionCall": {}})])
+                .collect()
         }
     }
 }
@@ -55,11 +60,16 @@ fn partial_args(dice: &mut Dice<'_, '_>, arguments: &Value) -> Option<Vec<Value>
         let leaf = |key: &str, value| json!({"jsonPath": path, key: value});
         match value {
             Value::Object(members) => {
-                members.keys().all(|key| key.bytes().all(|it| it.is_ascii_lowercase())).then_some(())?;
+                members
+                    .keys()
+                    .all(|key| key.bytes().all(|it| it.is_ascii_lowercase()))
+                    .then_some(())?;
                 ahead.extend(members.iter().rev().map(|(key, it)| (format!("{path}.{key}"), it)));
             }
             Value::Array(items) => {
-                ahead.extend(items.iter().enumerate().rev().map(|(at, it)| (format!("{path}[{at}]"), it)));
+                ahead.extend(
+                    items.iter().enumerate().rev().map(|(at, it)| (format!("{path}[{at}]"), it)),
+                );
             }
             Value::String(text) => {
                 let piece = |it| json!({"jsonPath": path, "stringValue": it, "willContinue": true});

@@ -72,7 +72,10 @@ fn item_events(index: usize, part: &Part) -> Vec<Event> {
         Part::Call(call) => part.framed(
             [added],
             |piece| within("function_call_arguments.delta", "delta", piece.into()),
-            [within("function_call_arguments.done", "arguments", call.pieces.concat().into()), done],
+            [
+                within("function_call_arguments.done", "arguments", call.pieces.concat().into()),
+                done,
+            ],
         ),
     }
 }

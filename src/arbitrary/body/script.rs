@@ -85,7 +85,11 @@ impl Script {
     }
 
     /// Each part's events, with those of neighbouring calls interleaved.
-    pub(super) fn in_parallel(&self, dice: &mut Dice<'_, '_>, events: Vec<Vec<Event>>) -> Vec<Event> {
+    pub(super) fn in_parallel(
+        &self,
+        dice: &mut Dice<'_, '_>,
+        events: Vec<Vec<Event>>,
+    ) -> Vec<Event> {
         let mut events = VecDeque::from(events);
         let runs = self.parts.chunk_by(|a, b| matches!((a, b), (Part::Call(_), Part::Call(_))));
         let mixed = runs.flat_map(|run| interleave(dice, events.drain(..run.len()).collect()));
@@ -141,7 +145,8 @@ fn part(dice: &mut Dice<'_, '_>, number: usize) -> Part {
         1 => Part::Reasoning(pieces(dice)),
         _ => {
             let arguments = dice.arguments();
-            let json = if dice.one_in(4) { format!("{arguments:#}") } else { arguments.to_string() };
+            let json =
+                if dice.one_in(4) { format!("{arguments:#}") } else { arguments.to_string() };
             let (name, pieces) = (dice.pick(["ls", "get_weather"]), dice.cut_text(&json));
             Part::Call(Call { id: format!("call_{number}"), name, arguments, pieces })
         }
