@@ -49,8 +49,20 @@ fn assert_serde_json_sees_the_same(data: &[u8], read: &[String]) {
     assert_eq!(values.len(), read.len());
     for (given, read) in values.iter().zip(read) {
         let read: Value = serde_json::from_str(read).unwrap();
-        for path in ["/type", "/text", "/id", "/name", "/argumentsDelta", "/blockType", "/block/type",
-            "/block/text", "/block/arguments", "/reason/kind", "/reason/failure/code", "/replayState"] {
+        for path in [
+            "/type",
+            "/text",
+            "/id",
+            "/name",
+            "/argumentsDelta",
+            "/blockType",
+            "/block/type",
+            "/block/text",
+            "/block/arguments",
+            "/reason/kind",
+            "/reason/failure/code",
+            "/replayState",
+        ] {
             if let Some(value) = read.pointer(path) {
                 assert_eq!(Some(value), given.pointer(path), "{path}");
             }

@@ -25,7 +25,16 @@ pub struct Run<'a> {
 impl<'a> Run<'a> {
     pub fn new(format: Format, body: &'a [u8]) -> Self {
         let (keep, largest_piece, scratch) = (Keep::ALL, usize::MAX, AMPLE);
-        Self { format, keep, status: 0, body, largest_piece, scratch, resumes: true, end: Decoder::end }
+        Self {
+            format,
+            keep,
+            status: 0,
+            body,
+            largest_piece,
+            scratch,
+            resumes: true,
+            end: Decoder::end,
+        }
     }
 
     /// Visits the chunks. Gives the code under which the rest could not be read, if it could not.
@@ -60,7 +69,9 @@ impl<'a> Run<'a> {
                     decoder.end();
                     (piece, ended, gave_up) = (&[], true, true);
                 }
-                Decoded::Unreadable(failure) => return Some(failure.validate().unwrap().code.to_string()),
+                Decoded::Unreadable(failure) => {
+                    return Some(failure.validate().unwrap().code.to_string());
+                }
                 Decoded::Done => return None,
                 other => panic!("{other:?}"),
             }
@@ -79,7 +90,10 @@ impl<'a> Run<'a> {
     pub fn assert_any_split_gives_the_same(self) {
         let whole = self.trace();
         assert_eq!(Self { largest_piece: 1, ..self }.trace(), whole);
-        assert_eq!(Self { largest_piece: 40, scratch: self.body.len() % 64, ..self }.trace(), whole);
+        assert_eq!(
+            Self { largest_piece: 40, scratch: self.body.len() % 64, ..self }.trace(),
+            whole
+        );
     }
 
     /// Feeds a [`ByteStream`] that starts with this much content, and this scratch.

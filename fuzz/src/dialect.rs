@@ -58,7 +58,12 @@ fn well_formed(run: Run<'_>) -> Stream<Growing> {
     let unreadable = run.decode(|chunk| {
         assert!(stream.reply().usage().is_none() || matches!(chunk, Chunk::Finish { .. }));
         for found in stream.push(chunk).unwrap() {
-            let is_ours = [Rule::IndexReused, Rule::IndexOutOfOrder, Rule::ReplayMisaligned, Rule::InvalidFailure];
+            let is_ours = [
+                Rule::IndexReused,
+                Rule::IndexOutOfOrder,
+                Rule::ReplayMisaligned,
+                Rule::InvalidFailure,
+            ];
             assert!(found.level() != Level::Grammar && !is_ours.contains(&found.rule), "{found}");
         }
     });

@@ -57,7 +57,7 @@ fn any_chunk(dice: &mut Dice<'_, '_>) -> Owned {
 
 fn index(dice: &mut Dice<'_, '_>) -> Index {
     match dice.one_in(4) {
-        true => dice.pick([-1, 7, 19, 1 << 32, MAX_INDEX, MAX_INDEX + 1, Index::MAX, Index::MIN]),
+        true => dice.pick([-1, 7, 19, 1 << 32, MAX_INDEX, MAX_INDEX + 1, Index::MAX, -Index::MAX]),
         false => dice.up_to(4) as Index,
     }
 }
