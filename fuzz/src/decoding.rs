@@ -138,13 +138,14 @@ impl<'a> Run<'a> {
         let len = self.body.len();
         let small = Self { largest_piece: 90, scratch: len * 7 % 1500, ..self };
         let resumed = Summary::of(&small.feed(len % 200));
-        // Chunk JSON with no finish may owe a U+FFFD at its very end, too late to resume.
-        if wanted.has_finish {
-            assert_eq!(resumed, wanted);
-        }
         let ignored = Summary::of(&Self { resumes: false, ..small }.feed(len % 200));
-        if wanted.has_finish && !ignored.hit_a_limit() {
-            assert_eq!(ignored, wanted);
+        // Chunk JSON that fails may owe a U+FFFD at its very end, which is dropped if it has no room.
+        let may_owe = self.format == Format::Chunks && wanted.in_full.contains('\u{fffd}');
+        if may_owe && wanted.outcome.0 == "failed" {
+            assert_eq!([resumed.outcome.0, ignored.outcome.0], ["failed"; 2]);
+        } else {
+            assert_eq!(resumed, wanted);
+            assert!(ignored.hit_a_limit() || ignored == wanted, "{ignored:?}, not {wanted:?}");
         }
     }
 }
@@ -155,7 +156,6 @@ pub struct Summary {
     /// The name, and any code.
     pub outcome: (&'static str, Option<String>),
     pub usage: Option<Usage>,
-    has_finish: bool,
     in_full: String,
 }
 
@@ -165,7 +165,6 @@ impl Summary {
         Self {
             outcome: (outcome.name(), outcome.failure().map(|failure| failure.code.to_string())),
             usage: reply.usage(),
-            has_finish: reply.finish().is_some(),
             in_full: format!("{outcome:?} {reply:?}"),
         }
     }
