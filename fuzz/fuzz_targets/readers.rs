@@ -73,7 +73,7 @@ impl Sink for Recorder {
     }
 
     fn end(&mut self, unreadable: Option<Failure<'_>>, line: u64) -> io::Result<()> {
-        assert!(self.open && line >= self.line);
+        assert!(self.open && line >= self.line, "line {line} after {:?}", self.notes);
         self.open = false;
         self.note(format!("end {:?}", unreadable.map(|failure| failure.validate().unwrap())))
     }

@@ -80,6 +80,14 @@ fn assert_same_ending(run: Run<'_>, all: &Summary) {
     let got = Summary::of(&run.feed(AMPLE));
     // Only arguments that are kept can be found too deep.
     if !all.hit_a_limit() {
-        assert_eq!((&got.outcome, got.usage), (&all.outcome, all.usage));
+        assert_eq!((ending(&got), got.usage), (ending(all), all.usage));
+    }
+}
+
+/// Junk beside events that hold nothing kept is malformed, and beside any others a cut stream.
+fn ending(summary: &Summary) -> (&str, Option<&str>) {
+    match summary.outcome.1.as_deref() {
+        Some("MALFORMED_RESPONSE" | "STREAM_CLOSED") => ("broken", None),
+        code => (summary.outcome.0, code),
     }
 }
