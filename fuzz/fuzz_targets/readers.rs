@@ -40,6 +40,7 @@ impl Read for Trickle<'_> {
 }
 
 /// Holds the readers to their order: a stream begins, has chunks, and ends, as the lines go up.
+/// One that splitting makes is not announced.
 struct Recorder {
     splits: bool,
     open: bool,
@@ -62,7 +63,8 @@ impl Sink for Recorder {
     }
 
     fn chunk(&mut self, chunk: &Chunk<'_>) -> io::Result<Flow> {
-        assert!(self.open);
+        assert!(self.open || self.splits);
+        self.open = true;
         self.note(format!("{chunk:?}")).map(|()| Flow::More)
     }
 
@@ -73,7 +75,11 @@ impl Sink for Recorder {
     }
 
     fn end(&mut self, unreadable: Option<Failure<'_>>, line: u64) -> io::Result<()> {
-        assert!(self.open && line >= self.line, "line {line} after {:?}", self.notes);
+        assert!(
+            (self.open || self.splits) && line >= self.line,
+            "line {line} after {:?}",
+            self.notes
+        );
         self.open = false;
         self.note(format!("end {:?}", unreadable.map(|failure| failure.validate().unwrap())))
     }
