@@ -1,5 +1,5 @@
 //! The kit for fuzzers gives what it promises.
-#![cfg(feature = "arbitrary")]
+#![cfg(all(feature = "arbitrary", feature = "openai-chat"))]
 
 // The example takes its adapter for a crate.
 extern crate self as my_adapter;
