@@ -58,12 +58,19 @@ func errorOf(result status) error {
 type pins struct{ runtime.Pinner }
 
 func (p *pins) view(text string) C.chunkfold_str {
+	view := argument(text)
+	if view.ptr != nil {
+		p.Pin(view.ptr)
+	}
+	return view
+}
+
+// argument is a view that needs no pin, as it is passed by value.
+func argument(text string) C.chunkfold_str {
 	if text == "" {
 		return C.chunkfold_str{}
 	}
-	first := unsafe.StringData(text)
-	p.Pin(first)
-	return C.chunkfold_str{ptr: (*C.char)(unsafe.Pointer(first)), len: C.size_t(len(text))}
+	return C.chunkfold_str{ptr: (*C.char)(unsafe.Pointer(unsafe.StringData(text))), len: C.size_t(len(text))}
 }
 
 // wording is view for text that is only shown, where a stray byte should not be an error.

@@ -16,7 +16,7 @@ var checkerKind = &kind{
 		return C.chunkfold_checker_resume_from(memory.checker(), from.checker())
 	},
 	setUp: func(h *handle, config Config) error {
-		return config.applyAllow(&h.pins, func(rule C.chunkfold_str) status { return C.chunkfold_checker_allow(h.checker(), rule) })
+		return config.applyAllow(func(rule C.chunkfold_str) status { return C.chunkfold_checker_allow(h.checker(), rule) })
 	},
 }
 

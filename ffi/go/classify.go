@@ -51,10 +51,8 @@ func Classify(provider ProviderError) *Failure {
 // RetryAfter reads a Retry-After header, of seconds or an HTTP date. It gives 0 for one that cannot
 // be read, or asks for no wait.
 func RetryAfter(header string, now time.Time) time.Duration {
-	var p pins
-	defer p.Unpin()
 	var delay C.uint64_t
-	C.chunkfold_retry_after_ms(p.view(header), unixMs(now), &delay)
+	C.chunkfold_retry_after_ms(argument(header), unixMs(now), &delay)
 	return durationOf(delay)
 }
 

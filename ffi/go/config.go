@@ -78,9 +78,7 @@ func (c Config) limits() (C.chunkfold_config, error) {
 	); err != nil {
 		return limits, err
 	}
-	var p pins
-	defer p.Unpin()
-	result := C.chunkfold_format_from_name(p.view(string(cmp.Or(c.Format, FormatChunks))), &limits.format)
+	result := C.chunkfold_format_from_name(argument(string(cmp.Or(c.Format, FormatChunks))), &limits.format)
 	return limits, require(result == statusOK, "Format", fmt.Sprintf("must be one that the library has, not %q", c.Format))
 }
 
@@ -89,9 +87,9 @@ func (c Config) applyKeep(set func(C.chunkfold_keep) status) error {
 	return require(result == statusOK, "Keep", "must join the Keep constants")
 }
 
-func (c Config) applyAllow(p *pins, allow func(rule C.chunkfold_str) status) error {
+func (c Config) applyAllow(allow func(rule C.chunkfold_str) status) error {
 	for _, rule := range c.Allow {
-		if allow(p.view(rule)) != statusOK {
+		if allow(argument(rule)) != statusOK {
 			return &InvalidField{Field: "Allow", Requirement: fmt.Sprintf("must name rules, not %q", rule)}
 		}
 	}

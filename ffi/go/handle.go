@@ -4,6 +4,7 @@ package chunkfold
 import "C"
 
 import (
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"unsafe"
@@ -37,7 +38,8 @@ func (w words) checker() *C.chunkfold_checker { return (*C.chunkfold_checker)(w.
 type handle struct {
 	mutex sync.Mutex
 	words
-	pins
+	pins                        // of arguments
+	viewPin      runtime.Pinner // of the memory, and never of a copy that it has outgrown
 	kind         *kind
 	room, limits C.chunkfold_config
 
@@ -90,12 +92,13 @@ func (o *owner) lock(kind *kind) *handle {
 
 func (h *handle) unlock() {
 	h.Unpin()
+	h.viewPin.Unpin()
 	h.mutex.Unlock()
 }
 
 // viewed lets the library hand out views of the memory, which last until unlock.
 func (h *handle) viewed() *handle {
-	h.Pin(h.first())
+	h.viewPin.Pin(h.first())
 	return h
 }
 
@@ -105,7 +108,8 @@ func (h *handle) moveTo(room C.chunkfold_config) status {
 		return result
 	}
 	memory := make(words, (size+7)/8)
-	h.Pin(memory.first())
+	h.viewPin.Unpin()
+	h.viewPin.Pin(memory.first())
 	result := h.kind.init(memory, &room)
 	if result == statusOK && h.words != nil {
 		result = h.kind.resume(memory, h.words)

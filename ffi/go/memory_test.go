@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"weak"
 
 	"chunkfold/internal/provider"
 	"chunkfold/internal/want"
@@ -32,6 +33,15 @@ func TestAWarmWriteOrDeltaAllocatesNothing(t *testing.T) {
 	delta := textDelta(0, strings.Repeat("x", 5))
 	want.Equal(t, testing.AllocsPerRun(100, func() { stream.Push(delta) }), 0.0)
 	want.Equal(t, stream.Progress().ContentLen, 505)
+}
+
+func TestOutgrownMemoryIsFreedWithinOneCall(t *testing.T) {
+	h := new(Stream).lock()
+	defer h.unlock()
+	outgrown := weak.Make(&h.viewed().words[0])
+	want.Equal(t, h.moveTo(h.room), statusOK)
+	runtime.GC()
+	want.Equal(t, outgrown.Value() == nil, true)
 }
 
 func TestZeroValuesWork(t *testing.T) {

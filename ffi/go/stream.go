@@ -30,7 +30,7 @@ var streamKind = &kind{
 		return cmp.Or(
 			require(guard == statusOK, "Guard", "must be one of the Guard constants"),
 			config.applyKeep(func(keep C.chunkfold_keep) status { return C.chunkfold_stream_set_keep(h.stream(), keep) }),
-			config.applyAllow(&h.pins, func(rule C.chunkfold_str) status { return C.chunkfold_stream_allow(h.stream(), rule) }),
+			config.applyAllow(func(rule C.chunkfold_str) status { return C.chunkfold_stream_allow(h.stream(), rule) }),
 		)
 	},
 }
@@ -122,14 +122,28 @@ func (s *Stream) endInput() {
 func (s *Stream) Push(chunk Chunk) ([]Violation, error) {
 	h := s.lock()
 	defer h.unlock()
-	in := h.chunk(&chunk)
-	if result := h.growing(func() status { return C.chunkfold_stream_push(h.stream(), &in) }); result != statusOK {
+	if result := h.growing(func() status { return h.push(&chunk) }); result != statusOK {
 		return nil, errorOf(result)
 	}
 	return violations(func(position C.size_t, out C.chunkfold_violation) (C.chunkfold_violation, status) {
 		result := C.chunkfold_stream_latest_violation(h.stream(), position, &out)
 		return out, result
 	}), nil
+}
+
+// push passes a plain delta by value, which spares it cgo's search of a struct for pointers.
+func (h *handle) push(chunk *Chunk) status {
+	if chunk.low == 0 && chunk.high == 0 && chunk.joined == "" {
+		switch chunk.Type {
+		case ChunkTextDelta:
+			return C.chunkfold_stream_push_text_delta(h.stream(), C.int64_t(chunk.Index), argument(chunk.Text))
+		case ChunkReasoningDelta:
+			return C.chunkfold_stream_push_reasoning_delta(h.stream(), C.int64_t(chunk.Index), argument(chunk.Text))
+		}
+	}
+	in := h.chunk(chunk)
+	defer h.Unpin()
+	return C.chunkfold_stream_push(h.stream(), &in)
 }
 
 // End marks the end of input, and gives the outcome. Calling it again changes nothing.
