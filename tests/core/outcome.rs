@@ -285,3 +285,26 @@ fn a_number_can_stand_for_an_iterator() {
     assert_eq!(rest.skip_seen(9).next(), None);
     assert!(stream.reply().blocks().skip_seen(2).eq([tool_call("b", "ls", "")]));
 }
+
+#[test]
+fn the_gravest_fault_is_what_lifting_a_limit_leaves() {
+    let deep = format!("{{\"a\":{}", "[".repeat(200));
+    let mut small = Stream::new(Growing::new(300, 1));
+    for chunk in [text(-1, "lost"), call(0, "a", "ls", &deep), text(-2, "lost"), text(1, "more")] {
+        let _ = small.push(&chunk);
+    }
+    let mut large = Stream::new(Growing::default());
+    large.resume_from(&small).unwrap();
+    large.push(&text(1, "more")).unwrap();
+    assert_eq!(message(&large), "chunk 1: the limit on JSON depth (128) was exceeded");
+}
+
+#[test]
+fn a_number_can_stand_for_a_place_among_the_verdicts() {
+    let stream = run(&[text(0, ""), call(1, "a", "ls", ""), call(2, "b", "", ""), finish("stop")]);
+    let Outcome::ToolCalls(mut verdicts) = stream.outcome() else { panic!() };
+    assert_eq!(verdicts.seen_left(), 3);
+    assert!(matches!(verdicts.clone().skip_seen(2).next(), Some(Verdict::Rejected(_))));
+    verdicts.next();
+    assert_eq!(verdicts.seen_left(), 1);
+}

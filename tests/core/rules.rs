@@ -162,3 +162,11 @@ fn the_manual_lists_every_rule_as_the_table_has_it() {
     assert_eq!(rows, Rule::ALL.iter().map(row).collect::<Vec<_>>());
     assert_eq!(Rule::ALL.iter().filter(|rule| rule.level() == Level::Grammar).count(), 9);
 }
+
+#[test]
+fn a_delta_that_is_dropped_is_no_part_of_its_block() {
+    let start = [start(0, "tool-call"), call(0, "a", "ls", "{}"), text(0, "stray")];
+    let stream = run(&[&start[..], &[end_call(0, "a", "ls", "{}"), finish("stop")]].concat());
+    let rules: Vec<_> = stream.violations().iter().map(|found| found.rule).collect();
+    assert_eq!(rules, [Rule::DeltaWithoutOpenBlock]);
+}
