@@ -84,7 +84,7 @@ pub use assemble::{
     Assembler, Blocks, Message, Preview, Replay, ReplayEntries, Reply, SeenBlock, Source,
 };
 pub use check::{Checker, Level, Rule, Violation, Violations};
-pub use decode::{Decoded, Decoder, Format, Keep};
+pub use decode::{Decoded, Decoder, Format, Keep, Response};
 
 // The stages joined.
 mod stream;

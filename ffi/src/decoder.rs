@@ -111,11 +111,7 @@ pub unsafe extern "C" fn chunkfold_decoder_set_response(
     // SAFETY: the header's conventions.
     unsafe {
         handle::give(decoder, |this, args| {
-            let response = args.read(response)?;
-            this.decoder.set_request_id(args.text(response.request_id)?);
-            this.decoder.set_status(response.status);
-            this.decoder.set_retry_after(response.retry_after_ms);
-            Ok(())
+            args.read(response)?.get(&args).map(|response| this.decoder.set_response(&response))
         })
     }
 }

@@ -41,7 +41,7 @@ impl<'a> Run<'a> {
     pub fn decode(mut self, mut visit: impl FnMut(&Chunk<'_>)) -> Option<String> {
         let mut decoder = Decoder::new(self.format, Growing::new(self.scratch, 0));
         decoder.set_keep(self.keep);
-        decoder.set_status(self.status);
+        decoder.set_response(&chunkfold::Response::new(self.status));
         let mut pieces = pieces(self.body, self.largest_piece);
         let (mut piece, mut ended, mut gave_up) = (&[][..], false, false);
         loop {
@@ -104,7 +104,7 @@ impl<'a> Run<'a> {
         };
         let mut stream = new(bytes, blocks, self.scratch);
         stream.set_keep(self.keep);
-        stream.set_status(self.status);
+        stream.set_response(&chunkfold::Response::new(self.status));
         for mut piece in pieces(self.body, self.largest_piece).chain([&[][..]]) {
             if piece.is_empty() {
                 stream.end_input();

@@ -10,12 +10,14 @@ mod machine;
 mod queue;
 mod read;
 mod report;
+mod response;
 mod scratch;
 mod turn;
 
 pub use formats::Format;
 pub use keep::Keep;
 pub(crate) use machine::Status;
+pub use response::Response;
 
 use self::machine::Machine;
 use self::scratch::Scratch;
@@ -93,23 +95,12 @@ impl<B: Buffer> Decoder<B> {
         }
     }
 
-    /// Gives the response's HTTP status, before its body. From 400 on, the stream fails, and the
-    /// body only helps to classify the failure. A number that is no status is ignored.
-    pub fn set_status(&mut self, status: u16) {
-        if (100..=599).contains(&status) {
-            self.machine.ledger.report.status = status;
-        }
-    }
-
-    /// Gives the delay of the response's `Retry-After` header, for a failure to carry.
-    /// [`retry_after_ms`](crate::retry_after_ms) reads the header.
-    pub fn set_retry_after(&mut self, delay_ms: u64) {
-        self.machine.ledger.report.delay_ms = delay_ms;
-    }
-
-    /// Gives the provider's id for the request, for a failure to carry.
-    pub fn set_request_id(&mut self, request_id: &str) {
-        self.machine.ledger.report.set_request_id(Some(request_id).filter(|id| !id.is_empty()));
+    /// Gives what the host knows of the HTTP response. Call it before the body.
+    pub fn set_response(&mut self, response: &Response<'_>) {
+        let report = &mut self.machine.ledger.report;
+        report.status = if (100..=599).contains(&response.status) { response.status } else { 0 };
+        report.delay_ms = response.retry_after_ms.unwrap_or(0);
+        report.set_request_id(response.request_id.filter(|id| !id.is_empty()));
     }
 
     /// Takes input until there is a chunk, and says how many bytes it took and why it stopped.

@@ -8,7 +8,7 @@ use super::{Guard, Refused, Stream};
 use crate::assemble::Reply;
 use crate::check::{Rule, Violations};
 use crate::chunk::Chunk;
-use crate::decode::{Decoder, Format, Keep, Status};
+use crate::decode::{Decoder, Format, Keep, Response, Status};
 use crate::failure::Failure;
 use crate::storage::{Buffer, Limit, Storage};
 
@@ -113,19 +113,9 @@ impl<S: Storage, B: Buffer> ByteStream<S, B> {
         self.decoder.set_keep(keep);
     }
 
-    /// See [`Decoder::set_status`].
-    pub fn set_status(&mut self, status: u16) {
-        self.decoder.set_status(status);
-    }
-
-    /// See [`Decoder::set_retry_after`].
-    pub fn set_retry_after(&mut self, delay_ms: u64) {
-        self.decoder.set_retry_after(delay_ms);
-    }
-
-    /// See [`Decoder::set_request_id`].
-    pub fn set_request_id(&mut self, request_id: &str) {
-        self.decoder.set_request_id(request_id);
+    /// See [`Decoder::set_response`].
+    pub fn set_response(&mut self, response: &Response<'_>) {
+        self.decoder.set_response(response);
     }
 
     /// The decoder, which knows the usage so far, the line, and whether the marker has come.

@@ -1,6 +1,6 @@
 //! Reasons, errors, the HTTP status, and the host's own ways to end.
 
-use chunkfold::{Chunk, Code, Failure, FinishKind, Format, Outcome, Usage};
+use chunkfold::{Chunk, Code, Failure, FinishKind, Format, Outcome, Response, Usage};
 use serde_json::json;
 
 use crate::corpus::DIALECTS;
@@ -127,9 +127,9 @@ fn an_error_status_fails_the_stream_and_the_body_classifies_it() {
         (429, r#"{"error":{"code":"insufficient_quota","mess"#, Code::QUOTA),
     ] {
         let mut stream = heap(Format::OpenAiChat);
-        stream.set_status(status);
-        stream.set_retry_after(1500);
-        stream.set_request_id("req_1");
+        let mut response = Response::new(status);
+        (response.retry_after_ms, response.request_id) = (Some(1500), Some("req_1"));
+        stream.set_response(&response);
         let stream = fed(stream, body.as_bytes());
         let failure = stream.outcome().failure().unwrap().validate().unwrap();
         assert_eq!((failure.code, failure.status), (code, Some(status)), "{body}");

@@ -31,11 +31,7 @@ pub unsafe extern "C" fn chunkfold_stream_set_response(
     // SAFETY: the header's conventions.
     unsafe {
         handle::give(stream, |this, args| {
-            let response = args.read(response)?;
-            this.stream.set_request_id(args.text(response.request_id)?);
-            this.stream.set_status(response.status);
-            this.stream.set_retry_after(response.retry_after_ms);
-            Ok(())
+            args.read(response)?.get(&args).map(|response| this.stream.set_response(&response))
         })
     }
 }

@@ -1,7 +1,10 @@
 //! What the host knows of an HTTP response.
 
+use chunkfold::Response;
+
 use super::chunkfold_str;
-use crate::args::Growable;
+use crate::args::{Args, Growable};
+use crate::status::Result;
 
 /// What the host knows of an HTTP response. A failure carries these facts.
 #[repr(C)]
@@ -19,3 +22,12 @@ pub struct chunkfold_response {
 
 // SAFETY: it starts with its size, and holds only numbers and raw pointers.
 unsafe impl Growable for chunkfold_response {}
+
+impl chunkfold_response {
+    pub(crate) fn get<'a>(&self, args: &Args) -> Result<Response<'a>> {
+        let mut response = Response::new(self.status);
+        response.retry_after_ms = Some(self.retry_after_ms).filter(|&ms| ms != 0);
+        response.request_id = args.optional_text(self.request_id)?;
+        Ok(response)
+    }
+}

@@ -92,7 +92,10 @@ impl Pair {
             6 => (chunkfold_stream_set_keep(at, CHUNKFOLD_KEEP_CALLS), twin.set_keep(Keep::CALLS)),
             7 => {
                 let response = chunkfold_response { status: 503, ..blank() };
-                (chunkfold_stream_set_response(at, &response), twin.set_status(503))
+                (
+                    chunkfold_stream_set_response(at, &response),
+                    twin.set_response(&chunkfold::Response::new(503)),
+                )
             }
             8..=10 => (CHUNKFOLD_OK, self.handle.relocate()),
             _ => return self.resize(calls),
