@@ -78,16 +78,11 @@ fn well_formed(run: Run<'_>) -> Stream<Growing> {
 /// What is skipped still counts for the usage and the outcome.
 fn assert_same_ending(run: Run<'_>, all: &Summary) {
     let got = Summary::of(&run.feed(AMPLE));
+    // Junk beside events that hold nothing kept makes a body malformed, whatever else failed it.
+    let is_junk =
+        got.outcome.1.as_deref() == Some("MALFORMED_RESPONSE") && all.outcome.0 == "failed";
     // Only arguments that are kept can be found too deep.
-    if !all.hit_a_limit() {
-        assert_eq!((ending(&got), got.usage), (ending(all), all.usage));
-    }
-}
-
-/// Junk beside events that hold nothing kept is malformed, and beside any others a cut stream.
-fn ending(summary: &Summary) -> (&str, Option<&str>) {
-    match summary.outcome.1.as_deref() {
-        Some("MALFORMED_RESPONSE" | "STREAM_CLOSED") => ("broken", None),
-        code => (summary.outcome.0, code),
+    if !is_junk && !all.hit_a_limit() {
+        assert_eq!((&got.outcome, got.usage), (&all.outcome, all.usage));
     }
 }
