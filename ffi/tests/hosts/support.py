@@ -5,16 +5,20 @@ import os
 import shlex
 import subprocess
 import threading
+import unittest
 from contextlib import contextmanager
 from pathlib import Path
 
 ROOT = Path(__file__).parents[3]
 QUIRKS = ROOT / "tests/data/quirks"
+RECORDED = Path(os.environ["CHUNKFOLD_SHARED"], "data/recorded")
 DIALECTS = ["openai-chat", "anthropic", "openai-responses", "gemini"]
 HANG_SECONDS = 120
 STEERING = "a\x1b[2J\r\x00\x7f\x9b\u202e\u2066\té😀\nb"
 STEERING_SHOWN = "a\\u{1b}[2J\\u{d}\\u{0}\\u{7f}\\u{9b}\\u{202e}\\u{2066}\té😀\nb"
 DONE = b"data: [DONE]\n\n"
+
+needs_recorded = unittest.skipUnless(RECORDED.is_dir(), "needs the recorded streams")
 
 
 def event(reason=None, **delta):

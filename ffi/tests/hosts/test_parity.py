@@ -1,12 +1,13 @@
-"""C and C++ give what the command line in $CLI gives."""
+"""C and C++ give what the command line in $CHUNKFOLD_CLI gives."""
 
 import json
 import os
 import subprocess
 import unittest
-from pathlib import Path
 
-from support import DIALECTS, QUIRKS, run
+from support import DIALECTS, QUIRKS, RECORDED, needs_recorded, run
+
+CLI = os.environ["CHUNKFOLD_CLI"]
 
 
 def parse(lines):
@@ -18,7 +19,7 @@ class Parity(unittest.TestCase):
         for dialect in DIALECTS:
             files = sorted((folder / dialect).glob("*.sse"))
             self.assertTrue(files)
-            command = [os.environ["CLI"], "assemble", "--json", "--from", dialect, *files]
+            command = [CLI, "assemble", "--json", "--from", dialect, *files]
             reports = parse(
                 subprocess.run(command, stdout=subprocess.PIPE, check=False).stdout.decode()
             )
@@ -39,6 +40,6 @@ class Parity(unittest.TestCase):
     def test_every_quirk(self):
         self.compare(QUIRKS, ["1", "4096"])
 
-    @unittest.skipUnless(os.environ.get("CHUNKFOLD_SHARED"), "needs the recorded streams")
+    @needs_recorded
     def test_every_recorded_stream(self):
-        self.compare(Path(os.environ["CHUNKFOLD_SHARED"], "data/recorded"), ["61"])
+        self.compare(RECORDED, ["61"])
