@@ -772,7 +772,7 @@ chunkfold_status chunkfold_stream_set_guard(struct chunkfold_stream *stream, chu
 // It ends all views.
 chunkfold_status chunkfold_stream_allow(struct chunkfold_stream *stream, struct chunkfold_str rule);
 
-// Marks the end of input, after which the outcome is final. It ends all views.
+// Marks the end of input. Call it before acting on the outcome. It ends all views.
 chunkfold_status chunkfold_stream_end(struct chunkfold_stream *stream);
 
 // Ends the stream because the host no longer wants the reply. It ends all views.

@@ -7,7 +7,7 @@ use crate::assemble::{Assembly, Effect};
 use crate::block::Kind;
 use crate::check::{Checking, Rule, Violation, Violations};
 use crate::chunk::{Chunk, Index};
-use crate::failure::{Code, Failure};
+use crate::failure::Failure;
 use crate::json::Shape;
 use crate::storage::{Limit, Memory, Part, Slot, Storage};
 
@@ -158,9 +158,7 @@ impl State {
 
     /// Ends the stream because its input could not be read as chunks.
     pub(super) fn fail_input(&mut self, storage: &mut dyn Storage, failure: &Failure<'_>) {
-        let rank =
-            if failure.code == Code::LIMIT_EXCEEDED { Rank::Limit } else { Rank::Unreadable };
-        self.fail(storage, rank, failure);
+        self.fail(storage, Rank::Unreadable, failure);
     }
 
     pub(super) fn hold(&mut self, limit: Limit) -> Refused {

@@ -308,3 +308,15 @@ fn a_number_can_stand_for_a_place_among_the_verdicts() {
     verdicts.next();
     assert_eq!(verdicts.seen_left(), 1);
 }
+
+#[test]
+fn each_rejection_has_its_own_answer() {
+    let calls = [call(0, "a", "", ""), call(1, "b", "ls", "{"), call(2, "a", "ls", "")];
+    let stream = run(&[&calls[..], &[finish("stop")]].concat());
+    let Outcome::ToolCalls(verdicts) = stream.outcome() else { panic!() };
+    let starts = ["Error: unknown tool", "Error: invalid arguments", "Error: an earlier tool call"];
+    assert_eq!(verdicts.clone().count(), starts.len());
+    for (verdict, start) in verdicts.zip(starts) {
+        assert!(matches!(verdict, Verdict::Rejected(why) if why.answer().text.starts_with(start)));
+    }
+}

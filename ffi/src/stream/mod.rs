@@ -167,7 +167,7 @@ pub unsafe extern "C" fn chunkfold_stream_allow(
     }
 }
 
-/// Marks the end of input, after which the outcome is final. It ends all views.
+/// Marks the end of input. Call it before acting on the outcome. It ends all views.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn chunkfold_stream_end(stream: *mut chunkfold_stream) -> chunkfold_status {
     // SAFETY: the header's conventions.
