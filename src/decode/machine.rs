@@ -3,7 +3,7 @@
 use super::Keep;
 use super::formats::{Format, Rules};
 use super::queue::{Op, QUEUED_BYTES, Queued, text};
-use super::read::{ERROR_BODY, Field, Framer, Group, Plan, Projector, Signal};
+use super::read::{ERROR_BODY, Field, Framer, Group, Plan, Projector, Signal, Template};
 use super::scratch::{Full, Lane, Lanes, Scratch};
 use super::turn::{Ending, Halt, Ledger, Turn};
 use crate::chunk::{Chunk, Finish, ReplayState};
@@ -62,6 +62,7 @@ struct Reader {
     phase: Phase,
     framer: Framer,
     projector: Projector,
+    template: Template,
     input_ended: bool,
     /// An event has come that holds something of its format.
     recognised: bool,
@@ -78,6 +79,7 @@ impl Machine {
             phase: Phase::Reading,
             framer: Framer::START,
             projector: Projector::START,
+            template: Template::NONE,
             input_ended: false,
             recognised: false,
         },
@@ -259,11 +261,14 @@ impl Reader {
             match signal {
                 Signal::NeedsInput => return Ok(false),
                 Signal::Begins { in_array } => {
-                    self.projector = Projector::START;
-                    turn.scratch.truncate(Lane::RECORDS, 0);
-                    turn.scratch.truncate(Lane::EVENT, 0);
-                    if in_array {
-                        self.projector.enter_array();
+                    let rest = input.get(*at..).filter(|_| !in_array).unwrap_or_default();
+                    match self.projector.begin(&mut turn.scratch, &mut self.template, rest) {
+                        Some(len) => {
+                            *at += len;
+                            self.framer.json_ends();
+                        }
+                        None if in_array => self.projector.enter_array(),
+                        None => {}
                     }
                 }
                 Signal::Json => self.scan(format, rules, turn, input, at)?,
@@ -292,7 +297,7 @@ impl Reader {
         Ok(true)
     }
 
-    #[inline]
+    #[inline(never)]
     fn scan(
         &mut self,
         format: Format,
@@ -325,8 +330,15 @@ impl Reader {
                     self.projector.drop_spill(&mut turn.scratch);
                 }
             }
-            Stop::LineEnd => self.framer.json_pauses(),
-            Stop::Done => self.framer.json_ends(),
+            Stop::LineEnd => {
+                self.framer.json_pauses();
+                self.projector.interrupt();
+            }
+            Stop::Done => {
+                self.framer.json_ends();
+                let scanned = input.get(..*at).unwrap_or_default();
+                self.projector.end(&mut turn.scratch, &mut self.template, scanned);
+            }
             Stop::Invalid => return Err(self.broken(format, turn, "not valid JSON")),
             Stop::TooDeep => return Err(turn.fail(Code::LIMIT_EXCEEDED, Limit::Depth.as_str())),
         }
@@ -341,7 +353,8 @@ impl Reader {
         turn: &mut Turn<'_>,
     ) -> Result<(), Halt> {
         let event = self.projector.event(&turn.scratch);
-        let blocks = turn.scratch.len(Lane::BLOCKS);
+        let (blocks, had_streamed) =
+            (turn.scratch.len(Lane::BLOCKS), turn.ledger.progress.streamed);
         let mut result = Ok(());
         if self.framer.has_json() {
             turn.ledger.progress.is_bare = self.framer.is_bare;
@@ -351,7 +364,12 @@ impl Reader {
             return Err(self.error(turn));
         }
         result?;
-        turn.forget_spare(blocks);
+        if core::mem::take(&mut turn.ledger.has_changed)
+            || had_streamed != turn.ledger.progress.streamed
+        {
+            self.template.outdate(&mut turn.scratch);
+            turn.forget_spare(blocks);
+        }
         self.recognised |= event.may_have(!Field::ERROR_PARTS);
         if self.recognised {
             turn.ledger.report.clear_text();

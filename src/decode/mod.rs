@@ -28,7 +28,7 @@ use crate::storage::{Buffer, Limit};
 use crate::usage::Usage;
 
 /// A buffer that can grow is kept this much larger than its content, and a quarter more.
-const SLACK_BYTES: usize = 8192;
+const SLACK_BYTES: usize = 16 << 10;
 
 /// Why [`Decoder::decode`] stopped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

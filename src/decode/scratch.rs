@@ -126,7 +126,7 @@ impl Lanes {
     #[inline]
     pub(super) fn words<const N: usize>(&self, bytes: &[u8], lane: Lane, at: u32) -> [u32; N] {
         let (words, _) = self.get(bytes, Span::new(lane, at, 4 * N as u32)).as_chunks();
-        words.first_chunk().map_or([0; N], |words: &[_; N]| words.map(u32::from_ne_bytes))
+        words.first_chunk().map_or([0; N], |words: &[_; N]| words.map(u32::from_le_bytes))
     }
 
     /// Packs the lanes into `to`, which must hold what is [`used`](Self::used).
@@ -241,7 +241,7 @@ impl<'a> Scratch<'a> {
     pub(super) fn set_words(&mut self, lane: Lane, at: u32, words: &[u32]) {
         let rest = self.bytes.get_mut(self.lanes.start(lane) + at as usize..).unwrap_or_default();
         if let Some(places) = rest.as_chunks_mut().0.get_mut(..words.len()) {
-            places.iter_mut().zip(words).for_each(|(place, word)| *place = word.to_ne_bytes());
+            places.iter_mut().zip(words).for_each(|(place, word)| *place = word.to_le_bytes());
         }
     }
 

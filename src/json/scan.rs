@@ -2,6 +2,8 @@
 //!
 //! It does not check UTF-8, nor that escaped surrogates pair up; whoever keeps a string does.
 
+use super::plain::plain_end;
+
 /// The deepest that objects and arrays may nest.
 const MAX_DEPTH: u8 = 128;
 
@@ -75,6 +77,8 @@ pub(crate) struct Scanner {
     /// One bit for each open container, set for an object.
     objects: [u8; MAX_DEPTH as usize / 8],
     depth: u8,
+    /// The bit of the innermost container.
+    in_object: bool,
     next: Next,
     /// In a number or a literal, the place reached. In a string, the bytes of an open escape.
     place: u8,
@@ -92,7 +96,14 @@ impl Scanner {
     pub(crate) const IN_ARRAY: Self = Self { depth: 1, next: Next::FirstElement, ..Self::new() };
 
     pub(crate) const fn new() -> Self {
-        Self { objects: [0; 16], depth: 0, next: Next::Value, place: 0, halves: 0 }
+        Self {
+            objects: [0; 16],
+            depth: 0,
+            in_object: false,
+            next: Next::Value,
+            place: 0,
+            halves: 0,
+        }
     }
 
     /// Scans from `from` until something stops it, and says where. An error changes no state.
@@ -167,8 +178,8 @@ impl Scanner {
             sink.value_ends(self.depth, *at);
             *next = Next::Separator;
         }
-        let in_object = self.is_object(self.depth.checked_sub(1).ok_or(Stop::Done)?);
-        *next = match (token(piece, at)?, in_object) {
+        self.depth.checked_sub(1).ok_or(Stop::Done)?;
+        *next = match (token(piece, at)?, self.in_object) {
             (b',', true) => Next::Key,
             (b',', false) => Next::Value,
             (b'}', true) | (b']', false) => return self.close(next, at, sink),
@@ -194,6 +205,7 @@ impl Scanner {
         };
         sink.value_begins(self.depth, *at, bracket);
         self.depth += 1;
+        self.in_object = bracket == b'{';
         *at += 1;
         Ok(())
     }
@@ -201,6 +213,7 @@ impl Scanner {
     #[inline(always)]
     fn close(&mut self, next: &mut Next, at: &mut usize, sink: &mut impl Sink) -> Result<(), Stop> {
         self.depth -= 1;
+        self.in_object = self.is_object(self.depth.wrapping_sub(1));
         *at += 1;
         *next = Next::Separator;
         sink.value_ends(self.depth, *at);
@@ -218,6 +231,7 @@ impl Scanner {
             *at = plain_end(piece, *at);
             match piece.get(*at).ok_or(Stop::More)? {
                 b'"' => break,
+                b'\\' if matches!(piece.get(*at + 1), Some(b'n' | b'"' | b'\\')) => *at += 2,
                 b'\\' => *at = self.escapes(piece, *at).map_err(|stopped| stopped.report(at))?,
                 _ => return Err(Stop::Invalid),
             }
@@ -270,6 +284,10 @@ impl Scanner {
 
     #[inline(always)]
     fn literal(&mut self, piece: &[u8], at: &mut usize) -> Result<(), Stop> {
+        if self.place == 12 && piece.get(*at..).is_some_and(|rest| rest.starts_with(b"ull")) {
+            *at += 3;
+            return Ok(());
+        }
         while let Some(wanted @ b'a'..) = LITERALS.get(usize::from(self.place)) {
             if piece.get(*at).ok_or(Stop::More)? != wanted {
                 return Err(Stop::Invalid);
@@ -336,23 +354,3 @@ fn number_step(place: u8, byte: u8) -> Option<u8> {
     })
 }
 
-/// The place of the next quote, backslash or control byte, or the end. Reads a word at a time.
-#[inline(always)]
-pub(super) fn plain_end(piece: &[u8], mut at: usize) -> usize {
-    const ONES: usize = usize::MAX / 255;
-    while let Some(bytes) = piece.get(at..).and_then(<[u8]>::first_chunk) {
-        let word = usize::from_le_bytes(*bytes);
-        // Flipping bit 1 moves the quote to 0x20, so one test covers it and the control bytes.
-        let low = (word ^ (ONES * 0x02)).wrapping_sub(ONES * 0x21);
-        let backslash = (word ^ (ONES * 0x5c)).wrapping_sub(ONES);
-        let found = (low | backslash) & !word & (ONES * 0x80);
-        if found != 0 {
-            return at + found.trailing_zeros() as usize / 8;
-        }
-        at += bytes.len();
-    }
-    while piece.get(at).is_some_and(|byte| !matches!(byte, b'"' | b'\\' | ..b' ')) {
-        at += 1;
-    }
-    at
-}

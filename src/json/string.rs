@@ -1,5 +1,7 @@
 //! The text that a JSON string spells.
 
+use super::plain::plain_end;
+
 const RUN_BYTES: usize = 256;
 
 /// The UTF-16 unit of the escape that `raw` begins with, and the length of that escape.
@@ -52,13 +54,15 @@ pub(crate) fn piece(raw: &[u8]) -> Option<(Piece, usize)> {
     }
     // A bound on the search keeps a long run of invalid bytes linear.
     let near = raw.get(..RUN_BYTES).unwrap_or(raw);
-    let len = near.iter().position(|&byte| byte == b'\\').unwrap_or(near.len());
-    utf8_piece(near.get(..len)?)
+    utf8_piece(near.get(..plain_end(near, 1))?)
 }
 
 /// Like [`piece`], for bytes in which a backslash means nothing.
 pub(crate) fn utf8_piece(bytes: &[u8]) -> Option<(Piece, usize)> {
     bytes.first()?;
+    if usize::BITS >= 64 && bytes.is_ascii() {
+        return Some((Piece::Plain, bytes.len()));
+    }
     Some(match core::str::from_utf8(bytes) {
         Ok(_) => (Piece::Plain, bytes.len()),
         Err(error) if error.valid_up_to() > 0 => (Piece::Plain, error.valid_up_to()),
@@ -78,6 +82,10 @@ pub(crate) fn pair(high: u16, low: u16) -> char {
 pub(crate) fn spells(raw: &[u8], text: &str) -> bool {
     let [b'"', raw @ .., b'"'] = raw else { return false };
     let (mut raw, mut text) = (raw, text.as_bytes());
+    let same = raw.iter().zip(text).take_while(|&(raw, text)| raw == text && *raw != b'\\').count();
+    if raw.get(same) != Some(&b'\\') {
+        return raw.len() == same && text.len() == same;
+    }
     let mut spelled = [0; 4];
     while let Some(plain) = raw.get(..1) {
         let (bytes, len) = match character(raw) {

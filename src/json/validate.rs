@@ -1,5 +1,6 @@
 //! Whether text that arrives in pieces is JSON, and how to close what has come so far.
 
+use super::plain::plain_end;
 use super::scan::{Scanner, Sink, Stop};
 
 /// What the text fed so far is.
@@ -132,6 +133,20 @@ pub(crate) fn is_value(text: &str) -> bool {
 }
 
 /// The length of the value that `json` begins with, if something shows that it has ended.
-pub(super) fn value_len(json: &[u8]) -> Option<usize> {
+pub(crate) fn value_len(json: &[u8]) -> Option<usize> {
     Validator::new().feed_value(json)
+}
+
+/// The length of the valid string that `json` begins with.
+#[inline]
+pub(crate) fn string_len(json: &[u8]) -> Option<usize> {
+    let mut at = 1;
+    loop {
+        at = plain_end(json, at);
+        match json.get(at..)? {
+            [b'"', ..] => return Some(at + 1),
+            [b'\\', b'n' | b'"' | b'\\', ..] => at += 2,
+            _ => return value_len(json),
+        }
+    }
 }

@@ -56,6 +56,33 @@ pub enum Step<'a> {
     Ended,
 }
 
+/// Why there is no chunk to push.
+#[derive(Clone, Copy)]
+enum Pause {
+    NeedsInput,
+    Full(Limit),
+    Ended,
+}
+
+impl From<Refused> for Pause {
+    fn from(refused: Refused) -> Self {
+        match refused {
+            Refused::Full(limit) => Self::Full(limit),
+            Refused::Ended => Self::Ended,
+        }
+    }
+}
+
+impl From<Pause> for Step<'_> {
+    fn from(pause: Pause) -> Self {
+        match pause {
+            Pause::NeedsInput => Self::NeedsInput,
+            Pause::Full(limit) => Self::Full(limit),
+            Pause::Ended => Self::Ended,
+        }
+    }
+}
+
 /// A [`Decoder`] and a [`Stream`] together: feed bytes, call [`end`](Self::end), read the
 /// [`outcome`](Stream::outcome).
 ///
@@ -149,12 +176,12 @@ impl<S: Storage, B: Buffer> ByteStream<S, B> {
     pub fn feed(&mut self, input: &[u8]) -> Result<(), Stalled> {
         let mut taken = 0;
         loop {
-            let (more, step) = self.step(input.get(taken..).unwrap_or_default());
+            let (more, pause) = self.advance(input.get(taken..).unwrap_or_default());
             taken += more;
-            match step {
-                Step::Chunk { .. } => {}
-                Step::Full(limit) => return Err(Stalled { taken, limit }),
-                Step::NeedsInput | Step::Ended => return Ok(()),
+            match pause.or_else(|| self.push_decoded()) {
+                None => {}
+                Some(Pause::Full(limit)) => return Err(Stalled { taken, limit }),
+                Some(Pause::NeedsInput | Pause::Ended) => return Ok(()),
             }
         }
     }
@@ -163,28 +190,20 @@ impl<S: Storage, B: Buffer> ByteStream<S, B> {
     /// Call it again with the rest, even if that is empty, until it needs input or has ended.
     #[inline]
     pub fn step(&mut self, input: &[u8]) -> (usize, Step<'_>) {
-        if self.is_ended() {
-            return (input.len(), Step::Ended);
+        let (taken, pause) = self.advance(input);
+        if let Some(pause) = pause {
+            return (taken, pause.into());
         }
-        let (taken, status) = self.decoder.advance(input);
-        if self.holds_scratch && status != Status::Full {
-            self.holds_scratch = false;
-            self.stream.state.faults.lift();
-        }
-        match status {
-            Status::Chunk => return (taken, self.push_decoded()),
-            Status::NeedsInput => return (taken, Step::NeedsInput),
-            Status::Full => {
-                self.holds_scratch = true;
-                self.stream.state.hold(Limit::Scratch);
-                return (taken, Step::Full(Limit::Scratch));
+        let line = self.decoder.line();
+        let (chunk, receipt) = self.decoder.offer();
+        let step = match self.stream.push(&chunk) {
+            Ok(violations) => {
+                receipt.sign();
+                Step::Chunk { chunk, violations, line, reply: self.stream.reply() }
             }
-            Status::Done => self.closing = self.stream.end(),
-            Status::Unreadable => {
-                self.stream.state.fail_input(&mut self.stream.storage, &self.decoder.failure());
-            }
-        }
-        (taken, Step::Ended)
+            Err(refused) => Pause::from(refused).into(),
+        };
+        (taken, step)
     }
 
     /// Marks the end of input, and leaves the last chunks to [`step`](Self::step) or
@@ -246,19 +265,48 @@ impl<S: Storage, B: Buffer> ByteStream<S, B> {
         (self.closing, self.holds_scratch) = (Violations::NONE, false);
     }
 
+    /// Takes input until the decoder offers a chunk, or says why it does not.
     #[inline]
-    fn push_decoded(&mut self) -> Step<'_> {
-        let (line, skipped) = (self.decoder.line(), &mut self.stream.state.checking.skipped);
-        (skipped.block, skipped.call) = self.decoder.has_block_and_call();
-        let (chunk, receipt) = self.decoder.offer();
-        match self.stream.push(&chunk) {
-            Ok(violations) => {
-                receipt.sign();
-                Step::Chunk { chunk, violations, line, reply: self.stream.reply() }
-            }
-            Err(Refused::Full(limit)) => Step::Full(limit),
-            Err(Refused::Ended) => Step::Ended,
+    fn advance(&mut self, input: &[u8]) -> (usize, Option<Pause>) {
+        if self.is_ended() {
+            return (input.len(), Some(Pause::Ended));
         }
+        let (taken, status) = self.decoder.advance(input);
+        if self.holds_scratch && status != Status::Full {
+            self.holds_scratch = false;
+            self.stream.state.faults.lift();
+        }
+        let pause = match status {
+            Status::Chunk => {
+                let skipped = &mut self.stream.state.checking.skipped;
+                (skipped.block, skipped.call) = self.decoder.has_block_and_call();
+                return (taken, None);
+            }
+            Status::NeedsInput => Pause::NeedsInput,
+            Status::Full => {
+                self.holds_scratch = true;
+                self.stream.state.hold(Limit::Scratch).into()
+            }
+            Status::Done | Status::Unreadable => self.wind_up(status),
+        };
+        (taken, Some(pause))
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn wind_up(&mut self, status: Status) -> Pause {
+        if status == Status::Unreadable {
+            self.stream.state.fail_input(&mut self.stream.storage, &self.decoder.failure());
+        }
+        self.close();
+        Pause::Ended
+    }
+
+    /// Its frame is kept apart, so that it is not on the stack while the decoder works.
+    #[inline(never)]
+    fn push_decoded(&mut self) -> Option<Pause> {
+        let (chunk, receipt) = self.decoder.offer();
+        self.stream.push(&chunk).map(|_| receipt.sign()).err().map(Pause::from)
     }
 
     /// Whether the decoder has no part in this stream, so that it owes no finish.

@@ -28,7 +28,7 @@ const EVENT: &[Row] = &[
     EVENT_TYPE,
     Row::short("index", Field::INDEX),
     Row::path("delta", DELTA),
-    Row::object("content_block", BLOCK, REPLAY_OR_OPAQUE, BLOCK_KEYS).ask(),
+    Row::object("content_block", BLOCK, REPLAY_OR_OPAQUE, BLOCK_KEYS).narrow(),
     MESSAGE.or_path(&[ID, MODEL, BLOCKS, STOP_REASON, USAGE, CONTAINER]),
     Row::short("incomplete", INCOMPLETE),
     ID,
@@ -43,7 +43,7 @@ const EVENT: &[Row] = &[
 ];
 const ID: Row = Row::text("id", Field::RESPONSE_ID, Keep::REPLAY);
 const MODEL: Row = Row::text("model", Field::MODEL, Keep::REPLAY);
-const BLOCKS: Row = Row::object("content", BLOCK, REPLAY_OR_OPAQUE, BLOCK_KEYS).each().ask();
+const BLOCKS: Row = Row::object("content", BLOCK, REPLAY_OR_OPAQUE, BLOCK_KEYS).each().narrow();
 const STOP_REASON: Row = Row::short("stop_reason", Field::REASON);
 const CONTAINER: Row = Row::json("container", Field::HANDLE, Keep::REPLAY);
 const USAGE: Row = Row::object("usage", Field::USAGE, Keep::REPLAY, USAGE_KEYS);
@@ -55,9 +55,9 @@ const USAGE_KEYS: &[Row] = &[
     Row::path("output_tokens_details", &[Row::short("thinking_tokens", Field::THOUGHTS)]),
 ];
 const DELTA: &[Row] = &[
-    Row::text("text", Field::TEXT, Keep::TEXT.with(Keep::OPAQUE)).ask(),
-    Row::text("thinking", Field::REASONING, Keep::REASONING.with(Keep::OPAQUE)).ask(),
-    Row::json("partial_json", PARTIAL_JSON, Keep::CALLS.with(Keep::OPAQUE)).ask(),
+    Row::text("text", Field::TEXT, Keep::TEXT.with(Keep::OPAQUE)).narrow(),
+    Row::text("thinking", Field::REASONING, Keep::REASONING.with(Keep::OPAQUE)).narrow(),
+    Row::json("partial_json", PARTIAL_JSON, Keep::CALLS.with(Keep::OPAQUE)).narrow(),
     Row::text("signature", Field::SIGNATURE, REPLAY_OR_OPAQUE),
     Row::json("citation", CITATION, REPLAY_OR_OPAQUE),
     Row::text("content", CONTENT, Keep::OPAQUE),
@@ -71,7 +71,7 @@ const BLOCK_KEYS: &[Row] = &[
     Row::text("thinking", Field::REASONING, Keep::REASONING),
     Row::name("id", Field::ID, Keep::CALLS),
     Row::name("name", Field::NAME, Keep::CALLS),
-    Row::arguments("input", Keep::CALLS).ask(),
+    Row::arguments("input", Keep::CALLS).narrow(),
     Row::path("to", &[Row::text("model", FALLBACK_MODEL, Keep::REPLAY)]),
 ];
 
@@ -117,7 +117,6 @@ fn kind_of(scratch: &Scratch<'_>, block: Group) -> Option<Kind> {
 fn need(ledger: &Ledger, event: &Event<'_, '_>, field: Field) -> Need {
     let scratch = event.scratch;
     match field {
-        _ if ledger.keep == Keep::ALL => Need::AsListed,
         BLOCK => need_whole(ledger, kind_of(scratch, event.object())),
         Field::ARGUMENTS => match kind_of(scratch, event.object()) {
             None | Some(Kind::ToolCall) => Need::AsListed,

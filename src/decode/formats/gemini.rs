@@ -44,9 +44,9 @@ const CANDIDATE: &[Row] = &[
     Row::text("continuationToken", Field::HANDLE, Keep::REPLAY),
 ];
 const PARTS: Row =
-    Row::object("parts", PART, Keep::REPLAY.with(Keep::OPAQUE), PART_KEYS).each().ask();
+    Row::object("parts", PART, Keep::REPLAY.with(Keep::OPAQUE), PART_KEYS).each().narrow();
 const PART_KEYS: &[Row] = &[
-    Row::text("text", Field::TEXT, Keep::TEXT.with(Keep::REASONING)).exact().ask(),
+    Row::text("text", Field::TEXT, Keep::TEXT.with(Keep::REASONING)).exact().narrow(),
     Row::short("thought", THOUGHT),
     Row::text("thoughtSignature", Field::SIGNATURE, Keep::NOTHING),
     Row::object("functionCall", CALL, Keep::NOTHING, CALL_KEYS),

@@ -30,7 +30,7 @@ const REPLAY_OR_OPAQUE: Keep = Keep::REPLAY.with(Keep::OPAQUE);
 /// A reply that is not streamed is a response at the top.
 const EVENT: &[Row] = &[
     EVENT_TYPE,
-    Row::json("delta", DELTA, CONTENT).ask(),
+    Row::json("delta", DELTA, CONTENT).narrow(),
     Row::name("item_id", ITEM_ID, Keep::CALLS),
     Row::short("output_index", Field::INDEX),
     Row::short("content_index", PART_INDEX),
@@ -206,9 +206,6 @@ fn kind_of(scratch: &Scratch<'_>, item: Group) -> Option<Kind> {
 /// Most of a stream's bytes are snapshots of what its deltas have said already.
 fn need(ledger: &Ledger, event: &Event<'_, '_>, field: Field) -> Need {
     let scratch = event.scratch;
-    if field == DELTA && ledger.keep == Keep::ALL {
-        return Need::AsListed;
-    }
     let named = event.nearby(Field::EVENT_TYPE).get(scratch, Field::EVENT_TYPE);
     let event_type = named.and_then(|name| scratch.look_up(name.raw, TYPES));
     let kind = kind_of(scratch, event.object());

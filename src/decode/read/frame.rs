@@ -1,5 +1,7 @@
 //! Finds the JSON of each event in server-sent events, JSON Lines, or one array.
 
+use crate::json::plain_end;
+
 const BOM: &[u8] = b"\xef\xbb\xbf";
 const DONE: &[u8] = b"[DONE]";
 /// The longest field name, `retry`, or event name, ` error`, and one byte more.
@@ -135,9 +137,46 @@ impl Framer {
         at: &mut usize,
         only_json: bool,
     ) -> Signal<'a> {
-        if self.is_bare && self.json == Json::Whole {
-            return Signal::Event;
+        let rest = input.get(*at..).unwrap_or_default();
+        match (self.at, self.json) {
+            (_, Json::Whole) if self.is_bare => return Signal::Event,
+            (At::AfterJson, _) if rest.starts_with(b"\n\n") && !self.after_cr => {
+                (self.at, self.line, *at) = (At::LineStart, self.line + 2, *at + 2);
+                return Signal::Event;
+            }
+            (At::LineStart, Json::Absent) if !(only_json || self.in_array) => {
+                if let Some(len) = self.usual_start(rest) {
+                    *at += len;
+                    return self.begin(false);
+                }
+            }
+            _ => {}
         }
+        self.next_in_general(input, at, only_json)
+    }
+
+    /// The length of what most events have before their JSON, which is taken at one go.
+    #[inline]
+    fn usual_start(&mut self, input: &[u8]) -> Option<usize> {
+        let name_len = match input.strip_prefix(b"event: ") {
+            Some(name @ [b'!'..=b'd' | b'f'..=b'z', ..]) => {
+                let len = plain_end(name, 0);
+                (name.get(len)? == &b'\n').then_some("event: \n".len() + len)?
+            }
+            _ => 0,
+        };
+        input.get(name_len..)?.starts_with(b"data: {").then_some(())?;
+        (self.line, self.after_cr) = (self.line + u64::from(name_len > 0), false);
+        Some(name_len + "data: ".len())
+    }
+
+    #[inline(never)]
+    fn next_in_general<'a>(
+        &'a mut self,
+        input: &'a [u8],
+        at: &mut usize,
+        only_json: bool,
+    ) -> Signal<'a> {
         loop {
             let Some(rest @ &[byte, ..]) = input.get(*at..) else { return Signal::NeedsInput };
             let is_line_end = matches!(byte, b'\r' | b'\n');

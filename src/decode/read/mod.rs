@@ -5,6 +5,7 @@ mod key;
 mod paths;
 mod project;
 mod record;
+mod template;
 
 pub(super) use frame::{Framer, Signal};
 pub(super) use paths::{
@@ -12,3 +13,4 @@ pub(super) use paths::{
 };
 pub(super) use project::{Plan, Projector};
 pub(super) use record::{Event, Group, Record};
+pub(super) use template::Template;

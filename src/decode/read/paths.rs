@@ -83,6 +83,10 @@ impl Field {
         self.0.into()
     }
 
+    pub(super) fn is_count(self) -> bool {
+        (Self::INPUT.0..=Self::AUXILIARY.0).contains(&self.0)
+    }
+
     pub(super) fn is_evidence(self) -> bool {
         self.bit() & Self::ERROR_PARTS != 0
     }
@@ -115,6 +119,16 @@ pub(in crate::decode) struct Row {
     /// Its bytes are captured if the host keeps any of this.
     pub(super) whole: Keep,
     flags: u8,
+    /// A bit for each [`sketch`] of an inner key, which turns most other keys away at once.
+    sketches: usize,
+}
+
+#[inline]
+const fn sketch(key: &[u8]) -> usize {
+    match key {
+        [first, ..] => 1 << ((*first as usize + 5 * key.len()) % usize::BITS as usize),
+        [] => usize::MAX,
+    }
 }
 
 impl Row {
@@ -132,20 +146,24 @@ impl Row {
     pub(super) const EXACT: u8 = 32;
     /// An array is recorded as a [`Field::LIST`].
     pub(super) const MEMBER: u8 = 64;
+    /// The format is asked only if the host does not keep everything.
+    pub(super) const NARROWS: u8 = 128;
 
     /// An object that only leads to the values inside it.
     pub(in crate::decode) const fn path(key: &'static str, inner: &'static [Row]) -> Self {
         let (none, nothing) = (Field::NONE, Keep::NOTHING);
         Self {
             key,
-            inner,
+            inner: &[],
             scalar: none,
             keep: nothing,
             few: 0,
             container: none,
             whole: nothing,
             flags: 0,
+            sketches: 0,
         }
+        .or_path(inner)
     }
 
     /// Content. If the host does not keep it, only whether it is empty is seen.
@@ -194,11 +212,15 @@ impl Row {
         whole: Keep,
         inner: &'static [Row],
     ) -> Self {
-        Self { container: field, whole, inner, ..self }
+        Self { container: field, whole, ..self }.or_path(inner)
     }
 
     pub(in crate::decode) const fn or_path(self, inner: &'static [Row]) -> Self {
-        Self { inner, ..self }
+        let (mut sketches, mut rest) = (0, inner);
+        while let [row, others @ ..] = rest {
+            (sketches, rest) = (sketches | sketch(row.key.as_bytes()), others);
+        }
+        Self { inner, sketches, ..self }
     }
 
     pub(in crate::decode) const fn each(self) -> Self {
@@ -207,6 +229,10 @@ impl Row {
 
     pub(in crate::decode) const fn ask(self) -> Self {
         self.with(Self::ASK)
+    }
+
+    pub(in crate::decode) const fn narrow(self) -> Self {
+        self.with(Self::NARROWS)
     }
 
     pub(in crate::decode) const fn steers(self) -> Self {
@@ -246,7 +272,8 @@ impl Row {
         if self.has(Self::EVIDENCE) {
             return role_of(|known| known.as_bytes() == key).map(|role| role as usize);
         }
-        self.inner.iter().position(|row| row.key.as_bytes() == key || row.key.is_empty())
+        (self.sketches & sketch(key) != 0).then_some(())?;
+        self.inner.iter().position(|row| is_same(row.key.as_bytes(), key) || row.key.is_empty())
     }
 }
 
@@ -272,3 +299,17 @@ pub(in crate::decode) const CODE: Row = Row::short("code", Field::CODE);
 pub(in crate::decode) const TYPE: Row = Row::name("type", Field::TYPE, Keep::OPAQUE).steers();
 /// Matches any key, so it stands last.
 pub(in crate::decode) const OTHER: Row = Row::json("", Field::OTHER, Keep::NOTHING);
+
+/// `==` for short words, with no call.
+#[inline]
+pub(super) fn is_same(word: &[u8], other: &[u8]) -> bool {
+    fn ends<const N: usize>(word: &[u8]) -> Option<(&[u8; N], &[u8; N])> {
+        word.first_chunk().zip(word.last_chunk())
+    }
+    match word.len() {
+        len if len != other.len() => false,
+        4..8 if usize::BITS >= 64 => ends::<4>(word) == ends(other),
+        8..=16 if usize::BITS >= 64 => ends::<8>(word) == ends(other),
+        _ => word == other,
+    }
+}

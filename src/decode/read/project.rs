@@ -2,6 +2,7 @@
 
 use super::key::Key;
 use super::record::{Event, Group, RECORD_BYTES, Record};
+use super::template::{self, Template};
 use super::{Field, Need, Row};
 use crate::decode::Keep;
 use crate::decode::scratch::{Full, Lane, Scratch, Span};
@@ -51,6 +52,8 @@ struct Leaf {
     start: u32,
     /// How many more of its bytes to capture.
     room: u32,
+    source: u16,
+    may_vary: bool,
     field: Field,
     cut: bool,
     absent: bool,
@@ -82,6 +85,12 @@ struct Place {
     /// The open choice has said that it is the one.
     first_choice: bool,
     spill: bool,
+    /// The bytes of the event before the present piece, while it is short.
+    scanned: u16,
+    /// A value that was captured left no record, or only a cut one, so the event is no template.
+    is_irregular: bool,
+    /// What was captured depends on the state of the turn.
+    has_asked: bool,
     leaf: Option<Leaf>,
     seen: u64,
     /// The fields seen since an object last began or ended.
@@ -109,6 +118,9 @@ impl Projector {
             unwanted: 0,
             first_choice: false,
             spill: false,
+            scanned: 0,
+            is_irregular: false,
+            has_asked: false,
             leaf: None,
             seen: 0,
             seen_lately: 0,
@@ -116,7 +128,50 @@ impl Projector {
         },
     };
 
+    /// Begins an event. If `input` begins with one like the template, takes it all, and gives its
+    /// length.
+    #[inline]
+    pub(in crate::decode) fn begin(
+        &mut self,
+        scratch: &mut Scratch<'_>,
+        template: &mut Template,
+        input: &[u8],
+    ) -> Option<usize> {
+        drop_event(scratch);
+        if let Some((len, seen)) =
+            template::IS_USED.then(|| template.apply(scratch, input)).flatten()
+        {
+            self.place.seen = seen;
+            return Some(len);
+        }
+        drop_event(scratch);
+        *self = Self::START;
+        None
+    }
+
+    /// Makes a template of the event that has just been scanned, if `input` ends with all of it.
+    #[inline]
+    pub(in crate::decode) fn end(
+        &self,
+        scratch: &mut Scratch<'_>,
+        template: &mut Template,
+        input: &[u8],
+    ) {
+        let len = usize::from(self.place.scanned);
+        let json = input.len().checked_sub(len).and_then(|start| input.get(start..));
+        let is_fit = template::IS_USED && len <= template::MOST_BYTES && !self.place.is_irregular;
+        if let Some(json @ [b'{', ..]) = json.filter(|_| is_fit) {
+            template.remember(scratch, json, self.place.seen, self.place.has_asked);
+        }
+    }
+
+    /// A line end or other bytes that are not the event's lie within it.
+    pub(in crate::decode) fn interrupt(&mut self) {
+        self.place.is_irregular = true;
+    }
+
     /// Scans as much of `input` from `from` as is sure to fit, and says where and why it stopped.
+    #[inline(never)]
     pub(in crate::decode) fn scan(
         &mut self,
         scratch: &mut Scratch<'_>,
@@ -133,12 +188,15 @@ impl Projector {
         let mut capture = Capture::resume(&mut self.place, scratch, plan, piece, from);
         let (at, stop) = self.scanner.scan(piece, from, &mut capture);
         capture.suspend(at);
+        self.place.scanned =
+            self.place.scanned.saturating_add(u16::try_from(at - from).unwrap_or(u16::MAX));
         Ok((at, stop))
     }
 
     /// Goes on as if `[` had been scanned. Nothing in such an event is captured.
     pub(in crate::decode) fn enter_array(&mut self) {
         self.scanner = Scanner::IN_ARRAY;
+        self.interrupt();
     }
 
     /// Adds a line end to the containers that are being captured.
@@ -163,6 +221,7 @@ impl Projector {
 
     pub(in crate::decode) fn drop_spill(&mut self, scratch: &mut Scratch<'_>) {
         self.place.spill = false;
+        self.interrupt();
         drop_records(scratch, self.place.innermost().map_or(0, |list| list.first));
     }
 }
@@ -178,8 +237,13 @@ fn drop_records(scratch: &mut Scratch<'_>, first: u32) {
     if first < scratch.len(Lane::RECORDS) {
         scratch.truncate(Lane::EVENT, Record::read(scratch, first).raw.start);
         scratch.truncate(Lane::RECORDS, first);
-        scratch.truncate(Lane::MEMO, 0);
     }
+}
+
+#[inline]
+fn drop_event(scratch: &mut Scratch<'_>) {
+    scratch.truncate(Lane::RECORDS, 0);
+    scratch.truncate(Lane::EVENT, 0);
 }
 
 /// Listens to the scanner for the length of one piece.
@@ -195,6 +259,8 @@ struct Capture<'a, 'b> {
     key_from: usize,
     /// The bytes before this place have been captured or passed over.
     copied: usize,
+    /// Where the event would begin, if all of it lay in this piece's input.
+    origin: usize,
 }
 
 impl<'a, 'b> Capture<'a, 'b> {
@@ -218,7 +284,8 @@ impl<'a, 'b> Capture<'a, 'b> {
             outer = Some((frame, row));
         }
         let row = row_in(outer, place.row);
-        Self { place, scratch, plan, piece, path, row, key_from: from, copied: from }
+        let origin = from.wrapping_sub(place.scanned.into());
+        Self { place, scratch, plan, piece, path, row, key_from: from, copied: from, origin }
     }
 
     #[inline]
@@ -227,6 +294,12 @@ impl<'a, 'b> Capture<'a, 'b> {
             self.place.key.extend(self.piece.get(self.key_from..at).unwrap_or_default());
         }
         self.flush(at);
+    }
+
+    /// The place in the event up to which bytes have been captured or passed over.
+    #[inline]
+    fn source(&self) -> u16 {
+        self.copied.wrapping_sub(self.origin) as u16
     }
 
     fn is_meter(&self) -> bool {
@@ -268,16 +341,30 @@ impl<'a, 'b> Capture<'a, 'b> {
             self.place.seen |= record.field.bit();
             self.place.seen_lately |= record.field.bit();
         }
+        self.place.is_irregular |= !fits;
         fits && self.scratch.push_words(Lane::RECORDS, &record.words()).is_ok()
     }
 
     /// What the host must keep for the value's bytes to be captured; `None` if nobody needs it.
     /// `object` is the frame of the object that the value lies in, or is.
     #[inline]
-    fn need(&self, row: &Row, field: Field, listed: Keep, object: Option<Frame>) -> Option<Keep> {
-        if !row.has(Row::ASK) {
-            return Some(listed);
-        }
+    fn need(
+        &mut self,
+        row: &Row,
+        field: Field,
+        listed: Keep,
+        object: Option<Frame>,
+    ) -> Option<Keep> {
+        if self.asks(row) { self.ask(field, listed, object) } else { Some(listed) }
+    }
+
+    #[inline]
+    fn asks(&self, row: &Row) -> bool {
+        row.has(Row::ASK) || (row.has(Row::NARROWS) && self.plan.keep != Keep::ALL)
+    }
+
+    fn ask(&mut self, field: Field, listed: Keep, object: Option<Frame>) -> Option<Keep> {
+        self.place.has_asked = true;
         let object = object.map_or(self.scratch.len(Lane::RECORDS), |it| it.first + RECORD_BYTES);
         let event = Event { scratch: self.scratch, seen: self.place.seen, object };
         match (self.plan.need)(&event, field) {
@@ -344,12 +431,13 @@ impl<'a, 'b> Capture<'a, 'b> {
         if absent && !in_whole {
             return;
         }
-        let object = row.has(Row::ASK).then(|| self.object()).flatten().map(|(_, frame)| frame);
+        let object = self.asks(row).then(|| self.object()).flatten().map(|(_, frame)| frame);
         let room = match self.need(row, field, row.keep, object) {
             Some(keep) if in_whole || self.plan.keep.any_of(keep) => u32::MAX,
             _ if field.is_evidence() => self.room_for_evidence(field),
             _ => row.few.into(),
         };
+        self.place.is_irregular |= room == 0;
         if room > 0 {
             self.begin_leaf(row, field, room, absent);
         }
@@ -372,35 +460,34 @@ impl<'a, 'b> Capture<'a, 'b> {
     fn begin_leaf(&mut self, row: &Row, field: Field, room: u32, absent: bool) {
         let (start, steers) = (self.scratch.len(Lane::EVENT), row.has(Row::STEERS));
         let exact = self.plan.exact || row.has(Row::EXACT);
-        self.place.leaf = Some(Leaf { start, room, field, cut: false, absent, exact, steers });
+        let (source, may_vary) = (self.source(), row.few <= 2 || field.is_count());
+        self.place.leaf =
+            Some(Leaf { start, source, may_vary, room, field, cut: false, absent, exact, steers });
     }
 
     fn end_leaf(&mut self, at: usize) {
         self.flush(at);
-        let Some(Leaf { start, field, cut, mut absent, exact, steers, .. }) =
-            self.place.leaf.take()
-        else {
-            return;
-        };
-        let raw = self.scratch.since(Lane::EVENT, start);
-        let in_whole = self.place.wholes > 0;
-        absent |= raw.len == 2 && !exact && self.scratch.get(raw) == b"\"\"";
+        let Some(leaf) = self.place.leaf.take() else { return };
+        let Leaf { field, cut, may_vary, .. } = leaf;
+        let raw = self.scratch.since(Lane::EVENT, leaf.start);
+        let absent =
+            leaf.absent || (raw.len == 2 && !leaf.exact && self.scratch.get(raw) == b"\"\"");
         // That more of the same was skipped tells nothing new.
         let is_echo = cut && raw.len <= 2 && self.place.seen_lately & field.bit() != 0;
+        self.place.is_irregular |= cut && (raw.len != 2 || is_echo);
         if field == Field::CHOICE_INDEX && !absent {
             let index = self.scratch.get(raw);
             let is_other = index != b"0" && Number::read(index).is_some_and(|it| it.whole != 0);
             self.place.unwanted = if is_other { self.place.depth } else { 0 };
             self.place.first_choice = !is_other;
-        } else if (in_whole || !(absent || is_echo))
-            && self.add(Record { field, cut, absent, raw, inside: (0, 0) })
-        {
-            if steers && !absent {
-                self.reconsider();
-            }
-            return;
         }
-        self.scratch.truncate(Lane::EVENT, start);
+        let source = (leaf.source, self.source());
+        let record = Record { field, cut, absent, may_vary, source, raw, inside: (0, 0) };
+        if !((self.place.wholes > 0 || !(absent || is_echo)) && self.add(record)) {
+            self.scratch.truncate(Lane::EVENT, leaf.start);
+        } else if leaf.steers && !absent {
+            self.reconsider();
+        }
     }
 
     fn open(&mut self, row: &'static Row, is_array: bool, field: Option<Field>, is_whole: bool) {
@@ -412,7 +499,16 @@ impl<'a, 'b> Capture<'a, 'b> {
         let mut is_recorded = false;
         if let Some(field) = field {
             let raw = Span::new(Lane::EVENT, self.scratch.len(Lane::EVENT), 0);
-            let record = Record { field, cut: true, absent: false, raw, inside: (0, u32::MAX) };
+            let (source, may_vary) = ((self.source(), 0), false);
+            let record = Record {
+                field,
+                cut: true,
+                absent: false,
+                may_vary,
+                source,
+                raw,
+                inside: (0, u32::MAX),
+            };
             is_recorded = self.add(record);
             self.place.seen_lately = 0;
         }
@@ -434,6 +530,7 @@ impl<'a, 'b> Capture<'a, 'b> {
             record.raw = self.scratch.since(Lane::EVENT, record.raw.start);
             record.inside.1 = self.scratch.len(Lane::RECORDS);
             record.cut = !frame.is_whole;
+            record.source.1 = self.source();
             self.scratch.set_words(Lane::RECORDS, frame.first, &record.words());
             self.place.wholes -= u8::from(frame.is_whole);
             self.place.seen_lately = 0;
@@ -450,7 +547,7 @@ impl<'a, 'b> Capture<'a, 'b> {
         }
         if is_unwanted {
             drop_records(self.scratch, frame.first);
-            (self.place.unwanted, self.place.seen_lately) = (0, 0);
+            (self.place.unwanted, self.place.seen_lately, self.place.is_irregular) = (0, 0, true);
         } else if self.is_meter() && frame.is_recorded && row.container != Field::ERROR {
             let taken = self.scratch.len(Lane::RECORDS) + self.scratch.len(Lane::EVENT);
             let in_list = self.place.innermost().is_some_and(|outer| outer.is_array);

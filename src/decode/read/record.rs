@@ -17,6 +17,10 @@ pub(in crate::decode) struct Record {
     pub(in crate::decode) cut: bool,
     /// It is `null`, `false` or `""`, and was recorded only to mark its place in an object.
     pub(super) absent: bool,
+    /// No decision on what to capture depends on its value.
+    pub(super) may_vary: bool,
+    /// Where it lay in its event, if that is short enough to be a template.
+    pub(super) source: (u16, u16),
     /// Its JSON.
     pub(in crate::decode) raw: Span,
     /// Where the records of the values inside it lie.
@@ -26,11 +30,17 @@ pub(in crate::decode) struct Record {
 impl Record {
     #[inline]
     pub(super) fn read(scratch: &Scratch<'_>, at: u32) -> Self {
-        let [head, end, start, len] = scratch.words(Lane::RECORDS, at);
+        Self::from_words(at, scratch.words(Lane::RECORDS, at))
+    }
+
+    #[inline]
+    pub(super) fn from_words(at: u32, [head, end, start, len]: [u32; 4]) -> Self {
         Self {
-            field: Field(head as u8),
-            cut: head & 0x100 != 0,
-            absent: head & 0x200 != 0,
+            field: Field(head as u8 & 0x3f),
+            cut: head & 0x40 != 0,
+            absent: head & 0x80 != 0,
+            may_vary: head & 0x100 != 0,
+            source: ((head >> 10) as u16 & 0x7ff, (head >> 21) as u16),
             raw: Span::new(Lane::EVENT, start, len),
             inside: (at + RECORD_BYTES, end),
         }
@@ -38,8 +48,10 @@ impl Record {
 
     #[inline]
     pub(super) fn words(&self) -> [u32; 4] {
-        let flags = u32::from(self.cut) << 8 | u32::from(self.absent) << 9;
-        [u32::from(self.field.0) | flags, self.inside.1, self.raw.start, self.raw.len]
+        let flags =
+            u32::from(self.cut) << 6 | u32::from(self.absent) << 7 | u32::from(self.may_vary) << 8;
+        let source = u32::from(self.source.0 & 0x7ff) << 10 | u32::from(self.source.1) << 21;
+        [u32::from(self.field.0) | flags | source, self.inside.1, self.raw.start, self.raw.len]
     }
 }
 
@@ -76,15 +88,17 @@ impl Group {
         self.seen & fields != 0
     }
 
-    /// Takes records off the front, up to and including the next of any of the fields.
+    /// Takes records off the front, up to and including the next of the field.
     #[inline]
-    pub(in crate::decode) fn next_of(&mut self, scratch: &Scratch<'_>, set: u64) -> Option<Record> {
-        if self.may_have(set) { self.search(scratch, set) } else { None }
-    }
-
-    #[inline]
-    pub(in crate::decode) fn next(&mut self, scratch: &Scratch<'_>, it: Field) -> Option<Record> {
-        self.next_of(scratch, it.bit())
+    pub(in crate::decode) fn next(
+        &mut self,
+        scratch: &Scratch<'_>,
+        field: Field,
+    ) -> Option<Record> {
+        self.may_have(field.bit()).then_some(())?;
+        let position = self.stored(scratch).iter().position(|it| is_present(it, field))?;
+        self.at += (position as u32 + 1) * RECORD_BYTES;
+        Some(Record::read(scratch, self.at - RECORD_BYTES))
     }
 
     /// The field's value. As in `JSON.parse`, the last of several wins.
@@ -147,28 +161,25 @@ impl Group {
         (index as u64).wrapping_mul(Self::KEY_STEP) + 1
     }
 
-    fn search(&mut self, scratch: &Scratch<'_>, set: u64) -> Option<Record> {
-        while self.at < self.end {
-            let record = Record::read(scratch, self.at);
-            self.at += RECORD_BYTES;
-            if record.field.bit() & set != 0 && !record.absent {
-                return Some(record);
-            }
-        }
-        None
+    /// The records that are left, as they are stored.
+    #[inline]
+    fn stored<'a>(&self, scratch: &'a Scratch<'_>) -> &'a [[u8; RECORD_BYTES as usize]] {
+        scratch
+            .get(Span::new(Lane::RECORDS, self.at, self.end.saturating_sub(self.at)))
+            .as_chunks()
+            .0
     }
 
+    #[inline]
     fn last(self, scratch: &Scratch<'_>, field: Field) -> Option<Record> {
-        let mut at = self.end;
-        while at > self.at {
-            at -= RECORD_BYTES;
-            let record = Record::read(scratch, at);
-            if record.field == field && !record.absent {
-                return Some(record);
-            }
-        }
-        None
+        let position = self.stored(scratch).iter().rposition(|it| is_present(it, field))?;
+        Some(Record::read(scratch, self.at + position as u32 * RECORD_BYTES))
     }
+}
+
+#[inline]
+fn is_present([head, ..]: &[u8; RECORD_BYTES as usize], field: Field) -> bool {
+    head & !0x40 == field.0
 }
 
 fn text_key(raw: &[u8]) -> u64 {

@@ -192,6 +192,7 @@ impl Turn<'_> {
         if at >= (MOST_BLOCKS + 2 * REMEMBERED) * BLOCK_BYTES {
             return Err(self.fail(Code::LIMIT_EXCEEDED, "more than 4,096 blocks are open at once"));
         }
+        self.ledger.has_changed = true;
         let progress = &mut self.ledger.progress;
         progress.keys_repeat |= (1..=progress.highest_key).contains(&index_key);
         progress.highest_key = progress.highest_key.max(index_key);
@@ -219,7 +220,7 @@ impl Turn<'_> {
             self.scratch.push_words(Lane::UNDO, &row)?;
         }
         self.scratch.set_words(Lane::BLOCKS, block.at, &new);
-        self.scratch.truncate(Lane::MEMO, 0);
+        self.ledger.has_changed = true;
         Ok(())
     }
 

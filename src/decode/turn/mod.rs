@@ -68,6 +68,8 @@ pub(super) struct Progress {
 pub(super) struct Ledger {
     pub(super) keep: Keep,
     pub(super) progress: Progress,
+    /// The table of blocks has changed since this was last cleared.
+    pub(super) has_changed: bool,
     pub(super) counts: Counts,
     pub(super) report: Report,
 }
@@ -92,6 +94,7 @@ impl Ledger {
             marker: false,
             is_bare: false,
         },
+        has_changed: false,
         counts: Counts::NONE,
         report: Report::EMPTY,
     };

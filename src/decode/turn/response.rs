@@ -99,10 +99,14 @@ impl Turn<'_> {
             (Field::MODEL, Lane::MODEL),
             (Field::HANDLE, Lane::HANDLE),
         ];
-        for (field, lane) in FACTS {
-            if let Some(fact) = event.get(&self.scratch, field).filter(|fact| !fact.cut) {
+        if !event.may_have(FACTS.iter().fold(0, |set, (field, _)| set | field.bit())) {
+            return Ok(());
+        }
+        for &(field, lane) in &FACTS {
+            let is_wanted = lane == Lane::HANDLE || self.scratch.len(lane) == 0;
+            let fact = is_wanted.then(|| event.get(&self.scratch, field)).flatten();
+            if let Some(fact) = fact.filter(|fact| !fact.cut) {
                 self.scratch.replace(lane, fact.raw)?;
-                self.scratch.truncate(Lane::MEMO, 0);
             }
         }
         Ok(())
