@@ -2,20 +2,39 @@
 
 use super::scratch::{Full, Lane, Scratch, Span};
 use crate::delta::REPLACEMENT;
-use crate::json::{Piece, next_value, pair, piece, spells, utf8_piece};
+use crate::json::{next_value, spells, unescape};
 
 /// The first half of a surrogate pair, which waits for the next string; 0 if there is none.
 pub(super) type High = u16;
 
 impl Scratch<'_> {
     /// Appends a copy in which invalid bytes are U+FFFD.
-    pub(super) fn copy(&mut self, lane: Lane, raw: Span) -> Result<(), Full> {
-        self.copy_pieces(lane, raw, utf8_piece, &mut 0)
+    pub(super) fn copy(&mut self, lane: Lane, mut raw: Span) -> Result<(), Full> {
+        while let Some((valid, invalid)) = first_invalid(self.get(raw)) {
+            self.push_span(lane, raw.take(valid))?;
+            self.push(lane, REPLACEMENT.as_bytes())?;
+            raw = raw.skip(valid + invalid);
+        }
+        self.push_span(lane, raw)
     }
 
     /// Appends the text that the inside of a string spells.
     pub(super) fn unescape(&mut self, lane: Lane, raw: Span, high: &mut High) -> Result<(), Full> {
-        self.copy_pieces(lane, raw, piece, high)
+        let (start, waiting) = (self.len(lane), *high);
+        if raw.is_empty() {
+            return Ok(());
+        }
+        if waiting != 0 {
+            let digit = |shift: u16| {
+                char::from_digit((waiting >> shift & 15).into(), 16).map_or(0, |it| it as u8)
+            };
+            self.push(lane, &[b'\\', b'u', digit(12), digit(8), digit(4), digit(0)])?;
+        }
+        self.copy(lane, raw)?;
+        let len;
+        (len, *high) = unescape(self.get_mut(self.since(lane, start)));
+        self.truncate(lane, start + len as u32);
+        Ok(())
     }
 
     /// Appends the text of a whole string, or the JSON of any other value, and says where it is.
@@ -59,12 +78,13 @@ impl Scratch<'_> {
         }
     }
 
-    /// Appends a member to the object that is being written to the lane.
+    /// Appends a member, as it is, to the object that is being written to the lane.
     pub(super) fn push_member(&mut self, lane: Lane, member: Member) -> Result<(), Full> {
         self.push_comma(lane)?;
-        self.copy(lane, member.key)?;
-        self.push(lane, b":")?;
-        self.copy(lane, member.value)
+        self.push_span(
+            lane,
+            Span { len: member.value.start + member.value.len - member.key.start, ..member.key },
+        )
     }
 
     /// Takes the first member off what is left of an object.
@@ -82,29 +102,6 @@ impl Scratch<'_> {
     pub(super) fn members(&self, mut object: Span) -> impl Iterator<Item = Member> {
         core::iter::from_fn(move || self.next_member(&mut object))
     }
-
-    fn copy_pieces(
-        &mut self,
-        lane: Lane,
-        mut raw: Span,
-        next: fn(&[u8]) -> Option<(Piece, usize)>,
-        high: &mut High,
-    ) -> Result<(), Full> {
-        while let Some((mut piece, len)) = next(self.get(raw)) {
-            if let (Piece::Half(low @ 0xdc00..), 1..) = (piece, *high) {
-                piece = Piece::Spelled(pair(core::mem::take(high), low));
-            }
-            self.give_up(lane, high)?;
-            match piece {
-                Piece::Plain => self.push_span(lane, raw.take(len))?,
-                Piece::Spelled(it) => self.push(lane, it.encode_utf8(&mut [0; 4]).as_bytes())?,
-                Piece::Half(unit @ ..0xdc00) => *high = unit,
-                Piece::Half(_) => self.push(lane, REPLACEMENT.as_bytes())?,
-            }
-            raw = raw.skip(len);
-        }
-        Ok(())
-    }
 }
 
 /// The raw key and value of one member.
@@ -112,4 +109,13 @@ impl Scratch<'_> {
 pub(super) struct Member {
     pub(super) key: Span,
     pub(super) value: Span,
+}
+
+/// How many bytes are valid UTF-8 before the first that are not, and how many those are.
+fn first_invalid(bytes: &[u8]) -> Option<(usize, usize)> {
+    if usize::BITS >= 64 && bytes.len() < 256 && bytes.is_ascii() {
+        return None;
+    }
+    let error = core::str::from_utf8(bytes).err()?;
+    Some((error.valid_up_to(), error.error_len().unwrap_or(bytes.len() - error.valid_up_to())))
 }

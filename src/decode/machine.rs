@@ -5,7 +5,7 @@ use super::formats::{Format, Rules};
 use super::queue::{Op, QUEUED_BYTES, Queued, text};
 use super::read::{ERROR_BODY, Field, Framer, Group, Plan, Projector, Signal, Template};
 use super::scratch::{Full, Lane, Lanes, Scratch};
-use super::turn::{Ending, Halt, Ledger, Turn};
+use super::turn::{Effect, Ending, Halt, Ledger, SoleDelta, Turn};
 use crate::chunk::{Chunk, Finish, ReplayState};
 use crate::failure::{Code, Failure};
 use crate::json::Stop;
@@ -63,6 +63,10 @@ struct Reader {
     framer: Framer,
     projector: Projector,
     template: Template,
+    /// The present event is the template, or fits it.
+    is_template: bool,
+    /// All that reading an event like the template does, while the turn stays as it is.
+    repeat: Option<SoleDelta>,
     input_ended: bool,
     /// An event has come that holds something of its format.
     recognised: bool,
@@ -80,6 +84,8 @@ impl Machine {
             framer: Framer::START,
             projector: Projector::START,
             template: Template::NONE,
+            is_template: false,
+            repeat: None,
             input_ended: false,
             recognised: false,
         },
@@ -260,15 +266,14 @@ impl Reader {
             };
             match signal {
                 Signal::NeedsInput => return Ok(false),
-                Signal::Begins { in_array } => {
-                    let rest = input.get(*at..).filter(|_| !in_array).unwrap_or_default();
-                    match self.projector.begin(&mut turn.scratch, &mut self.template, rest) {
-                        Some(len) => {
-                            *at += len;
-                            self.framer.json_ends();
-                        }
-                        None if in_array => self.projector.enter_array(),
-                        None => {}
+                Signal::Begins { in_array: true } => {
+                    self.projector.begin(&mut turn.scratch);
+                    self.projector.enter_array();
+                }
+                Signal::Begins { in_array: false } => {
+                    self.begin(turn, input, at)?;
+                    if turn.scratch.len(Lane::QUEUE) > 0 {
+                        break;
                     }
                 }
                 Signal::Json => self.scan(format, rules, turn, input, at)?,
@@ -295,6 +300,29 @@ impl Reader {
             }
         }
         Ok(true)
+    }
+
+    /// Begins an event, and takes all of it if it fits the template.
+    #[inline]
+    fn begin(&mut self, turn: &mut Turn<'_>, input: &[u8], at: &mut usize) -> Result<(), Halt> {
+        let rest = input.get(*at..).unwrap_or_default();
+        let Some(fit) = self.template.fit(&turn.scratch, rest) else {
+            self.is_template = false;
+            self.projector.begin(&mut turn.scratch);
+            return Ok(());
+        };
+        *at += fit.len;
+        self.framer.json_ends();
+        let repeat = self.repeat.filter(|delta| self.template.varies_only_in(delta.source));
+        if let Some(delta) = repeat
+            && self.framer.usual_end(rest.get(fit.len..).unwrap_or_default(), at)
+        {
+            self.framer.dispatched();
+            let value = rest.get(self.template.moved(&fit, delta.source));
+            return turn.repeat(delta, value.unwrap_or_default());
+        }
+        self.is_template = true;
+        Ok(self.projector.take(&mut turn.scratch, &self.template, &fit, rest)?)
     }
 
     #[inline(never)]
@@ -337,7 +365,8 @@ impl Reader {
             Stop::Done => {
                 self.framer.json_ends();
                 let scanned = input.get(..*at).unwrap_or_default();
-                self.projector.end(&mut turn.scratch, &mut self.template, scanned);
+                self.is_template =
+                    self.projector.end(&mut turn.scratch, &mut self.template, scanned);
             }
             Stop::Invalid => return Err(self.broken(format, turn, "not valid JSON")),
             Stop::TooDeep => return Err(turn.fail(Code::LIMIT_EXCEEDED, Limit::Depth.as_str())),
@@ -345,7 +374,7 @@ impl Reader {
         Ok(())
     }
 
-    #[inline]
+    #[inline(never)]
     fn interpret(
         &mut self,
         format: Format,
@@ -353,22 +382,24 @@ impl Reader {
         turn: &mut Turn<'_>,
     ) -> Result<(), Halt> {
         let event = self.projector.event(&turn.scratch);
-        let (blocks, had_streamed) =
-            (turn.scratch.len(Lane::BLOCKS), turn.ledger.progress.streamed);
+        turn.ledger.progress.is_bare = self.framer.is_bare;
+        let (blocks, before) = (turn.scratch.len(Lane::BLOCKS), turn.ledger.progress);
         let mut result = Ok(());
         if self.framer.has_json() {
-            turn.ledger.progress.is_bare = self.framer.is_bare;
             result = turn.transact(|turn| (rules.read)(turn, event));
         }
         if !matches!(result, Err(Halt::Full)) && format.is_dialect() && self.is_error(turn, event) {
             return Err(self.error(turn));
         }
         result?;
-        if core::mem::take(&mut turn.ledger.has_changed)
-            || had_streamed != turn.ledger.progress.streamed
-        {
+        if turn.ledger.effect == Effect::Changed || before != turn.ledger.progress {
+            self.repeat = None;
             self.template.outdate(&mut turn.scratch);
             turn.forget_spare(blocks);
+        } else if self.is_template {
+            self.repeat = turn.ledger.effect.sole_delta();
+        } else if event.may_have(Field::USAGE.bit() | Field::HANDLE.bit() | Field::REASON.bit()) {
+            self.repeat = None;
         }
         self.recognised |= event.may_have(!Field::ERROR_PARTS);
         if self.recognised {
@@ -382,7 +413,6 @@ impl Reader {
 
     #[inline]
     fn is_error(&self, turn: &Turn<'_>, event: Group) -> bool {
-        const TYPES: &[(&str, ())] = &[("error", ()), ("response.failed", ())];
         let scratch = &turn.scratch;
         let is_only_a_message = || {
             !event.may_have(!Field::ERROR_PARTS & !Field::EVENT_TYPE.bit())
@@ -391,7 +421,9 @@ impl Reader {
         self.framer.is_error
             || turn.ledger.report.has_error_status()
             || event.has(scratch, Field::ERROR)
-            || event.look_up(scratch, Field::EVENT_TYPE, TYPES).is_some()
+            || event.get(scratch, Field::EVENT_TYPE).is_some_and(|name| {
+                ["error", "response.failed"].iter().any(|it| scratch.spells(name.raw, it))
+            })
             || (!self.recognised && self.framer.is_bare && is_only_a_message())
     }
 
@@ -403,7 +435,9 @@ impl Reader {
         if has_words {
             turn.ledger.report.clear_text();
         }
-        turn.ledger.report.classify(has_words.then_some((&turn.scratch, event)));
+        turn.ledger
+            .report
+            .classify(&mut turn.scratch, if has_words { event } else { Group::EMPTY });
         Halt::Failed
     }
 
@@ -422,6 +456,7 @@ impl Reader {
     }
 
     #[cold]
+    #[inline(never)]
     fn conclude(&mut self, format: Format, rules: &Rules, turn: &mut Turn<'_>) -> Result<(), Halt> {
         if let Phase::Summing(ending) = self.phase {
             let has_replay = turn.keeps(Keep::REPLAY);

@@ -7,7 +7,7 @@ use super::scratch::Scratch;
 use crate::classify::{Classifier, Role};
 use crate::delta::{Delta, Joiner};
 use crate::failure::{Code, Failure};
-use crate::json::{Piece, piece};
+use crate::json::unescape;
 use crate::text::cut;
 
 const MESSAGE_BYTES: usize = 352;
@@ -117,8 +117,8 @@ impl Report {
         !self.message.is_empty()
     }
 
-    /// Classifies an error from the status, the gathered text, and the event if there is one.
-    pub(super) fn classify(&mut self, event: Option<(&Scratch<'_>, Group)>) {
+    /// Classifies an error from the status, the gathered text, and the event's records.
+    pub(super) fn classify(&mut self, scratch: &mut Scratch<'_>, event: Group) {
         const ROLES: [(Field, Role); 6] = [
             (Field::ERROR, Role::Message),
             (Field::MESSAGE, Role::Message),
@@ -130,16 +130,27 @@ impl Report {
         let mut classifier = Classifier::new();
         classifier.add_status(self.status);
         classifier.add_retry_after_ms(self.delay_ms);
-        classifier.add_message(&self.message);
-        for (field, role) in ROLES {
-            let Some((scratch, mut rest)) = event else { break };
+        if self.has_text() {
+            classifier.add_message(&self.message);
+        }
+        for &(field, role) in &ROLES {
+            let mut rest = event;
             while let Some(record) = rest.next(scratch, field) {
-                let raw = scratch.get(record.raw);
-                raw.utf8_chunks().for_each(|run| classifier.add_raw(role, run.valid()));
-                // An object's raw JSON is the values captured in it, which can look like a string.
-                let is_wanted = !self.has_text() && rest.inside(record).is_empty();
-                if let (Role::Message, [b'"', text @ ..], true) = (role, raw, is_wanted) {
-                    self.spell(if record.cut { text } else { scratch.get(record.raw.inside()) });
+                // An object's bytes are the values captured in it, which can look like a string.
+                if !rest.inside(record).is_empty() {
+                    continue;
+                }
+                // The stream is over, so the event can be changed in place.
+                let is_string = scratch.is_string(record.raw);
+                let raw = if record.cut { record.raw.skip(1) } else { record.raw.inside() };
+                let text = scratch.get_mut(if is_string { raw } else { record.raw });
+                let len = if is_string { unescape(text).0 } else { text.len() };
+                if is_string && role == Role::Message && !self.has_text() {
+                    self.add_text(text.get(..len).unwrap_or_default());
+                }
+                let text = text.get(..len).unwrap_or_default().utf8_chunks().next();
+                if let Some(text) = text.filter(|_| is_string || role == Role::Code) {
+                    classifier.add_raw(role, text.valid());
                 }
             }
         }
@@ -151,22 +162,6 @@ impl Report {
         push(&mut self.code, fallback.code.as_str());
         if self.message.trim_ascii().is_empty() {
             push(&mut self.message, fallback.message);
-        }
-    }
-
-    /// Appends as much as fits of the text inside a raw string.
-    fn spell(&mut self, mut raw: &[u8]) {
-        let mut spelled = [0; 4];
-        while let Some((piece, len)) = piece(raw) {
-            let Some((plain, rest)) = raw.split_at_checked(len) else { return };
-            let text = match piece {
-                Piece::Plain => core::str::from_utf8(plain).unwrap_or_default(),
-                Piece::Spelled(character) => character.encode_utf8(&mut spelled),
-                Piece::Half(_) => crate::delta::REPLACEMENT,
-            };
-            let fits = self.message.len() + text.len() <= MESSAGE_BYTES;
-            push(&mut self.message, text);
-            raw = if fits { rest } else { &[] };
         }
     }
 }

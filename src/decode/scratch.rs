@@ -188,6 +188,11 @@ impl<'a> Scratch<'a> {
         self.lanes.get(self.bytes, span)
     }
 
+    pub(super) fn get_mut(&mut self, span: Span) -> &mut [u8] {
+        let rest = self.bytes.get_mut(self.lanes.start(span.lane) + span.start as usize..);
+        rest.and_then(|rest| rest.get_mut(..span.len as usize)).unwrap_or_default()
+    }
+
     /// What has been written to the lane since it had the length `start`.
     #[inline]
     pub(super) fn since(&self, lane: Lane, start: u32) -> Span {

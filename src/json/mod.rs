@@ -13,7 +13,7 @@ mod walk;
 pub(crate) use number::Number;
 pub(crate) use plain::plain_end;
 pub(crate) use scan::{Scanner, Sink, Stop};
-pub(crate) use string::{Piece, pair, piece, spells, utf8_piece};
+pub(crate) use string::{escape, spells, unescape};
 pub(crate) use validate::{Closers, Shape, Validator, is_object, is_value, string_len, value_len};
 pub(crate) use walk::{Elements, elements, member, members, next_value};
 #[cfg(feature = "json")]

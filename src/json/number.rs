@@ -12,6 +12,14 @@ pub(crate) struct Number {
 impl Number {
     /// `raw` must be a valid JSON value. Any other than a number gives `None`.
     pub(crate) fn read(raw: &[u8]) -> Option<Self> {
+        if raw.len() < 20 && !raw.is_empty() && raw.iter().all(u8::is_ascii_digit) {
+            let whole = raw.iter().fold(0, |whole, digit| whole * 10 + u64::from(digit - b'0'));
+            return Some(Self { negative: false, whole, has_fraction: false });
+        }
+        Self::read_any(raw)
+    }
+
+    fn read_any(raw: &[u8]) -> Option<Self> {
         let unsigned = raw.strip_prefix(b"-").unwrap_or(raw);
         unsigned.first().filter(|first| first.is_ascii_digit())?;
         let mut halves = unsigned.split(|byte| byte | 0x20 == b'e');

@@ -353,4 +353,3 @@ fn number_step(place: u8, byte: u8) -> Option<u8> {
         _ => return None,
     })
 }
-

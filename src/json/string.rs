@@ -2,10 +2,8 @@
 
 use super::plain::plain_end;
 
-const RUN_BYTES: usize = 256;
-
 /// The UTF-16 unit of the escape that `raw` begins with, and the length of that escape.
-fn escape(raw: &[u8]) -> Option<(u16, usize)> {
+pub(crate) fn escape(raw: &[u8]) -> Option<(u16, usize)> {
     let unit = match raw {
         [b'\\', b'u', rest @ ..] => {
             let mut digits = rest.first_chunk::<4>()?.iter().map(|&digit| char::from(digit));
@@ -35,45 +33,37 @@ fn character(raw: &[u8]) -> Option<(Result<char, u16>, usize)> {
     Some((char::from_u32(first.into()).ok_or(first), len))
 }
 
-/// A step through the inside of a raw string.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Piece {
-    /// Valid UTF-8 that stands for itself.
-    Plain,
-    /// An escaped character, or U+FFFD for invalid bytes.
-    Spelled(char),
-    /// A surrogate whose partner is not beside it.
-    Half(u16),
-}
-
-/// The piece that `raw` begins with, and its length. An escape that was cut short ends the text.
-pub(crate) fn piece(raw: &[u8]) -> Option<(Piece, usize)> {
-    if raw.first()? == &b'\\' {
-        let (character, len) = character(raw)?;
-        return Some((character.map_or_else(Piece::Half, Piece::Spelled), len));
-    }
-    // A bound on the search keeps a long run of invalid bytes linear.
-    let near = raw.get(..RUN_BYTES).unwrap_or(raw);
-    utf8_piece(near.get(..plain_end(near, 1))?)
-}
-
-/// Like [`piece`], for bytes in which a backslash means nothing.
-pub(crate) fn utf8_piece(bytes: &[u8]) -> Option<(Piece, usize)> {
-    bytes.first()?;
-    if usize::BITS >= 64 && bytes.is_ascii() {
-        return Some((Piece::Plain, bytes.len()));
-    }
-    Some(match core::str::from_utf8(bytes) {
-        Ok(_) => (Piece::Plain, bytes.len()),
-        Err(error) if error.valid_up_to() > 0 => (Piece::Plain, error.valid_up_to()),
-        Err(error) => {
-            (Piece::Spelled(char::REPLACEMENT_CHARACTER), error.error_len().unwrap_or(bytes.len()))
+/// Turns the inside of a string into its text, in place. Gives the text's length, and the high
+/// surrogate that it ends with, or 0. An escape that was cut short ends the text.
+pub(crate) fn unescape(text: &mut [u8]) -> (usize, u16) {
+    let (mut from, mut len) = (0, 0);
+    loop {
+        let plain = plain_end(text, from) - from;
+        if from != len {
+            let run = text.get_mut(len..from + plain).unwrap_or_default();
+            let cells = core::cell::Cell::from_mut(run).as_slice_of_cells();
+            cells
+                .iter()
+                .zip(cells.iter().skip(from - len))
+                .for_each(|(to, from)| to.set(from.get()));
         }
-    })
+        (from, len) = (from + plain, len + plain);
+        let Some((spelled, taken)) = text.get(from..).and_then(character) else { return (len, 0) };
+        from += taken;
+        let spelled = match spelled {
+            Err(high @ ..0xdc00) if from == text.len() => return (len, high),
+            spelled => spelled.unwrap_or(char::REPLACEMENT_CHARACTER),
+        };
+        for (place, byte) in text.iter_mut().skip(len).zip(spelled.encode_utf8(&mut [0; 4]).bytes())
+        {
+            *place = byte;
+        }
+        len += spelled.len_utf8();
+    }
 }
 
 /// The character of a surrogate pair.
-pub(crate) fn pair(high: u16, low: u16) -> char {
+fn pair(high: u16, low: u16) -> char {
     let scalar = 0x1_0000 + (u32::from(high & 0x3ff) << 10) + u32::from(low & 0x3ff);
     char::from_u32(scalar).unwrap_or(char::REPLACEMENT_CHARACTER)
 }

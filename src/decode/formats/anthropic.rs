@@ -190,7 +190,7 @@ fn start_block(
         if let Some(model) = get(turn, FALLBACK_MODEL).filter(|_| turn.keeps(Keep::REPLAY)) {
             turn.scratch.replace(Lane::MODEL, model.raw)?;
         }
-        turn.note_base(&mut block, record, 0)?;
+        turn.note_opaque(&mut block, record, keys)?;
         return Ok(block);
     }
     let mut block = turn.open(kind, index)?;

@@ -243,7 +243,7 @@ fn read_part(turn: &mut Turn<'_>, record: Record, part: Group) -> Result<(), Hal
     let part_type = part.get(&turn.scratch, Field::TYPE);
     if let Some(name) = part_type.filter(|name| turn.scratch.look_up(name.raw, PROSE).is_none()) {
         let mut block = turn.open_opaque(0, Some(name.raw))?;
-        turn.note_base(&mut block, record, 0)?;
+        turn.note_opaque(&mut block, record, part)?;
         return turn.close(&mut block);
     }
     for (field, kind) in [(THINKING, Kind::Reasoning), (PART_TEXT, Kind::Text)] {

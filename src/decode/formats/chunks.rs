@@ -8,7 +8,7 @@ use crate::decode::read::{EVENT_TYPE, Field, Group, Row, fields};
 use crate::decode::scratch::{Lane, Span};
 use crate::decode::turn::{Counts, Halt, Turn};
 use crate::failure::Code;
-use crate::json::{Number, Piece, piece};
+use crate::json::{Number, escape};
 
 pub(super) static RULES: Rules = Rules { root: Row::path("", CHUNK), read, ..Rules::PLAIN };
 
@@ -109,7 +109,7 @@ impl Reader<'_, '_> {
             self.string(Field::TEXT, "text")?.inside()
         };
         let scratch = &mut self.turn.scratch;
-        if let Some((Piece::Half(low @ 0xdc00..), len)) = piece(scratch.get(raw.take(6))) {
+        if let Some((low @ 0xdc00..0xe000, len)) = escape(scratch.get(raw)) {
             (queued.extra, raw) = (low.into(), raw.skip(len));
         }
         let mut high = 0;

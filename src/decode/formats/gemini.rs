@@ -152,7 +152,7 @@ fn read_parts(turn: &mut Turn<'_>, parts: Group) -> Result<(), Halt> {
             close_prose(turn)?;
             let key = (!record.cut).then(|| turn.scratch.key_of(record, data));
             let mut block = turn.open_opaque(0, key)?;
-            turn.note_base(&mut block, record, 0)?;
+            turn.note_opaque(&mut block, record, part)?;
             turn.close(&mut block)?;
         }
     }

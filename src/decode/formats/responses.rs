@@ -383,11 +383,20 @@ impl Item {
         let is_this = |it: &Block| it.is_open() && (it.id_key | it.other_key == 0 || self.is(it));
         let found = self.names.find_named(turn.ledger, &turn.scratch, self.kind).filter(is_this);
         let mut block = self.describe(turn, found)?;
-        let less = if self.kind == Kind::ToolCall { Field::ARGUMENTS.bit() } else { 0 };
         if self.kind == Kind::ToolCall {
             turn.note_snapshot(&mut block, self.keys.get(&turn.scratch, Field::ARGUMENTS))?;
         }
-        turn.note_base(&mut block, self.record, less)
+        self.note(turn, &mut block)
+    }
+
+    /// Notes the item, less the content that its block holds.
+    fn note(&self, turn: &mut Turn<'_>, block: &mut Block) -> Result<(), Halt> {
+        if self.kind == Kind::Opaque {
+            return turn.note_opaque(block, self.record, self.keys);
+        }
+        let has_content = block.is(Flags::HAS_CONTENT) || self.kind == Kind::ToolCall;
+        let held = sole_place(block).filter(|_| has_content);
+        turn.note_base(block, self.record, held.map_or(0, Field::bit))
     }
 
     fn finish(&self, turn: &mut Turn<'_>) -> Result<(), Halt> {
@@ -432,13 +441,7 @@ impl Item {
                 is_later = true;
             }
         }
-        if !self.record.cut {
-            let streamed = sole_place(&block).filter(|_| self.kind != Kind::Opaque);
-            let streamed =
-                streamed.filter(|_| block.is(Flags::HAS_CONTENT) || self.kind == Kind::ToolCall);
-            turn.restart_notes(&mut block)?;
-            turn.note_base(&mut block, self.record, streamed.map_or(0, Field::bit))?;
-        }
+        self.note(turn, &mut block)?;
         let is_incomplete = self.keys.is(&turn.scratch, ITEM_STATUS, "incomplete");
         let progress = &mut turn.ledger.progress;
         progress.abandoned_call |= is_incomplete && self.kind == Kind::ToolCall;

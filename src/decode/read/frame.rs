@@ -140,10 +140,7 @@ impl Framer {
         let rest = input.get(*at..).unwrap_or_default();
         match (self.at, self.json) {
             (_, Json::Whole) if self.is_bare => return Signal::Event,
-            (At::AfterJson, _) if rest.starts_with(b"\n\n") && !self.after_cr => {
-                (self.at, self.line, *at) = (At::LineStart, self.line + 2, *at + 2);
-                return Signal::Event;
-            }
+            (At::AfterJson, _) if self.usual_end(rest, at) => return Signal::Event,
             (At::LineStart, Json::Absent) if !(only_json || self.in_array) => {
                 if let Some(len) = self.usual_start(rest) {
                     *at += len;
@@ -153,6 +150,19 @@ impl Framer {
             _ => {}
         }
         self.next_in_general(input, at, only_json)
+    }
+
+    /// Takes the blank line that ends an event, if it follows the JSON at once.
+    #[inline]
+    pub(in crate::decode) fn usual_end(&mut self, rest: &[u8], at: &mut usize) -> bool {
+        *at += match rest {
+            _ if self.is_bare || self.is_error => return false,
+            [b'\n', b'\n', ..] => 2,
+            [b'\r', b'\n', b'\r', b'\n', ..] => 4,
+            _ => return false,
+        };
+        (self.at, self.line) = (At::LineStart, self.line + 2);
+        true
     }
 
     /// The length of what most events have before their JSON, which is taken at one go.

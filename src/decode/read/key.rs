@@ -1,6 +1,6 @@
 //! Gathers a key that is split between pieces or holds escapes.
 
-use crate::json::{Piece, piece};
+use crate::json::escape;
 
 /// Room for the longest key in any table, and for one open escape.
 const KEY_BYTES: usize = 34;
@@ -30,8 +30,8 @@ impl Key {
             let Some(place) = self.bytes.get_mut(usize::from(self.len)) else { return };
             *place = byte;
             self.len += 1;
-            if let Some(escape @ [b'\\', ..]) = self.get().last_chunk::<6>()
-                && let Some((Piece::Spelled(letter @ ('0'..='Z' | '_'..='z')), 6)) = piece(escape)
+            if let Some(last) = self.get().last_chunk::<6>()
+                && let Some((letter @ (0x30..=0x5a | 0x5f..=0x7a), 6)) = escape(last)
                 && let Some(place) = self.bytes.get_mut(usize::from(self.len) - 6)
             {
                 *place = letter as u8;

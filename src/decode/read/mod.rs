@@ -12,5 +12,5 @@ pub(super) use paths::{
     CODE, DETAIL, ERROR, ERROR_BODY, EVENT_TYPE, Field, MESSAGE, Need, OTHER, Row, TYPE, fields,
 };
 pub(super) use project::{Plan, Projector};
-pub(super) use record::{Event, Group, Record};
+pub(super) use record::{Event, Group, Record, Source};
 pub(super) use template::Template;

@@ -2,7 +2,7 @@
 
 use super::key::Key;
 use super::record::{Event, Group, RECORD_BYTES, Record};
-use super::template::{self, Template};
+use super::template::{self, Fit, Template};
 use super::{Field, Need, Row};
 use crate::decode::Keep;
 use crate::decode::scratch::{Full, Lane, Scratch, Span};
@@ -128,41 +128,40 @@ impl Projector {
         },
     };
 
-    /// Begins an event. If `input` begins with one like the template, takes it all, and gives its
-    /// length.
-    #[inline]
-    pub(in crate::decode) fn begin(
-        &mut self,
-        scratch: &mut Scratch<'_>,
-        template: &mut Template,
-        input: &[u8],
-    ) -> Option<usize> {
-        drop_event(scratch);
-        if let Some((len, seen)) =
-            template::IS_USED.then(|| template.apply(scratch, input)).flatten()
-        {
-            self.place.seen = seen;
-            return Some(len);
-        }
+    /// Begins an event that is to be scanned.
+    pub(in crate::decode) fn begin(&mut self, scratch: &mut Scratch<'_>) {
         drop_event(scratch);
         *self = Self::START;
-        None
     }
 
-    /// Makes a template of the event that has just been scanned, if `input` ends with all of it.
+    /// Takes a whole event that fits the template.
+    pub(in crate::decode) fn take(
+        &mut self,
+        scratch: &mut Scratch<'_>,
+        template: &Template,
+        fit: &Fit,
+        input: &[u8],
+    ) -> Result<(), Full> {
+        drop_event(scratch);
+        self.place.seen = template.fill(scratch, fit, input)?;
+        Ok(())
+    }
+
+    /// Makes a template of the event that has just been scanned, if `input` ends with all of it,
+    /// and says whether it did.
     #[inline]
     pub(in crate::decode) fn end(
         &self,
         scratch: &mut Scratch<'_>,
         template: &mut Template,
         input: &[u8],
-    ) {
+    ) -> bool {
         let len = usize::from(self.place.scanned);
         let json = input.len().checked_sub(len).and_then(|start| input.get(start..));
         let is_fit = template::IS_USED && len <= template::MOST_BYTES && !self.place.is_irregular;
-        if let Some(json @ [b'{', ..]) = json.filter(|_| is_fit) {
-            template.remember(scratch, json, self.place.seen, self.place.has_asked);
-        }
+        let Some(json @ [b'{', ..]) = json.filter(|_| is_fit) else { return false };
+        template.remember(scratch, json, self.place.seen, self.place.has_asked);
+        true
     }
 
     /// A line end or other bytes that are not the event's lie within it.

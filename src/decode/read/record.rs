@@ -9,6 +9,9 @@ pub(super) const RECORD_BYTES: u32 = 16;
 /// How far from either end of an unfinished event [`Event::nearby`] looks.
 const NEAR: u32 = 16 * RECORD_BYTES;
 
+/// Where a value begins and ends in its event.
+pub(in crate::decode) type Source = (u16, u16);
+
 /// One captured value.
 #[derive(Clone, Copy, Debug)]
 pub(in crate::decode) struct Record {
@@ -20,7 +23,7 @@ pub(in crate::decode) struct Record {
     /// No decision on what to capture depends on its value.
     pub(super) may_vary: bool,
     /// Where it lay in its event, if that is short enough to be a template.
-    pub(super) source: (u16, u16),
+    pub(in crate::decode) source: Source,
     /// Its JSON.
     pub(in crate::decode) raw: Span,
     /// Where the records of the values inside it lie.
@@ -47,6 +50,11 @@ impl Record {
     }
 
     #[inline]
+    pub(super) fn set_raw(scratch: &mut Scratch<'_>, at: u32, start: u32, len: u32) {
+        scratch.set_words(Lane::RECORDS, at + 8, &[start, len]);
+    }
+
+    #[inline]
     pub(super) fn words(&self) -> [u32; 4] {
         let flags =
             u32::from(self.cut) << 6 | u32::from(self.absent) << 7 | u32::from(self.may_vary) << 8;
@@ -65,6 +73,7 @@ pub(in crate::decode) struct Group {
 }
 
 impl Group {
+    pub(in crate::decode) const EMPTY: Self = Self { at: 0, end: 0, seen: 0 };
     /// How far apart the [keys](Self::key) of two indexes in a row are.
     pub(in crate::decode) const KEY_STEP: u64 = 2;
 
@@ -139,12 +148,16 @@ impl Group {
     }
 
     /// A number that stands for the field's value: an index or an id. It is never 0.
+    #[inline]
     pub(in crate::decode) fn key(self, scratch: &Scratch<'_>, field: Field) -> Option<u64> {
-        let raw = scratch.get(self.get(scratch, field)?.raw);
-        Some(match raw {
+        Some(Self::key_of_raw(scratch.get(self.get(scratch, field)?.raw)))
+    }
+
+    fn key_of_raw(raw: &[u8]) -> u64 {
+        match raw {
             [digit @ b'0'..=b'9'] => Self::key_of((digit - b'0').into()),
             _ => Number::read(raw).map_or_else(|| text_key(raw), |it| Self::key_of(it.signed())),
-        })
+        }
     }
 
     /// The field's value together with its [key](Self::key).

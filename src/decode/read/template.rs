@@ -8,8 +8,8 @@
 
 use core::ops::Range;
 
-use super::record::{RECORD_BYTES, Record};
-use crate::decode::scratch::{Lane, Scratch, Span};
+use super::record::{RECORD_BYTES, Record, Source};
+use crate::decode::scratch::{Full, Lane, Scratch};
 use crate::json::{string_len, value_len};
 
 /// Flash matters more than speed on the small targets.
@@ -26,15 +26,32 @@ pub(in crate::decode) struct Template {
     len: u16,
     count: u8,
     /// In order: a string, a number, or a run of spaces that may be empty.
-    holes: [(u16, u16); MOST_HOLES],
+    holes: [Source; MOST_HOLES],
+    /// How many of the holes are captured values, and the last that was learned.
+    varying: u8,
+    last_varying: Source,
     seen: u64,
     /// What was captured depends on the state of the turn.
     has_asked: bool,
 }
 
+/// How an event fits the template.
+pub(in crate::decode) struct Fit {
+    pub(in crate::decode) len: usize,
+    /// How much longer it is, up to the end of each hole.
+    shifts: [u32; MOST_HOLES],
+}
+
 impl Template {
-    pub(in crate::decode) const NONE: Self =
-        Self { len: 0, count: 0, holes: [(0, 0); MOST_HOLES], seen: 0, has_asked: false };
+    pub(in crate::decode) const NONE: Self = Self {
+        len: 0,
+        count: 0,
+        holes: [(0, 0); MOST_HOLES],
+        varying: 0,
+        last_varying: (0, 0),
+        seen: 0,
+        has_asked: false,
+    };
 
     /// Takes the event that has just been scanned, if there is room.
     pub(super) fn remember(
@@ -47,7 +64,7 @@ impl Template {
         *self = Self { len: json.len() as u16, seen, has_asked, ..Self::NONE };
         scratch.truncate(Lane::MEMO, 0);
         let records = scratch.all(Lane::RECORDS);
-        let is_whole = has_room(scratch, json.len() + records.len as usize)
+        let is_whole = has_room(scratch, json.len())
             && scratch.push(Lane::MEMO, json).is_ok()
             && scratch.push_span(Lane::MEMO, records).is_ok();
         if !is_whole {
@@ -63,51 +80,68 @@ impl Template {
         }
     }
 
-    /// If `input` begins with an event of the same shape, makes its records, and gives its length
-    /// and its fields.
+    /// How the event that `input` begins with fits the template, if it does.
     #[inline]
-    pub(super) fn apply(
-        &mut self,
-        scratch: &mut Scratch<'_>,
-        input: &[u8],
-    ) -> Option<(usize, u64)> {
-        let records = scratch.since(Lane::MEMO, self.len.into());
-        let old = scratch.get(Span::new(Lane::MEMO, 0, self.len.into()));
-        scratch.len(Lane::MEMO).checked_sub(1)?;
-        // How much longer the new event is, up to the end of each hole.
+    pub(in crate::decode) fn fit(&mut self, scratch: &Scratch<'_>, input: &[u8]) -> Option<Fit> {
+        let old = scratch.get(scratch.all(Lane::MEMO)).get(..self.len.into());
+        let old = old.filter(|old| IS_USED && !old.is_empty())?;
         let mut shifts = [0; MOST_HOLES];
-        let (mut passed, mut from, mut at) = (0, 0, 0);
-        let len = loop {
+        let (mut passed, mut from, mut rest) = (0, 0, input);
+        loop {
             let hole = self.holes().get(passed).map(|&(start, end)| start.into()..end.into());
             let same = old.get(from..hole.as_ref().map_or(old.len(), |hole| hole.start))?;
-            if !input.get(at..)?.starts_with(same) {
-                self.learn(scratch, passed, from, same, input.get(at..)?)?;
+            let Some(after) = rest.strip_prefix(same) else {
+                self.learn(scratch, passed, from, same, rest)?;
                 continue;
-            }
-            at += same.len();
-            let Some(hole) = hole else { break at };
-            at += filling_len(*old.get(hole.start)?, input.get(at..)?)?;
-            *shifts.get_mut(passed)? = (at as u32).wrapping_sub(hole.end as u32);
+            };
+            let Some(hole) = hole else {
+                let len = input.len() - after.len();
+                return has_room(scratch, len).then_some(Fit { len, shifts });
+            };
+            rest = after.get(filling_len(*old.get(hole.start)?, after)?..)?;
+            *shifts.get_mut(passed)? = (input.len() - rest.len()).wrapping_sub(hole.end) as u32;
             (passed, from) = (passed + 1, hole.end);
-        };
-
-        has_room(scratch, len + records.len as usize).then_some(())?;
-        scratch.push(Lane::EVENT, input.get(..len)?).ok()?;
-        let moved = |place: u16| {
-            let before = self.holes().iter().zip(shifts).take_while(|(hole, _)| hole.0 < place);
-            u32::from(place).wrapping_add(before.last().map_or(0, |(_, shift)| shift))
-        };
-        for position in 0..records.len / RECORD_BYTES {
-            let mut record = self.record(scratch, position);
-            let (start, end) = (moved(record.source.0), moved(record.source.1));
-            record.raw = Span::new(Lane::EVENT, start, end.wrapping_sub(start));
-            scratch.push_words(Lane::RECORDS, &record.words()).ok()?;
         }
-        Some((len, self.seen))
+    }
+
+    /// Where a value of the template lies in an event that fits.
+    #[inline]
+    pub(in crate::decode) fn moved(&self, fit: &Fit, (start, end): Source) -> Range<usize> {
+        let mut moved = (start.into(), end.into());
+        for (&(hole, _), &shift) in self.holes().iter().zip(&fit.shifts) {
+            let shifted = |place: u16, so_far| {
+                if hole < place { u32::from(place).wrapping_add(shift) } else { so_far }
+            };
+            moved = (shifted(start, moved.0), shifted(end, moved.1));
+        }
+        moved.0 as usize..moved.1 as usize
+    }
+
+    /// Whether no other captured value than this one has been seen to vary.
+    #[inline]
+    pub(in crate::decode) fn varies_only_in(&self, source: Source) -> bool {
+        self.varying == 0 || (self.varying == 1 && self.last_varying == source)
+    }
+
+    /// Makes the records of an event that fits, and gives its fields.
+    pub(super) fn fill(
+        &self,
+        scratch: &mut Scratch<'_>,
+        fit: &Fit,
+        input: &[u8],
+    ) -> Result<u64, Full> {
+        let records = scratch.since(Lane::MEMO, self.len.into());
+        scratch.push(Lane::EVENT, input.get(..fit.len).unwrap_or_default())?;
+        scratch.push_span(Lane::RECORDS, records)?;
+        for at in (0..records.len / RECORD_BYTES).map(|position| position * RECORD_BYTES) {
+            let moved = self.moved(fit, Record::read(scratch, at).source);
+            Record::set_raw(scratch, at, moved.start as u32, moved.len() as u32);
+        }
+        Ok(self.seen)
     }
 
     #[inline]
-    fn holes(&self) -> &[(u16, u16)] {
+    fn holes(&self) -> &[Source] {
         self.holes.get(..self.count.into()).unwrap_or_default()
     }
 
@@ -131,9 +165,12 @@ impl Template {
         let mut hole = ((from + hole.start) as u16, (from + hole.end) as u16);
         let count = scratch.since(Lane::MEMO, self.len.into()).len / RECORD_BYTES;
         let mut records = (0..count).map(|position| self.record(scratch, position));
+        let record = records.find(|record| record.source == hole);
         // An empty hole that is there already has not helped.
-        let is_new = !self.holes().contains(&hole);
-        (is_new && records.all(|record| record.source != hole || record.may_vary)).then_some(())?;
+        (!self.holes().contains(&hole) && record.is_none_or(|it| it.may_vary)).then_some(())?;
+        if record.is_some() {
+            (self.varying, self.last_varying) = (self.varying.saturating_add(1), hole);
+        }
         for place in self.holes.get_mut(passed..=self.count.into())? {
             core::mem::swap(place, &mut hole);
         }
@@ -145,7 +182,7 @@ impl Template {
 /// An event that is read this way takes more room, and that must never be what fills the buffer.
 #[inline]
 fn has_room(scratch: &Scratch<'_>, bytes: usize) -> bool {
-    scratch.free() >= 16 * bytes + 1024 + 2 * scratch.len(Lane::NOTES) as usize
+    scratch.free() >= 4 * (bytes + scratch.len(Lane::MEMO) as usize) + 1024
 }
 
 /// The length of what fills a hole whose first byte was `first`.
@@ -155,7 +192,12 @@ fn filling_len(first: u8, new: &[u8]) -> Option<usize> {
         // An empty string is absent, which is another shape.
         (b'"', b'"') => string_len(new).filter(|&len| len > 2),
         (b'-' | b'0'..=b'9', b'-' | b'0'..=b'9') => {
-            value_len(new.get(..NUMBER_BYTES).unwrap_or(new))
+            let near = new.get(..NUMBER_BYTES).unwrap_or(new);
+            let digits = near.iter().take_while(|byte| byte.is_ascii_digit()).count();
+            match (near.first(), near.get(digits)) {
+                (Some(b'1'..=b'9'), Some(b',' | b'}')) => Some(digits),
+                _ => value_len(near),
+            }
         }
         (b' ' | b'}', _) => Some(new.iter().take_while(|&&byte| byte == b' ').count()),
         _ => None,
@@ -165,11 +207,15 @@ fn filling_len(first: u8, new: &[u8]) -> Option<usize> {
 /// The string, number or spaces before a `}` in which `old` first differs from `new`.
 /// `old` is a part of valid JSON that begins and ends outside any string.
 fn hole_at(old: &[u8], new: &[u8]) -> Option<Range<usize>> {
-    let differs = old.iter().zip(new).position(|(old, new)| old != new)?;
-    let run = |bytes: &mut dyn Iterator<Item = &u8>, of: &[u8]| {
-        bytes.take_while(|it| of.contains(it)).count()
-    };
-    let mut outside = 0;
+    let same_words =
+        old.as_chunks::<8>().0.iter().zip(new.as_chunks().0).take_while(|(a, b)| a == b);
+    let near = 8 * same_words.count();
+    let differs = near + old.get(near..)?.iter().zip(new.get(near..)?).position(|(a, b)| a != b)?;
+    // Up to the first escape, each quote begins or ends a string.
+    let same = old.get(..differs)?;
+    let plain = same.get(..memchr::memchr(b'\\', same).unwrap_or(differs))?;
+    let is_inside = plain.iter().fold(0, |odd, &byte| odd ^ u8::from(byte == b'"')) == 1;
+    let mut outside = if is_inside { memchr::memrchr(b'"', plain)? } else { plain.len() };
     while let Some(quote) = old.get(outside..differs)?.iter().position(|&byte| byte == b'"') {
         let start = outside + quote;
         outside = start + string_len(old.get(start..)?)?;
@@ -178,6 +224,9 @@ fn hole_at(old: &[u8], new: &[u8]) -> Option<Range<usize>> {
             return (!is_key && outside - start > 2).then_some(start..outside);
         }
     }
+    let run = |bytes: &mut dyn Iterator<Item = &u8>, of: &[u8]| {
+        bytes.take_while(|byte| of.iter().any(|it| it == *byte)).count()
+    };
     let (before, after) = old.split_at_checked(differs)?;
     let is_space = after.starts_with(b" ") || new.get(differs) == Some(&b' ');
     let of: &[u8] = if is_space { b" " } else { b"0123456789+-.eE" };

@@ -1,6 +1,6 @@
 //! The table of blocks that later events may refer to.
 
-use super::{Halt, Progress, Turn};
+use super::{Effect, Halt, Progress, Turn};
 use crate::block::Kind;
 use crate::decode::Keep;
 use crate::decode::queue::KINDS;
@@ -36,7 +36,7 @@ impl Flags {
 /// A copy of one row of the table. [`Turn::save`] writes it back.
 #[derive(Clone, Copy, Debug)]
 pub(in crate::decode) struct Block {
-    at: u32,
+    pub(super) at: u32,
     pub(in crate::decode) kind: Kind,
     flags: u8,
     pub(super) high: u16,
@@ -78,7 +78,7 @@ impl Block {
     }
 
     #[inline]
-    fn read(scratch: &Scratch<'_>, at: u32) -> Self {
+    pub(super) fn read(scratch: &Scratch<'_>, at: u32) -> Self {
         Self::from_words(at, scratch.words(Lane::BLOCKS, at))
     }
 
@@ -192,7 +192,7 @@ impl Turn<'_> {
         if at >= (MOST_BLOCKS + 2 * REMEMBERED) * BLOCK_BYTES {
             return Err(self.fail(Code::LIMIT_EXCEEDED, "more than 4,096 blocks are open at once"));
         }
-        self.ledger.has_changed = true;
+        self.ledger.effect = Effect::Changed;
         let progress = &mut self.ledger.progress;
         progress.keys_repeat |= (1..=progress.highest_key).contains(&index_key);
         progress.highest_key = progress.highest_key.max(index_key);
@@ -220,7 +220,7 @@ impl Turn<'_> {
             self.scratch.push_words(Lane::UNDO, &row)?;
         }
         self.scratch.set_words(Lane::BLOCKS, block.at, &new);
-        self.ledger.has_changed = true;
+        self.ledger.effect = Effect::Changed;
         Ok(())
     }
 

@@ -1,6 +1,6 @@
 //! A block's life: its start, its deltas and its end.
 
-use super::{Block, Flags, Halt, Note, Turn};
+use super::{Block, Flags, Halt, Note, SoleDelta, Turn};
 use crate::block::{BlockType, Kind};
 use crate::decode::Keep;
 use crate::decode::queue::{Op, Queued};
@@ -36,7 +36,22 @@ impl Turn<'_> {
         if value.cut && block.is(Flags::KEPT) {
             return Err(self.contradiction());
         }
+        self.ledger.effect.add(Some(SoleDelta { source: value.source, block: block.at }));
         self.add_raw(block, value.raw)
+    }
+
+    /// Does again what an earlier event did, with another value. The scratch must have room.
+    #[inline]
+    pub(in crate::decode) fn repeat(&mut self, delta: SoleDelta, value: &[u8]) -> Result<(), Halt> {
+        let mut block = Block::read(&self.scratch, delta.block);
+        if !block.is(Flags::KEPT) {
+            return Ok(());
+        }
+        self.scratch.truncate(Lane::EVENT, 0);
+        self.scratch.push(Lane::EVENT, value)?;
+        let text = self.spell_delta(&mut block, self.scratch.all(Lane::EVENT))?;
+        self.scratch.truncate(Lane::UNDO, 0);
+        if text.is_empty() { Ok(()) } else { self.queue(Op::Delta, &block, text) }
     }
 
     /// Adds text to the latest open block of a kind.
@@ -49,24 +64,23 @@ impl Turn<'_> {
         self.add(&mut block, text)
     }
 
-    #[inline]
-    pub(in crate::decode) fn add_raw(&mut self, block: &mut Block, raw: Span) -> Result<(), Halt> {
-        let is_plain = |byte: &u8| (*byte != b'\\') & byte.is_ascii();
-        let text = match self.scratch.get(raw) {
-            _ if !block.is(Flags::KEPT) => Span::EMPTY,
-            bytes @ [b'"', ..] if block.high == 0 && bytes.iter().all(is_plain) => raw.inside(),
-            _ => self.spell_delta(block, raw)?,
-        };
-        self.add_text(block, text)
+    fn add_raw(&mut self, block: &mut Block, raw: Span) -> Result<(), Halt> {
+        let text = if block.is(Flags::KEPT) { self.spell_delta(block, raw)? } else { Span::EMPTY };
+        self.extend(block, text)
     }
 
     /// Adds text that is ready to be handed out.
-    #[inline]
     pub(in crate::decode) fn add_text(
         &mut self,
         block: &mut Block,
         text: Span,
     ) -> Result<(), Halt> {
+        self.ledger.effect.add(None);
+        self.extend(block, text)
+    }
+
+    #[inline]
+    fn extend(&mut self, block: &mut Block, text: Span) -> Result<(), Halt> {
         self.ledger.progress.settled = false;
         if !block.is(Flags::HAS_CONTENT) {
             block.set(Flags::HAS_CONTENT, true);
@@ -167,7 +181,18 @@ impl Turn<'_> {
         self.queue(Op::EndAsStreamed, block, Span::EMPTY)
     }
 
+    #[inline]
     fn spell_delta(&mut self, block: &mut Block, raw: Span) -> Result<Span, Halt> {
+        let is_plain = |byte: &u8| (*byte != b'\\') & byte.is_ascii();
+        match self.scratch.get(raw) {
+            [b'"', text @ .., _] if block.high == 0 && text.iter().all(is_plain) => {
+                Ok(raw.inside())
+            }
+            _ => self.unescape_delta(block, raw),
+        }
+    }
+
+    fn unescape_delta(&mut self, block: &mut Block, raw: Span) -> Result<Span, Halt> {
         let (start, high) = (self.scratch.len(Lane::OUT), block.high);
         if self.scratch.is_string(raw) {
             self.scratch.unescape(Lane::OUT, raw.inside(), &mut block.high)?;
@@ -192,5 +217,6 @@ impl Turn<'_> {
 /// Whether a provider's type name can be that of an opaque block.
 fn is_opaque_name(name: &[u8]) -> bool {
     let is_opaque = |name| BlockType::new(name).kind() == Kind::Opaque;
-    !name.is_empty() && name.is_ascii() && core::str::from_utf8(name).is_ok_and(is_opaque)
+    let is_plain = |byte: &u8| byte.is_ascii_graphic() && !matches!(byte, b'"' | b'\\');
+    !name.is_empty() && name.iter().all(is_plain) && core::str::from_utf8(name).is_ok_and(is_opaque)
 }

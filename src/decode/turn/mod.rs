@@ -15,6 +15,7 @@ pub(super) use notes::Note;
 pub(super) use response::Counts;
 
 use super::Keep;
+use super::read::Source;
 use super::report::Report;
 use super::scratch::{Full, Lane, Scratch, Span};
 use crate::failure::Code;
@@ -63,13 +64,46 @@ pub(super) struct Progress {
     pub(super) is_bare: bool,
 }
 
+/// What the present event has done to the blocks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Effect {
+    None,
+    Delta(SoleDelta),
+    SeveralDeltas,
+    /// The table of blocks has changed.
+    Changed,
+}
+
+/// A value of the event that was added to a block.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct SoleDelta {
+    pub(super) source: Source,
+    /// Where the block lies in the table.
+    block: u32,
+}
+
+impl Effect {
+    pub(super) fn sole_delta(self) -> Option<SoleDelta> {
+        if let Self::Delta(delta) = self { Some(delta) } else { None }
+    }
+
+    /// `delta` is `None` for text that is not one value of the event.
+    #[inline]
+    fn add(&mut self, delta: Option<SoleDelta>) {
+        *self = match (*self, delta) {
+            (Self::None, Some(delta)) => Self::Delta(delta),
+            (Self::Changed, _) => Self::Changed,
+            _ => Self::SeveralDeltas,
+        };
+    }
+}
+
 /// The state that outlasts an event, beside the scratch.
 #[derive(Clone, Debug)]
 pub(super) struct Ledger {
     pub(super) keep: Keep,
     pub(super) progress: Progress,
-    /// The table of blocks has changed since this was last cleared.
-    pub(super) has_changed: bool,
+    pub(super) effect: Effect,
     pub(super) counts: Counts,
     pub(super) report: Report,
 }
@@ -94,7 +128,7 @@ impl Ledger {
             marker: false,
             is_bare: false,
         },
-        has_changed: false,
+        effect: Effect::None,
         counts: Counts::NONE,
         report: Report::EMPTY,
     };
@@ -119,6 +153,7 @@ impl Turn<'_> {
             [entries, Lane::NOTES, places, Lane::PATHS, Lane::BLOCKS, Lane::QUEUE, Lane::OUT]
         };
         let (progress, lens) = (self.ledger.progress, GROWING.map(|lane| self.scratch.len(lane)));
+        self.ledger.effect = Effect::None;
         let result = read(self);
         if let Err(Halt::Full) = result {
             self.undo_blocks();

@@ -4,7 +4,7 @@
 use super::{Block, Flags, Halt, Turn};
 use crate::block::Kind;
 use crate::decode::Keep;
-use crate::decode::read::Record;
+use crate::decode::read::{Field, Group, Record};
 use crate::decode::scratch::{Full, Lane, Span};
 use crate::json::Validator;
 
@@ -49,7 +49,7 @@ enum Join {
     Elements,
 }
 
-const MEMBERS: [(Note, Join, &str); 18] = [
+static MEMBERS: [(Note, Join, &str); 18] = [
     (Note::Type, Join::Last, "type"),
     (Note::ProviderType, Join::Last, "providerType"),
     (Note::Incomplete, Join::Last, "incomplete"),
@@ -140,19 +140,32 @@ impl Turn<'_> {
             return Ok(());
         }
         let at = self.begin_note(Note::Base)?;
-        match block.kind {
-            Kind::Opaque if less == 0 => self.scratch.copy(Lane::NOTES, object.raw)?,
-            _ => self.scratch.copy_less(Lane::NOTES, object, less)?,
-        }
+        self.scratch.copy_less(Lane::NOTES, object, less)?;
         self.end_note(block, at)
     }
 
-    /// Drops all notes but those of an opaque block's type, as a final snapshot has come.
-    pub(in crate::decode) fn restart_notes(&mut self, block: &mut Block) -> Result<(), Halt> {
-        let kept = [Note::Type, Note::ProviderType, Note::Snapshot];
-        let kept = kept.map(|note| (note, self.last_note(block, note)));
+    /// Makes the provider's object, which is of the type that `keys` give, all of an opaque block.
+    pub(in crate::decode) fn note_opaque(
+        &mut self,
+        block: &mut Block,
+        object: Record,
+        keys: Group,
+    ) -> Result<(), Halt> {
+        if object.cut || !block.is(Flags::KEPT) {
+            return Ok(());
+        }
+        let own = keys.get(&self.scratch, Field::TYPE).map_or(Span::EMPTY, |name| name.raw);
+        let is_named = self.scratch.get(own.inside()) == self.scratch.get(block.name);
+        let provider_type = self.last_note(block, Note::ProviderType);
         block.notes = (0, 0);
-        kept.iter().try_for_each(|&(note, raw)| self.note_any(block, note, raw))
+        if !(is_named && self.scratch.is_string(own)) {
+            let start = self.literal(b"\"")?.start;
+            self.scratch.push_span(Lane::OUT, block.name)?;
+            self.literal(b"\"")?;
+            self.note(block, Note::Type, self.scratch.since(Lane::OUT, start))?;
+            self.note_any(block, Note::ProviderType, provider_type)?;
+        }
+        self.note(block, Note::Base, object.raw)
     }
 
     pub(in crate::decode) fn last_note(&self, block: &Block, note: Note) -> Option<Span> {
@@ -202,15 +215,19 @@ impl Turn<'_> {
     /// Writes the base with the other notes applied.
     pub(super) fn write_noted(&mut self, block: &Block, lane: Lane) -> Result<(), Full> {
         let base = self.last_note(block, Note::Base).unwrap_or(Span::EMPTY);
+        let mut notes = Notes { next: block.notes.0, last: block.notes.1 };
+        let sorts = core::iter::from_fn(|| self.step(&mut notes))
+            .fold(0_u32, |set, (it, _)| set | 1 << (it % 32));
+        if sorts & !(1 << Note::Snapshot as u32) == 1 << Note::Base as u32 {
+            return self.scratch.push_span(lane, base);
+        }
         self.scratch.push(lane, b"{")?;
-        let mut written = heapless::Vec::<&str, { MEMBERS.len() }, u8>::new();
-        for (note, join, key) in MEMBERS {
-            let Some(last) = self.last_note(block, note) else { continue };
-            let as_json = note == Note::InputJson && self.write_input(block, lane)?;
-            let _ = written.push(if as_json { "input" } else { key });
-            if as_json {
-                continue;
-            }
+        let has_input =
+            sorts >> Note::InputJson as u32 & 1 == 1 && self.write_input(block, lane)?;
+        let is_noted =
+            |note: Note| sorts >> note as u32 & 1 == 1 && !(has_input && note == Note::InputJson);
+        for &(note, join, key) in MEMBERS.iter().filter(|(note, ..)| is_noted(*note)) {
+            let last = self.last_note(block, note).unwrap_or(Span::EMPTY);
             let in_base = self.scratch.members(base).filter(|it| self.scratch.spells(it.key, key));
             let start = in_base.last().map(|member| member.value);
             self.scratch.push_key(lane, key)?;
@@ -222,7 +239,9 @@ impl Turn<'_> {
         }
         let mut rest = base;
         while let Some(member) = self.scratch.next_member(&mut rest) {
-            if !written.iter().any(|key| self.scratch.spells(member.key, key)) {
+            let is_key = |key| self.scratch.spells(member.key, key);
+            let is_written = MEMBERS.iter().any(|&(note, _, key)| is_noted(note) && is_key(key));
+            if !(is_written || (has_input && is_key("input"))) {
                 self.scratch.push_member(lane, member)?;
             }
         }
@@ -290,13 +309,15 @@ impl Turn<'_> {
     }
 
     fn next_note(&self, notes: &mut Notes, wanted: Note) -> Option<Span> {
-        loop {
-            let at = notes.next.checked_sub(1)?;
-            let [next, len, note] = self.scratch.words(Lane::NOTES, at);
-            notes.next = if notes.next == notes.last { 0 } else { next };
-            if note == wanted as u32 {
-                return Some(Span::new(Lane::NOTES, at + HEADER_BYTES, len));
-            }
-        }
+        core::iter::from_fn(|| self.step(notes))
+            .find(|(note, _)| *note == wanted as u32)
+            .map(|(_, raw)| raw)
+    }
+
+    fn step(&self, notes: &mut Notes) -> Option<(u32, Span)> {
+        let at = notes.next.checked_sub(1)?;
+        let [next, len, note] = self.scratch.words(Lane::NOTES, at);
+        notes.next = if notes.next == notes.last { 0 } else { next };
+        Some((note, Span::new(Lane::NOTES, at + HEADER_BYTES, len)))
     }
 }

@@ -4,6 +4,7 @@ use super::Turn;
 use crate::decode::read::{Field, Group};
 use crate::decode::scratch::{Full, Lane, Span};
 use crate::decode::{Format, Keep};
+use crate::digest::Digest;
 use crate::json::Number;
 
 const COUNT_FIELDS: [Field; 6] = [
@@ -14,7 +15,8 @@ const COUNT_FIELDS: [Field; 6] = [
     Field::THOUGHTS,
     Field::AUXILIARY,
 ];
-/// Merging compares every member with every other, so larger usage is replaced and not merged.
+/// Usage that is larger than this is replaced and not merged, so that merging takes bounded time.
+const MERGED_MEMBERS: usize = 32;
 const MERGED_BYTES: u32 = 4096;
 
 /// The latest token counts, as the provider gave them.
@@ -85,7 +87,7 @@ impl Turn<'_> {
         let sent = event.get(&self.scratch, Field::USAGE).filter(|it| !it.cut && it.raw.len > 2);
         let Some(mut usage) = sent.map(|usage| usage.raw) else { return Ok(()) };
         let old = self.scratch.all(Lane::USAGE);
-        if merge && !old.is_empty() && old.len.max(usage.len) <= MERGED_BYTES {
+        if merge && !old.is_empty() && old.len <= MERGED_BYTES {
             usage = self.merge(old, usage)?;
         }
         self.scratch.replace(Lane::USAGE, usage)
@@ -160,17 +162,22 @@ impl Turn<'_> {
 
     /// Writes an object with the members of both. Those of `new` win, unless they are `null`.
     fn merge(&mut self, old: Span, new: Span) -> Result<Span, Full> {
-        let start = self.scratch.len(Lane::OUT);
+        let (start, mut keys) =
+            (self.scratch.len(Lane::OUT), heapless::Vec::<u32, MERGED_MEMBERS, u8>::new());
         self.scratch.push(Lane::OUT, b"{")?;
-        for (object, other, is_new) in [(old, new, false), (new, old, true)] {
-            let mut rest = object;
-            while let Some(member) = self.scratch.next_member(&mut rest) {
-                let scratch = &self.scratch;
-                let rival = scratch
-                    .members(other)
-                    .find(|it| scratch.get(it.key) == scratch.get(member.key));
-                let newer = if is_new { rival.and(Some(member)) } else { rival };
-                if newer.is_none_or(|newer| (scratch.get(newer.value) != b"null") == is_new) {
+        let mut has_null = false;
+        for (mut rest, takes_null) in [(new, false), (old, true), (new, true)] {
+            let is_second_look = takes_null && rest == new;
+            while let Some(member) =
+                self.scratch.next_member(&mut rest).filter(|_| has_null || !is_second_look)
+            {
+                let key = Digest::fingerprint(&self.scratch.get(member.key)) as u32;
+                if !takes_null && self.scratch.get(member.value) == b"null" {
+                    has_null = true;
+                } else if !keys.contains(&key) {
+                    if keys.push(key).is_err() {
+                        return Ok(new);
+                    }
                     self.scratch.push_member(Lane::OUT, member)?;
                 }
             }
