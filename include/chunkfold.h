@@ -80,7 +80,7 @@
 #define CHUNKFOLD_VERSION 1
 
 // The `max_scratch` with which a meter is never full.
-#define CHUNKFOLD_METER_BYTES 896
+#define CHUNKFOLD_METER_BYTES 768
 
 // A buffer of this size has room for any code that `chunkfold_classify` gives.
 #define CHUNKFOLD_CLASSIFIED_CODE_SIZE 64

@@ -27,7 +27,7 @@ impl Keep {
     pub const ALL: Self = Self(31);
 
     /// The buffer with which a meter is never full. With it, a decoder takes at most 2 KB.
-    pub const METER_BYTES: usize = 896;
+    pub const METER_BYTES: usize = 768;
 
     /// `|`, for constants.
     #[must_use]

@@ -196,6 +196,7 @@ impl Machine {
     }
 
     #[cold]
+    #[inline(never)]
     fn last_chunk<'a>(&'a self, bytes: &'a [u8], follows_queue: bool) -> Chunk<'a> {
         if let Some(usage) = self.usage().filter(|_| follows_queue && self.ends_with_usage()) {
             return Chunk::Usage(usage);
@@ -429,6 +430,7 @@ impl Reader {
 
     /// Classifies the provider's error.
     #[cold]
+    #[inline(never)]
     fn error(&self, turn: &mut Turn<'_>) -> Halt {
         let event = self.projector.event(&turn.scratch);
         let has_words = event.may_have(Field::ERROR_PARTS) && self.framer.has_json();
@@ -443,6 +445,7 @@ impl Reader {
 
     /// An error that cannot be read in full is still that error.
     #[cold]
+    #[inline(never)]
     fn broken(&self, format: Format, turn: &mut Turn<'_>, why: &str) -> Halt {
         if !format.is_dialect() {
             return turn.malformed(why);
@@ -487,6 +490,7 @@ impl Reader {
 
     /// Ends with the failure that the report holds.
     #[cold]
+    #[inline(never)]
     fn fail(&mut self, format: Format, ledger: &mut Ledger) {
         self.phase = if format.is_chunks() {
             let line = Numbered::new("line ", self.framer.event_line());

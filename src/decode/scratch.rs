@@ -126,7 +126,11 @@ impl Lanes {
     #[inline]
     pub(super) fn words<const N: usize>(&self, bytes: &[u8], lane: Lane, at: u32) -> [u32; N] {
         let (words, _) = self.get(bytes, Span::new(lane, at, 4 * N as u32)).as_chunks();
-        words.first_chunk().map_or([0; N], |words: &[_; N]| words.map(u32::from_le_bytes))
+        let mut read = [0; N];
+        if let Some(words) = words.first_chunk::<N>() {
+            read.iter_mut().zip(words).for_each(|(word, bytes)| *word = u32::from_le_bytes(*bytes));
+        }
+        read
     }
 
     /// Packs the lanes into `to`, which must hold what is [`used`](Self::used).
@@ -222,6 +226,16 @@ impl<'a> Scratch<'a> {
         shift(self.bytes, from, at, span.len as usize).ok_or(Full)
     }
 
+    /// Copies bytes to another place in their lane.
+    pub(super) fn move_within(&mut self, span: Span, to: u32) {
+        shift(
+            self.get_mut(self.all(span.lane)),
+            span.start as usize,
+            to as usize,
+            span.len as usize,
+        );
+    }
+
     /// Makes the lane a copy of bytes from another, or leaves it as it is.
     pub(super) fn replace(&mut self, lane: Lane, span: Span) -> Result<(), Full> {
         self.extend(lane, span.len.saturating_sub(self.len(lane)) as usize)?;
@@ -265,6 +279,7 @@ impl<'a> Scratch<'a> {
 
     /// Gives the lane `extra` bytes and half of the rest. The other half is shared evenly.
     #[cold]
+    #[inline(never)]
     fn repack(&mut self, lane: Lane, extra: usize) -> Result<(), Full> {
         let mut spare = self.free().checked_sub(extra).ok_or(Full)?;
         match spare.checked_sub(self.len(Lane::MEMO) as usize) {

@@ -72,7 +72,7 @@ pub const CHUNKFOLD_KEEP_OPAQUE: chunkfold_keep = 16;
 pub const CHUNKFOLD_KEEP_ALL: chunkfold_keep = 0xffff;
 
 /// The `max_scratch` with which a meter is never full.
-pub const CHUNKFOLD_METER_BYTES: usize = 896;
+pub const CHUNKFOLD_METER_BYTES: usize = 768;
 const _: () = assert!(CHUNKFOLD_METER_BYTES == Keep::METER_BYTES);
 
 pub(crate) fn keep_of(flags: chunkfold_keep) -> Result<Keep> {

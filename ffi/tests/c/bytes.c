@@ -16,6 +16,7 @@ static chunkfold_decoder *new_decoder(size_t scratch) {
   OK(chunkfold_format_from_name(S("openai-chat"), &config.format));
   OK(chunkfold_decoder_size(&config, &size));
   CHECK(size <= CHUNKFOLD_DECODER_SIZE(scratch));
+  CHECK(scratch != CHUNKFOLD_METER_BYTES || size <= 2048);
   OK(chunkfold_decoder_init(malloc(size), size, CHUNKFOLD_VERSION, &config, &decoder));
   return decoder;
 }

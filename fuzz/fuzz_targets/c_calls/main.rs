@@ -25,7 +25,7 @@ unsafe fn run(data: &[u8]) -> Result<()> {
         format: number as u32 + 1,
         max_bytes: *calls.choose(&[4096, 0, 1, 40, 300])?,
         max_blocks: *calls.choose(&[32, 0, 1, 3])?,
-        max_scratch: *calls.choose(&[8192, 0, 100, 896])?,
+        max_scratch: *calls.choose(&[8192, 0, 100, 768])?,
         ..caller::blank()
     };
     let Wild(chunks) = Unstructured::new(content).arbitrary()?;

@@ -7,7 +7,7 @@ use crate::decode::read::{
     CODE, DETAIL, ERROR, EVENT_TYPE, Event, Field, Group, MESSAGE, Need, OTHER, Record, Row, TYPE,
     fields,
 };
-use crate::decode::scratch::Lane;
+use crate::decode::scratch::{Lane, Span};
 use crate::decode::turn::{Block, Counts, Flags, Halt, Ledger, Note, Reason, Turn};
 use crate::usage::Usage;
 
@@ -153,6 +153,8 @@ fn read(turn: &mut Turn<'_>, event: Group) -> Result<(), Halt> {
     turn.stop(event.get(&turn.scratch, Field::REASON), REASONS)
 }
 
+// The rarer steps are never inlined, so that their frames are not on the stack at once.
+
 /// The order here, and not that of the keys, is the order of new blocks.
 fn read_delta(turn: &mut Turn<'_>, delta: Group, is_whole: bool) -> Result<(), Halt> {
     let reasoning = |field| delta.string(&turn.scratch, field);
@@ -167,7 +169,11 @@ fn read_delta(turn: &mut Turn<'_>, delta: Group, is_whole: bool) -> Result<(), H
     while let Some(text) = rest.next(&turn.scratch, Field::TEXT) {
         turn.add_prose(Kind::Text, text)?;
     }
-    if delta.may_have(REFUSAL.bit() | PART.bit() | ANNOTATION.bit() | EXTRA.bit()) {
+    let mut rest = delta;
+    while let Some(part) = rest.next(&turn.scratch, PART) {
+        read_part(turn, part, delta.inside(part))?;
+    }
+    if delta.may_have(REFUSAL.bit() | ANNOTATION.bit() | EXTRA.bit()) {
         read_rarities(turn, delta)?;
     }
     let mut rest = delta;
@@ -179,72 +185,89 @@ fn read_delta(turn: &mut Turn<'_>, delta: Group, is_whole: bool) -> Result<(), H
 
 /// Each detail is a block of its own, so that each keeps its signature.
 /// `plain` is the same text under another key, which takes the place of the details' own.
+#[inline(never)]
 fn read_details(turn: &mut Turn<'_>, delta: Group, plain: &mut Option<Record>) -> Result<(), Halt> {
     let (mut rest, has_plain) = (delta, plain.is_some());
     while let Some(record) = rest.next(&turn.scratch, REASONING_DETAIL) {
-        let (detail, scratch) = (delta.inside(record), &turn.scratch);
-        let own_text = detail.string(scratch, THINKING);
-        let signature = detail.get(scratch, Field::SIGNATURE);
-        let is_encrypted = detail.has(scratch, ENCRYPTED);
-        if own_text.is_none() && signature.is_none() && !is_encrypted {
+        let detail = delta.inside(record);
+        let has_text = detail.string(&turn.scratch, THINKING).is_some();
+        if !has_text && !is_sealed(turn, detail) {
             continue;
         }
-        let keys = [Field::INDEX, Field::TYPE].map(|field| detail.key(scratch, field).unwrap_or(0));
-        if let Some(text) = plain.take_if(|_| own_text.is_none()) {
+        if let Some(text) = plain.take_if(|_| !has_text) {
             turn.add_prose(Kind::Reasoning, text)?;
         }
-
-        let mut block = turn.latest_or_open(Kind::Reasoning)?;
-        let is_another = block.is(DESCRIBED) && [block.id_key, block.other_key] != keys;
-        if is_another || block.is(SEALED) || (is_encrypted && block.is(Flags::STARTED)) {
-            turn.close(&mut block)?;
-            block = turn.open(Kind::Reasoning, 0)?;
+        if is_another_detail(turn, detail) {
+            turn.close_latest(Kind::Reasoning)?;
         }
-        turn.start(&mut block)?;
-        if let Some(text) = if has_plain { plain.take() } else { own_text } {
-            turn.add(&mut block, text)?;
+        describe_reasoning(turn, record, detail)?;
+        let text = if has_plain { plain.take() } else { detail.get(&turn.scratch, THINKING) };
+        if let Some(text) = text {
+            turn.add_prose(Kind::Reasoning, text)?;
         }
-        if !block.is(DESCRIBED) {
-            turn.note_base(&mut block, record, THINKING.bit())?;
-        }
-        turn.note_value(&mut block, Note::Signature, signature)?;
-        [block.id_key, block.other_key] = keys;
-        block.set(DESCRIBED, true);
-        block.set(SEALED, signature.is_some() || is_encrypted);
-        turn.save(&block)?;
-        if is_encrypted {
-            turn.close(&mut block)?;
+        if detail.has(&turn.scratch, ENCRYPTED) {
+            turn.close_latest(Kind::Reasoning)?;
         }
     }
     Ok(())
 }
 
-#[cold]
-fn read_rarities(turn: &mut Turn<'_>, delta: Group) -> Result<(), Halt> {
-    let mut rest = delta;
-    while let Some(part) = rest.next(&turn.scratch, PART) {
-        read_part(turn, part, delta.inside(part))?;
+fn is_sealed(turn: &Turn<'_>, detail: Group) -> bool {
+    detail.has(&turn.scratch, Field::SIGNATURE) || detail.has(&turn.scratch, ENCRYPTED)
+}
+
+fn detail_keys(turn: &Turn<'_>, detail: Group) -> (u64, u64) {
+    let key = |field| detail.key(&turn.scratch, field).unwrap_or(0);
+    (key(Field::INDEX), key(Field::TYPE))
+}
+
+/// Whether the detail cannot continue the open reasoning block.
+#[inline(never)]
+fn is_another_detail(turn: &Turn<'_>, detail: Group) -> bool {
+    turn.latest(Kind::Reasoning).is_some_and(|block| {
+        let is_other = (block.id_key, block.other_key) != detail_keys(turn, detail);
+        (block.is(DESCRIBED) && is_other)
+            || block.is(SEALED)
+            || detail.has(&turn.scratch, ENCRYPTED)
+    })
+}
+
+#[inline(never)]
+fn describe_reasoning(turn: &mut Turn<'_>, record: Record, detail: Group) -> Result<(), Halt> {
+    let mut block = turn.latest_or_open(Kind::Reasoning)?;
+    turn.start(&mut block)?;
+    if !block.is(DESCRIBED) {
+        turn.note_base(&mut block, record, THINKING.bit())?;
     }
+    turn.note_value(&mut block, Note::Signature, detail.get(&turn.scratch, Field::SIGNATURE))?;
+    (block.id_key, block.other_key) = detail_keys(turn, detail);
+    block.set(DESCRIBED, true);
+    block.set(SEALED, is_sealed(turn, detail));
+    turn.save(&block)
+}
+
+#[cold]
+#[inline(never)]
+fn read_rarities(turn: &mut Turn<'_>, delta: Group) -> Result<(), Halt> {
     if let Some(text) = delta.get(&turn.scratch, REFUSAL) {
         turn.add_prose(Kind::Text, text)?;
     }
     for (field, note) in [(ANNOTATION, Note::Annotations), (EXTRA, Note::ExtraContent)] {
         let mut rest = delta;
         while let Some(value) = rest.next(&turn.scratch, field) {
-            let mut block = turn.latest_or_open(Kind::Text)?;
-            turn.note_value(&mut block, note, Some(value))?;
+            note_on_prose(turn, Kind::Text, note, value)?;
         }
     }
     Ok(())
 }
 
+#[inline(never)]
 fn read_part(turn: &mut Turn<'_>, record: Record, part: Group) -> Result<(), Halt> {
     const PROSE: &[(&str, ())] = &[("text", ()), ("refusal", ()), ("thinking", ())];
     let part_type = part.get(&turn.scratch, Field::TYPE);
     if let Some(name) = part_type.filter(|name| turn.scratch.look_up(name.raw, PROSE).is_none()) {
-        let mut block = turn.open_opaque(0, Some(name.raw))?;
-        turn.note_opaque(&mut block, record, part)?;
-        return turn.close(&mut block);
+        open_opaque_part(turn, record, part, name.raw)?;
+        return turn.close_latest(Kind::Opaque);
     }
     for (field, kind) in [(THINKING, Kind::Reasoning), (PART_TEXT, Kind::Text)] {
         let mut rest = part;
@@ -253,62 +276,94 @@ fn read_part(turn: &mut Turn<'_>, record: Record, part: Group) -> Result<(), Hal
         }
     }
     if let Some(signature) = part.get(&turn.scratch, Field::SIGNATURE) {
-        let mut block = turn.latest_or_open(Kind::Reasoning)?;
-        turn.start(&mut block)?;
-        turn.note_value(&mut block, Note::Signature, Some(signature))?;
-        turn.close(&mut block)?;
+        note_on_prose(turn, Kind::Reasoning, Note::Signature, signature)?;
+        turn.close_latest(Kind::Reasoning)?;
     }
     Ok(())
 }
 
-fn read_call(turn: &mut Turn<'_>, record: Record, call: Group, is_whole: bool) -> Result<(), Halt> {
-    let scratch = &turn.scratch;
-    let [index, id, name] =
-        [Field::INDEX, Field::ID, Field::NAME].map(|field| call.key(scratch, field).unwrap_or(0));
-    let arguments = call.get(scratch, Field::ARGUMENTS);
-    let is_custom = call.is(scratch, Field::TYPE, "custom") || call.has(scratch, CUSTOM_INPUT);
-    let mut block = match continued_call(turn, index, id, name).filter(|_| !is_whole) {
-        Some(block) => block,
-        None if id == 0 && name == 0 && arguments.is_none() && !is_custom => return Ok(()),
-        None if is_custom => {
-            let name = turn.literal(b"\"custom\"")?;
-            turn.ledger.progress.needs_action = true;
-            turn.open_opaque(index, Some(name))?
-        }
-        None => turn.open(Kind::ToolCall, index)?,
-    };
-    if id != 0 || name != 0 || !block.is(IS_CALL) {
-        block.set(IS_CALL, true);
-        block.other_key = if name == 0 { block.other_key } else { name };
-        let name = call.get(&turn.scratch, Field::NAME);
-        let id_record = call.get(&turn.scratch, Field::ID);
-        if block.kind == Kind::ToolCall {
-            turn.identify(&mut block, id_record.map(|record| (record, id)), name)?;
-        } else {
-            turn.note_value(&mut block, Note::CustomName, name)?;
-            if block.id_key == 0 {
-                block.id_key = id;
-                turn.note_value(&mut block, Note::Id, id_record)?;
-            }
-            turn.save(&block)?;
-        }
+#[inline(never)]
+fn open_opaque_part(
+    turn: &mut Turn<'_>,
+    record: Record,
+    part: Group,
+    name: Span,
+) -> Result<(), Halt> {
+    let mut block = turn.open_opaque(0, Some(name))?;
+    turn.note_opaque(&mut block, record, part)
+}
+
+#[inline(never)]
+fn note_on_prose(turn: &mut Turn<'_>, kind: Kind, note: Note, value: Record) -> Result<(), Halt> {
+    let mut block = turn.latest_or_open(kind)?;
+    if note == Note::Signature {
+        turn.start(&mut block)?;
     }
+    turn.note_value(&mut block, note, Some(value))
+}
+
+#[inline(never)]
+fn read_call(turn: &mut Turn<'_>, record: Record, call: Group, is_whole: bool) -> Result<(), Halt> {
+    let continued = if is_whole { None } else { continued_call(turn, call) };
+    let Some(mut block) = continued.map_or_else(|| open_call(turn, call), |it| Ok(Some(it)))?
+    else {
+        return Ok(());
+    };
+    identify(turn, &mut block, call)?;
     if block.kind == Kind::Opaque {
         turn.start(&mut block)?;
         turn.note_value(&mut block, Note::CustomInput, call.get(&turn.scratch, CUSTOM_INPUT))?;
-    } else if let Some(arguments) = arguments {
+    } else if let Some(arguments) = call.get(&turn.scratch, Field::ARGUMENTS) {
         turn.add(&mut block, arguments)?;
     }
     if !block.is(DESCRIBED) && call.has(&turn.scratch, Field::OTHER) {
         block.set(DESCRIBED, true);
-        let known = [Field::INDEX, Field::ID, Field::TYPE, FUNCTION, CUSTOM];
-        turn.note_base(&mut block, record, Field::set(&known))?;
+        let known = &[Field::INDEX, Field::ID, Field::TYPE, FUNCTION, CUSTOM];
+        turn.note_base(&mut block, record, Field::set(known))?;
     }
     turn.note_value(&mut block, Note::ExtraContent, call.get(&turn.scratch, CALL_EXTRA))
 }
 
-/// The call that a fragment with these keys continues. A key is 0 where the fragment has none.
-fn continued_call(turn: &Turn<'_>, index: u64, id: u64, name: u64) -> Option<Block> {
+/// An empty fragment opens no call.
+#[inline(never)]
+fn open_call(turn: &mut Turn<'_>, call: Group) -> Result<Option<Block>, Halt> {
+    let scratch = &turn.scratch;
+    let index = call.key(scratch, Field::INDEX).unwrap_or(0);
+    if call.is(scratch, Field::TYPE, "custom") || call.has(scratch, CUSTOM_INPUT) {
+        let name = turn.literal(b"\"custom\"")?;
+        turn.ledger.progress.needs_action = true;
+        return turn.open_opaque(index, Some(name)).map(Some);
+    }
+    let says_something =
+        [Field::ID, Field::NAME, Field::ARGUMENTS].iter().any(|&it| call.has(scratch, it));
+    if says_something { turn.open(Kind::ToolCall, index).map(Some) } else { Ok(None) }
+}
+
+#[inline(never)]
+fn identify(turn: &mut Turn<'_>, block: &mut Block, call: Group) -> Result<(), Halt> {
+    let (id, name) =
+        (call.with_key(&turn.scratch, Field::ID), call.get(&turn.scratch, Field::NAME));
+    if id.is_none() && name.is_none() && block.is(IS_CALL) {
+        return Ok(());
+    }
+    block.set(IS_CALL, true);
+    block.other_key = call.key(&turn.scratch, Field::NAME).unwrap_or(block.other_key);
+    if block.kind == Kind::ToolCall {
+        return turn.identify(block, id, name);
+    }
+    turn.note_value(block, Note::CustomName, name)?;
+    if let Some((id, key)) = id.filter(|_| block.id_key == 0) {
+        block.id_key = key;
+        turn.note_value(block, Note::Id, Some(id))?;
+    }
+    turn.save(block)
+}
+
+/// The call that a fragment continues.
+#[inline(never)]
+fn continued_call(turn: &Turn<'_>, call: Group) -> Option<Block> {
+    let key = |field| call.key(&turn.scratch, field).unwrap_or(0);
+    let (index, id, name) = (key(Field::INDEX), key(Field::ID), key(Field::NAME));
     let find =
         |id: u64| turn.find_indexed(index, |it| it.is(IS_CALL) && (id == 0 || it.id_key == id));
     let call = find(id).or_else(|| find(0))?;

@@ -22,7 +22,7 @@ const METER_RESERVE: usize = 64;
 /// How much of an error is captured: the values, and the bytes of each.
 const EVIDENCE_COUNT: u8 = 32;
 const EVIDENCE_BYTES: u32 = 4096;
-const METER_MESSAGE_BYTES: u32 = 352;
+const METER_MESSAGE_BYTES: u32 = 288;
 
 /// What to capture.
 pub(in crate::decode) struct Plan<'a> {

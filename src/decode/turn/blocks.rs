@@ -85,7 +85,6 @@ impl Block {
     #[inline]
     fn from_words(at: u32, words: [u32; WORDS]) -> Self {
         let [head, index, a, b, c, d, e, f, id, id_len, name, name_len, first, last] = words;
-        let wide = |low: u32, high: u32| u64::from(high) << 32 | u64::from(low);
         Self {
             at,
             kind: KINDS.get(head as usize & 3).copied().unwrap_or(Kind::Text),
@@ -115,8 +114,16 @@ impl Scratch<'_> {
     /// The latest block that passes the test.
     #[inline]
     pub(in crate::decode) fn find_block(&self, test: impl Fn(&Block) -> bool) -> Option<Block> {
-        let positions = (0..self.len(Lane::BLOCKS) / BLOCK_BYTES).rev();
-        positions.map(|position| Block::read(self, position * BLOCK_BYTES)).find(test)
+        self.place_of(&test).map(|at| Block::read(self, at))
+    }
+
+    // Places are passed around in place of blocks, which keeps the stack small.
+    fn place_of(&self, test: &dyn Fn(&Block) -> bool) -> Option<u32> {
+        self.places().rev().find(|&at| test(&Block::read(self, at)))
+    }
+
+    fn places(&self) -> impl DoubleEndedIterator<Item = u32> + use<> {
+        (0..self.len(Lane::BLOCKS) / BLOCK_BYTES).map(|position| position * BLOCK_BYTES)
     }
 }
 
@@ -129,31 +136,37 @@ impl Progress {
         index_key: u64,
         test: impl Fn(&Block) -> bool,
     ) -> Option<Block> {
-        let latest = Block::read(scratch, scratch.len(Lane::BLOCKS).checked_sub(BLOCK_BYTES)?);
         let fits = |block: &Block| (index_key == 0 || block.index_key == index_key) && test(block);
-        if fits(&latest) { Some(latest) } else { self.search(scratch, index_key, &latest, &fits) }
+        self.place_of(scratch, index_key, &fits).map(|at| Block::read(scratch, at))
     }
 
     /// Providers mostly count their blocks up, and then the index tells where the block is.
-    fn search(
+    fn place_of(
         &self,
         scratch: &Scratch<'_>,
         index_key: u64,
-        latest: &Block,
         fits: &dyn Fn(&Block) -> bool,
-    ) -> Option<Block> {
+    ) -> Option<u32> {
         if index_key > self.highest_key {
             return None;
         }
-        let back = u32::try_from(latest.index_key.wrapping_sub(index_key) / Group::KEY_STEP).ok();
-        let at = back.and_then(|back| latest.at.checked_sub(back.checked_mul(BLOCK_BYTES)?));
-        match at.map(|at| Block::read(scratch, at)) {
-            Some(guess) if guess.index_key == index_key && index_key != 0 && !self.keys_repeat => {
-                fits(&guess).then_some(guess)
+        let key_at = |at| {
+            let [_, _, low, high] = scratch.words(Lane::BLOCKS, at);
+            wide(low, high)
+        };
+        let latest = scratch.places().next_back()?;
+        let back = u32::try_from(key_at(latest).wrapping_sub(index_key) / Group::KEY_STEP).ok();
+        match back.and_then(|back| latest.checked_sub(back.checked_mul(BLOCK_BYTES)?)) {
+            Some(at) if index_key != 0 && !self.keys_repeat && key_at(at) == index_key => {
+                fits(&Block::read(scratch, at)).then_some(at)
             }
-            _ => scratch.find_block(fits),
+            _ => scratch.place_of(fits),
         }
     }
+}
+
+fn wide(low: u32, high: u32) -> u64 {
+    u64::from(high) << 32 | u64::from(low)
 }
 
 impl Turn<'_> {
@@ -179,7 +192,14 @@ impl Turn<'_> {
 
     /// Adds a block to the table. It is no part of the reply until it is started.
     /// A meter may forget another block to make room, so no other copy may be in use.
+    #[inline(always)]
     pub(in crate::decode) fn open(&mut self, kind: Kind, index_key: u64) -> Result<Block, Halt> {
+        let at = self.add_row(kind, index_key)?;
+        Ok(Block::read(&self.scratch, at))
+    }
+
+    #[inline(never)]
+    fn add_row(&mut self, kind: Kind, index_key: u64) -> Result<u32, Halt> {
         if self.ledger.keep == Keep::NOTHING {
             while self.scratch.len(Lane::BLOCKS) > 0
                 && (self.scratch.len(Lane::BLOCKS) > REMEMBERED * BLOCK_BYTES
@@ -196,28 +216,32 @@ impl Turn<'_> {
         let progress = &mut self.ledger.progress;
         progress.keys_repeat |= (1..=progress.highest_key).contains(&index_key);
         progress.highest_key = progress.highest_key.max(index_key);
-        let mut block = Block { kind, index_key, ..Block::from_words(at, [0; WORDS]) };
-        block.set(Flags::KEPT, self.keeps(Keep::of(kind)));
-        self.scratch.push_words(Lane::BLOCKS, &block.words())?;
-        Ok(block)
+        let flags = if self.keeps(Keep::of(kind)) { Flags::KEPT.0 } else { 0 };
+        let start =
+            [kind as u32 | u32::from(flags) << 8, 0, index_key as u32, (index_key >> 32) as u32];
+        self.scratch.push_words(Lane::BLOCKS, &[0; WORDS])?;
+        self.scratch.set_words(Lane::BLOCKS, at, &start);
+        Ok(at)
     }
 
     /// The latest open block of a kind, or else a new one.
     #[inline]
     pub(in crate::decode) fn latest_or_open(&mut self, kind: Kind) -> Result<Block, Halt> {
-        self.latest(kind).map_or_else(|| self.open(kind, 0), Ok)
+        let latest = self.scratch.place_of(&|block| block.kind == kind && block.is_open());
+        let at = latest.map_or_else(|| self.add_row(kind, 0), Ok)?;
+        Ok(Block::read(&self.scratch, at))
     }
 
     pub(in crate::decode) fn save(&mut self, block: &Block) -> Result<(), Halt> {
-        let (old, new) = (self.scratch.words::<WORDS>(Lane::BLOCKS, block.at), block.words());
-        if old == new {
+        let (row, new) = (Span::new(Lane::BLOCKS, block.at, BLOCK_BYTES), block.words());
+        let (old, _) = self.scratch.get(row).as_chunks();
+        if old.iter().zip(&new).all(|(old, new)| u32::from_le_bytes(*old) == *new) {
             return Ok(());
         }
         // A meter is never full, so it has nothing to undo.
         if self.ledger.keep != Keep::NOTHING {
-            let mut row = [block.at; WORDS + 1];
-            row.iter_mut().zip(old).for_each(|(place, word)| *place = word);
-            self.scratch.push_words(Lane::UNDO, &row)?;
+            self.scratch.push_span(Lane::UNDO, row)?;
+            self.scratch.push_words(Lane::UNDO, &[block.at])?;
         }
         self.scratch.set_words(Lane::BLOCKS, block.at, &new);
         self.ledger.effect = Effect::Changed;
@@ -229,30 +253,30 @@ impl Turn<'_> {
         &mut self,
         visit: &mut dyn FnMut(&mut Self, &mut Block) -> Result<(), Halt>,
     ) -> Result<(), Halt> {
-        (0..self.scratch.len(Lane::BLOCKS) / BLOCK_BYTES).try_for_each(|position| {
-            let mut block = Block::read(&self.scratch, position * BLOCK_BYTES);
+        self.scratch.places().try_for_each(|at| {
+            let mut block = Block::read(&self.scratch, at);
             if block.is_open() { visit(self, &mut block) } else { Ok(()) }
         })
     }
 
     /// Now and then, as the table outgrows its `old_len`, forgets all but the latest few of the
     /// blocks that no chunk will name again.
-    #[inline]
+    #[inline(never)]
     pub(in crate::decode) fn forget_spare(&mut self, old_len: u32) {
         const BATCH_BYTES: u32 = REMEMBERED * BLOCK_BYTES;
         if self.scratch.len(Lane::BLOCKS) / BATCH_BYTES <= old_len / BATCH_BYTES {
             return;
         }
-        let positions = 0..self.scratch.len(Lane::BLOCKS) / BLOCK_BYTES;
-        let spare = positions.filter(|at| Block::read(&self.scratch, at * BLOCK_BYTES).is_spare());
+        let spare = self.scratch.places().filter(|&at| Block::read(&self.scratch, at).is_spare());
         self.forget((spare.count() as u32).saturating_sub(REMEMBERED));
     }
 
     #[inline]
     pub(super) fn keeps_open(&self) -> bool {
-        self.find(|block| !block.is_spare()).is_some()
+        self.scratch.place_of(&|block| !block.is_spare()).is_some()
     }
 
+    #[inline(never)]
     pub(super) fn undo_blocks(&mut self) {
         const ROW_BYTES: u32 = BLOCK_BYTES + 4;
         for position in (0..self.scratch.len(Lane::UNDO) / ROW_BYTES).rev() {
@@ -263,17 +287,18 @@ impl Turn<'_> {
     }
 
     /// Forgets the oldest closed blocks, and then the oldest that are not kept.
+    #[inline(never)]
     fn forget(&mut self, mut count: u32) {
         for may_be_open in [false, true] {
             let mut len = 0;
-            for position in 0..self.scratch.len(Lane::BLOCKS) / BLOCK_BYTES {
-                let block = Block::read(&self.scratch, position * BLOCK_BYTES);
+            for at in self.scratch.places() {
+                let block = Block::read(&self.scratch, at);
                 if count > 0 && block.is_spare() && (may_be_open || !block.is_open()) {
                     count -= 1;
                     self.ledger.progress.forgot_block |= block.is_open();
                     self.ledger.progress.forgot_bare_call |= block.is_bare_call();
                 } else {
-                    self.scratch.set_words(Lane::BLOCKS, len, &block.words());
+                    self.scratch.move_within(Span::new(Lane::BLOCKS, at, BLOCK_BYTES), len);
                     len += BLOCK_BYTES;
                 }
             }

@@ -163,6 +163,11 @@ impl Turn<'_> {
         self.save(block)
     }
 
+    #[inline(never)]
+    pub(in crate::decode) fn close_latest(&mut self, kind: Kind) -> Result<(), Halt> {
+        self.latest(kind).map_or(Ok(()), |mut block| self.close(&mut block))
+    }
+
     fn end_kept(&mut self, block: &mut Block) -> Result<(), Halt> {
         let snapshot = self.last_note(block, Note::Snapshot);
         if let Some(arguments) = snapshot.filter(|_| !block.is(Flags::HAS_CONTENT)) {

@@ -105,6 +105,7 @@ impl Turn<'_> {
         Ok(ending)
     }
 
+    #[inline(never)]
     fn fail_for(&mut self, reason: Reason) -> Ending {
         let given = self.scratch.all(Lane::REASON);
         let given = if self.scratch.is_string(given) { given.inside() } else { given };

@@ -152,13 +152,14 @@ impl Turn<'_> {
             let (entries, places) = (Lane::ENTRIES, Lane::PLACES);
             [entries, Lane::NOTES, places, Lane::PATHS, Lane::BLOCKS, Lane::QUEUE, Lane::OUT]
         };
-        let (progress, lens) = (self.ledger.progress, GROWING.map(|lane| self.scratch.len(lane)));
+        let (progress, mut lens) = (self.ledger.progress, [0; GROWING.len()]);
+        lens.iter_mut().zip(&GROWING).for_each(|(len, &lane)| *len = self.scratch.len(lane));
         self.ledger.effect = Effect::None;
         let result = read(self);
         if let Err(Halt::Full) = result {
             self.undo_blocks();
             self.ledger.progress = progress;
-            GROWING.iter().zip(lens).for_each(|(&lane, len)| self.scratch.truncate(lane, len));
+            GROWING.iter().zip(&lens).for_each(|(&lane, &len)| self.scratch.truncate(lane, len));
         }
         self.scratch.truncate(Lane::UNDO, 0);
         result

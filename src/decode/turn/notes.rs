@@ -222,8 +222,9 @@ impl Turn<'_> {
             return self.scratch.push_span(lane, base);
         }
         self.scratch.push(lane, b"{")?;
-        let has_input =
-            sorts >> Note::InputJson as u32 & 1 == 1 && self.write_input(block, lane)?;
+        let has_input = cfg!(feature = "anthropic")
+            && sorts >> Note::InputJson as u32 & 1 == 1
+            && self.write_input(block, lane)?;
         let is_noted =
             |note: Note| sorts >> note as u32 & 1 == 1 && !(has_input && note == Note::InputJson);
         for &(note, join, key) in MEMBERS.iter().filter(|(note, ..)| is_noted(*note)) {
@@ -248,6 +249,7 @@ impl Turn<'_> {
         self.scratch.push(lane, b"}")
     }
 
+    #[inline(never)]
     fn write_elements(
         &mut self,
         block: &Block,
@@ -269,6 +271,7 @@ impl Turn<'_> {
     }
 
     /// Writes the member `input` and says so, if the pieces make a JSON value that can stand there.
+    #[inline(never)]
     fn write_input(&mut self, block: &Block, lane: Lane) -> Result<bool, Full> {
         let before = self.scratch.len(lane);
         self.scratch.push_key(lane, "input")?;

@@ -79,6 +79,7 @@ impl Turn<'_> {
     }
 
     /// Takes the event's counts, and its usage as it was sent.
+    #[inline(never)]
     pub(in crate::decode) fn take_usage(&mut self, event: Group, merge: bool) -> Result<(), Full> {
         if !event.may_have(Field::USAGE.bit()) {
             return Ok(());
@@ -123,6 +124,7 @@ impl Turn<'_> {
     }
 
     /// Writes the replay state as all of [`Lane::OUT`].
+    #[inline(never)]
     pub(in crate::decode) fn write_replay(
         &mut self,
         format: Format,
@@ -161,6 +163,7 @@ impl Turn<'_> {
     }
 
     /// Writes an object with the members of both. Those of `new` win, unless they are `null`.
+    #[inline(never)]
     fn merge(&mut self, old: Span, new: Span) -> Result<Span, Full> {
         let (start, mut keys) =
             (self.scratch.len(Lane::OUT), heapless::Vec::<u32, MERGED_MEMBERS, u8>::new());
