@@ -21,6 +21,7 @@ fn assemble_within_40_mb(options: &str, pieces: impl IntoIterator<Item = String>
     child.wait().unwrap();
     let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap();
     let peak_kb: u64 = peak.trim_end_matches("kB").trim().parse().unwrap();
+    println!("peak: {peak_kb} KiB");
     assert!(peak_kb * 1024 < 40_000_000, "{peak}");
     verdict(&report.parse().unwrap()).to_owned()
 }
