@@ -78,11 +78,11 @@ fn well_formed(run: Run<'_>) -> Stream<Growing> {
 /// What is skipped still counts for the usage and the outcome.
 fn assert_same_ending(run: Run<'_>, all: &Summary) {
     let got = Summary::of(&run.feed(AMPLE));
+    let is_malformed = |it: &Summary| it.outcome.1.as_deref() == Some("MALFORMED_RESPONSE");
     // Junk beside events that hold nothing kept makes a body malformed, whatever else failed it.
-    let is_junk =
-        got.outcome.1.as_deref() == Some("MALFORMED_RESPONSE") && all.outcome.0 == "failed";
-    // Only arguments that are kept can be found too deep.
-    if !is_junk && !all.hit_a_limit() {
+    let is_junk = is_malformed(&got) && all.outcome.0 == "failed";
+    // Only what is kept can be found too deep, or to contradict itself.
+    if !is_junk && !all.hit_a_limit() && !is_malformed(all) {
         assert_eq!((&got.outcome, got.usage), (&all.outcome, all.usage));
     }
 }
