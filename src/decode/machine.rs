@@ -412,7 +412,7 @@ impl Reader {
         Ok(())
     }
 
-    #[inline]
+    #[inline(never)]
     fn is_error(&self, turn: &Turn<'_>, event: Group) -> bool {
         let scratch = &turn.scratch;
         let is_only_a_message = || {

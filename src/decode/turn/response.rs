@@ -95,7 +95,7 @@ impl Turn<'_> {
     }
 
     /// Takes the reply's id and model, and what the next request must quote.
-    #[inline]
+    #[inline(never)]
     pub(in crate::decode) fn take_identity(&mut self, event: Group) -> Result<(), Full> {
         const FACTS: [(Field, Lane); 3] = [
             (Field::RESPONSE_ID, Lane::ID),

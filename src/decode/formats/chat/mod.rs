@@ -1,5 +1,10 @@
 //! OpenAI's Chat Completions, and the servers that imitate it.
 
+mod calls;
+mod reasoning;
+
+use self::calls::{read_call, wind_up};
+use self::reasoning::read_details;
 use super::Rules;
 use crate::block::Kind;
 use crate::decode::Keep;
@@ -145,11 +150,22 @@ fn read(turn: &mut Turn<'_>, event: Group) -> Result<(), Halt> {
         turn.ledger.progress.streamed = true;
         read_delta(turn, event.inside(delta), false)?;
     }
-    let message = event.get(&turn.scratch, WHOLE_MESSAGE);
-    if let Some(message) = message.filter(|_| !turn.ledger.progress.streamed) {
-        read_delta(turn, event.inside(message), true)?;
+    if let Some(message) = whole_message(turn, event) {
+        read_delta(turn, message, true)?;
         turn.ledger.progress.marker = turn.ledger.progress.is_bare;
     }
+    read_reason(turn, event)
+}
+
+#[inline(never)]
+fn whole_message(turn: &Turn<'_>, event: Group) -> Option<Group> {
+    let message =
+        event.get(&turn.scratch, WHOLE_MESSAGE).filter(|_| !turn.ledger.progress.streamed);
+    message.map(|message| event.inside(message))
+}
+
+#[inline(never)]
+fn read_reason(turn: &mut Turn<'_>, event: Group) -> Result<(), Halt> {
     turn.stop(event.get(&turn.scratch, Field::REASON), REASONS)
 }
 
@@ -157,18 +173,7 @@ fn read(turn: &mut Turn<'_>, event: Group) -> Result<(), Halt> {
 
 /// The order here, and not that of the keys, is the order of new blocks.
 fn read_delta(turn: &mut Turn<'_>, delta: Group, is_whole: bool) -> Result<(), Halt> {
-    let reasoning = |field| delta.string(&turn.scratch, field);
-    let mut reasoning = reasoning(Field::REASONING).or_else(|| reasoning(OTHER_REASONING));
-    if delta.may_have(REASONING_DETAIL.bit()) {
-        read_details(turn, delta, &mut reasoning)?;
-    }
-    if let Some(text) = reasoning {
-        turn.add_prose(Kind::Reasoning, text)?;
-    }
-    let mut rest = delta;
-    while let Some(text) = rest.next(&turn.scratch, Field::TEXT) {
-        turn.add_prose(Kind::Text, text)?;
-    }
+    read_prose(turn, delta)?;
     let mut rest = delta;
     while let Some(part) = rest.next(&turn.scratch, PART) {
         read_part(turn, part, delta.inside(part))?;
@@ -183,67 +188,21 @@ fn read_delta(turn: &mut Turn<'_>, delta: Group, is_whole: bool) -> Result<(), H
     Ok(())
 }
 
-/// Each detail is a block of its own, so that each keeps its signature.
-/// `plain` is the same text under another key, which takes the place of the details' own.
 #[inline(never)]
-fn read_details(turn: &mut Turn<'_>, delta: Group, plain: &mut Option<Record>) -> Result<(), Halt> {
-    let (mut rest, has_plain) = (delta, plain.is_some());
-    while let Some(record) = rest.next(&turn.scratch, REASONING_DETAIL) {
-        let detail = delta.inside(record);
-        let has_text = detail.string(&turn.scratch, THINKING).is_some();
-        if !has_text && !is_sealed(turn, detail) {
-            continue;
-        }
-        if let Some(text) = plain.take_if(|_| !has_text) {
-            turn.add_prose(Kind::Reasoning, text)?;
-        }
-        if is_another_detail(turn, detail) {
-            turn.close_latest(Kind::Reasoning)?;
-        }
-        describe_reasoning(turn, record, detail)?;
-        let text = if has_plain { plain.take() } else { detail.get(&turn.scratch, THINKING) };
-        if let Some(text) = text {
-            turn.add_prose(Kind::Reasoning, text)?;
-        }
-        if detail.has(&turn.scratch, ENCRYPTED) {
-            turn.close_latest(Kind::Reasoning)?;
-        }
+fn read_prose(turn: &mut Turn<'_>, delta: Group) -> Result<(), Halt> {
+    let reasoning = |field| delta.string(&turn.scratch, field);
+    let mut reasoning = reasoning(Field::REASONING).or_else(|| reasoning(OTHER_REASONING));
+    if delta.may_have(REASONING_DETAIL.bit()) {
+        read_details(turn, delta, &mut reasoning)?;
+    }
+    if let Some(text) = reasoning {
+        turn.add_prose(Kind::Reasoning, text)?;
+    }
+    let mut rest = delta;
+    while let Some(text) = rest.next(&turn.scratch, Field::TEXT) {
+        turn.add_prose(Kind::Text, text)?;
     }
     Ok(())
-}
-
-fn is_sealed(turn: &Turn<'_>, detail: Group) -> bool {
-    detail.has(&turn.scratch, Field::SIGNATURE) || detail.has(&turn.scratch, ENCRYPTED)
-}
-
-fn detail_keys(turn: &Turn<'_>, detail: Group) -> (u64, u64) {
-    let key = |field| detail.key(&turn.scratch, field).unwrap_or(0);
-    (key(Field::INDEX), key(Field::TYPE))
-}
-
-/// Whether the detail cannot continue the open reasoning block.
-#[inline(never)]
-fn is_another_detail(turn: &Turn<'_>, detail: Group) -> bool {
-    turn.latest(Kind::Reasoning).is_some_and(|block| {
-        let is_other = (block.id_key, block.other_key) != detail_keys(turn, detail);
-        (block.is(DESCRIBED) && is_other)
-            || block.is(SEALED)
-            || detail.has(&turn.scratch, ENCRYPTED)
-    })
-}
-
-#[inline(never)]
-fn describe_reasoning(turn: &mut Turn<'_>, record: Record, detail: Group) -> Result<(), Halt> {
-    let mut block = turn.latest_or_open(Kind::Reasoning)?;
-    turn.start(&mut block)?;
-    if !block.is(DESCRIBED) {
-        turn.note_base(&mut block, record, THINKING.bit())?;
-    }
-    turn.note_value(&mut block, Note::Signature, detail.get(&turn.scratch, Field::SIGNATURE))?;
-    (block.id_key, block.other_key) = detail_keys(turn, detail);
-    block.set(DESCRIBED, true);
-    block.set(SEALED, is_sealed(turn, detail));
-    turn.save(&block)
 }
 
 #[cold]
@@ -300,95 +259,6 @@ fn note_on_prose(turn: &mut Turn<'_>, kind: Kind, note: Note, value: Record) -> 
         turn.start(&mut block)?;
     }
     turn.note_value(&mut block, note, Some(value))
-}
-
-#[inline(never)]
-fn read_call(turn: &mut Turn<'_>, record: Record, call: Group, is_whole: bool) -> Result<(), Halt> {
-    let continued = if is_whole { None } else { continued_call(turn, call) };
-    let Some(mut block) = continued.map_or_else(|| open_call(turn, call), |it| Ok(Some(it)))?
-    else {
-        return Ok(());
-    };
-    identify(turn, &mut block, call)?;
-    if block.kind == Kind::Opaque {
-        turn.start(&mut block)?;
-        turn.note_value(&mut block, Note::CustomInput, call.get(&turn.scratch, CUSTOM_INPUT))?;
-    } else if let Some(arguments) = call.get(&turn.scratch, Field::ARGUMENTS) {
-        turn.add(&mut block, arguments)?;
-    }
-    if !block.is(DESCRIBED) && call.has(&turn.scratch, Field::OTHER) {
-        block.set(DESCRIBED, true);
-        let known = &[Field::INDEX, Field::ID, Field::TYPE, FUNCTION, CUSTOM];
-        turn.note_base(&mut block, record, Field::set(known))?;
-    }
-    turn.note_value(&mut block, Note::ExtraContent, call.get(&turn.scratch, CALL_EXTRA))
-}
-
-/// An empty fragment opens no call.
-#[inline(never)]
-fn open_call(turn: &mut Turn<'_>, call: Group) -> Result<Option<Block>, Halt> {
-    let scratch = &turn.scratch;
-    let index = call.key(scratch, Field::INDEX).unwrap_or(0);
-    if call.is(scratch, Field::TYPE, "custom") || call.has(scratch, CUSTOM_INPUT) {
-        let name = turn.literal(b"\"custom\"")?;
-        turn.ledger.progress.needs_action = true;
-        return turn.open_opaque(index, Some(name)).map(Some);
-    }
-    let says_something =
-        [Field::ID, Field::NAME, Field::ARGUMENTS].iter().any(|&it| call.has(scratch, it));
-    if says_something { turn.open(Kind::ToolCall, index).map(Some) } else { Ok(None) }
-}
-
-#[inline(never)]
-fn identify(turn: &mut Turn<'_>, block: &mut Block, call: Group) -> Result<(), Halt> {
-    let (id, name) =
-        (call.with_key(&turn.scratch, Field::ID), call.get(&turn.scratch, Field::NAME));
-    if id.is_none() && name.is_none() && block.is(IS_CALL) {
-        return Ok(());
-    }
-    block.set(IS_CALL, true);
-    block.other_key = call.key(&turn.scratch, Field::NAME).unwrap_or(block.other_key);
-    if block.kind == Kind::ToolCall {
-        return turn.identify(block, id, name);
-    }
-    turn.note_value(block, Note::CustomName, name)?;
-    if let Some((id, key)) = id.filter(|_| block.id_key == 0) {
-        block.id_key = key;
-        turn.note_value(block, Note::Id, Some(id))?;
-    }
-    turn.save(block)
-}
-
-/// The call that a fragment continues.
-#[inline(never)]
-fn continued_call(turn: &Turn<'_>, call: Group) -> Option<Block> {
-    let key = |field| call.key(&turn.scratch, field).unwrap_or(0);
-    let (index, id, name) = (key(Field::INDEX), key(Field::ID), key(Field::NAME));
-    let find =
-        |id: u64| turn.find_indexed(index, |it| it.is(IS_CALL) && (id == 0 || it.id_key == id));
-    let call = find(id).or_else(|| find(0))?;
-    let differs = |known: u64, given: u64| known != 0 && given != 0 && known != given;
-    let is_another = differs(call.other_key, name) || (name != 0 && differs(call.id_key, id));
-    (!is_another).then_some(call)
-}
-
-fn wind_up(turn: &mut Turn<'_>) -> Result<(), Halt> {
-    let has_bare_call = turn.find(Block::is_bare_call).is_some();
-    let progress = &mut turn.ledger.progress;
-    let is_vouched_for = progress.marker && progress.reason.is_some();
-    progress.unfinished_call = (has_bare_call || progress.forgot_bare_call) && !is_vouched_for;
-    turn.for_each_open(&mut |turn, block| {
-        if block.kind != Kind::Opaque || !block.is(Flags::KEPT) {
-            return Ok(());
-        }
-        let start = turn.literal(b"{\"name\":")?.start;
-        let name = turn.last_note(block, Note::CustomName);
-        turn.write_strings(block, Note::Snapshot, name, Lane::OUT)?;
-        turn.literal(b",\"input\":")?;
-        turn.write_strings(block, Note::CustomInput, None, Lane::OUT)?;
-        turn.literal(b"}")?;
-        turn.note(block, Note::Custom, turn.scratch.since(Lane::OUT, start))
-    })
 }
 
 fn usage(counts: &Counts) -> Usage {

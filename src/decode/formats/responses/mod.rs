@@ -1,5 +1,10 @@
 //! OpenAI's Responses.
 
+mod item;
+mod need;
+
+use self::item::{Item, read_output};
+use self::need::need;
 use super::{Rules, need_whole};
 use crate::block::Kind;
 use crate::decode::Keep;
@@ -203,68 +208,6 @@ fn kind_of(scratch: &Scratch<'_>, item: Group) -> Option<Kind> {
     Some(scratch.look_up(name.raw, KINDS).unwrap_or(Kind::Opaque))
 }
 
-/// Most of a stream's bytes are snapshots of what its deltas have said already.
-fn need(ledger: &Ledger, event: &Event<'_, '_>, field: Field) -> Need {
-    let scratch = event.scratch;
-    let named = event.nearby(Field::EVENT_TYPE).get(scratch, Field::EVENT_TYPE);
-    let event_type = named.and_then(|name| scratch.look_up(name.raw, TYPES));
-    let kind = kind_of(scratch, event.object());
-    let is_repeat =
-        ledger.progress.streamed && (field == OUTPUT_ITEM || event.may_have(OUTPUT_ITEM));
-    let is_wanting = |it: &Block| it.is_open() && !it.is(Flags::HAS_CONTENT);
-    let wants = |kind| scratch.find_block(|it| it.kind == kind && is_wanting(it)).is_some();
-    // Whether the item that the event names has had deltas that cover this field.
-    let was_streamed = |kinds: &[Kind], keys: Group, covers: &dyn Fn(&Block) -> bool| {
-        let names = Names::of(scratch, event.nearby(Field::INDEX).key(scratch, Field::INDEX), keys);
-        let mut found = kinds.iter().filter_map(|&kind| names.find_named(ledger, scratch, kind));
-        found.next().is_some_and(|block| block.is(HAD_DELTA) && covers(&block))
-    };
-    match (field, event_type) {
-        (DELTA | FINAL, _) if named.is_none() => Need::AsListed,
-        (DELTA, Some(Type::Delta(kind, _))) => Need::For(Keep::of(kind)),
-        (DELTA, Some(Type::OpaqueDelta(_))) => Need::For(Keep::OPAQUE),
-        (FINAL, Some(Type::Final(kind, _)))
-            if !was_streamed(&[kind], event.nearby(ITEM_ID), &|_| true) =>
-        {
-            Need::For(Keep::of(kind))
-        }
-        (DELTA | FINAL, _) | (OUTPUT_ITEM, Some(Type::Progress)) => Need::Nothing,
-        (OUTPUT_ITEM, _) if is_repeat => match kind {
-            Some(Kind::Opaque) => Need::Nothing,
-            Some(Kind::ToolCall) if !ledger.progress.has_call => Need::For(Keep::NOTHING),
-            Some(kind) if !wants(kind) => Need::Nothing,
-            _ => Need::For(Keep::NOTHING),
-        },
-        (ITEM | OUTPUT_ITEM, _) => need_whole(ledger, kind),
-        _ if kind == Some(Kind::Opaque) => Need::For(Keep::NOTHING),
-        (Field::ARGUMENTS, _)
-            if is_repeat && ledger.progress.has_call && !wants(Kind::ToolCall) =>
-        {
-            Need::Nothing
-        }
-        (Field::TEXT | SUMMARY, _)
-            if is_repeat && !wants(Kind::Text) && !wants(Kind::Reasoning) =>
-        {
-            Need::Nothing
-        }
-        _ if is_repeat => Need::AsListed,
-        _ => {
-            let any = [Kind::Text, Kind::Reasoning, Kind::ToolCall];
-            let kinds = kind.as_ref().map_or(&any[..], core::slice::from_ref);
-            // With no type yet, only the id shows that this is the item that was streamed.
-            let is_certain =
-                |it: &Block| kind.is_some() || Names::of(scratch, None, event.object()).fit_id(it);
-            let covers =
-                |it: &Block| sole_place(it) == Some(field) && it.is_open() && is_certain(it);
-            match kind {
-                _ if was_streamed(kinds, event.object(), &covers) => Need::Nothing,
-                Some(kind) => Need::For(Keep::of(kind)),
-                None => Need::AsListed,
-            }
-        }
-    }
-}
-
 /// The field of its item that holds all of the block's content, if one does.
 fn sole_place(block: &Block) -> Option<Field> {
     match block.kind {
@@ -362,154 +305,6 @@ fn add_part(
     block.set(IN_SEVERAL, block.is(IN_SEVERAL) || is_later || has_moved);
     block.set(IN_SUMMARY, place == SUMMARY);
     turn.save(block)
-}
-
-/// One snapshot of an item.
-struct Item {
-    record: Record,
-    keys: Group,
-    kind: Kind,
-    names: Names,
-}
-
-impl Item {
-    fn new(scratch: &Scratch<'_>, record: Record, event: Group, index: Option<u64>) -> Self {
-        let keys = event.inside(record);
-        let kind = kind_of(scratch, keys).unwrap_or(Kind::Opaque);
-        Self { record, keys, kind, names: Names::of(scratch, index, keys) }
-    }
-
-    fn add(&self, turn: &mut Turn<'_>) -> Result<(), Halt> {
-        let is_this = |it: &Block| it.is_open() && (it.id_key | it.other_key == 0 || self.is(it));
-        let found = self.names.find_named(turn.ledger, &turn.scratch, self.kind).filter(is_this);
-        let mut block = self.describe(turn, found)?;
-        if self.kind == Kind::ToolCall {
-            turn.note_snapshot(&mut block, self.keys.get(&turn.scratch, Field::ARGUMENTS))?;
-        }
-        self.note(turn, &mut block)
-    }
-
-    /// Notes the item, less the content that its block holds.
-    fn note(&self, turn: &mut Turn<'_>, block: &mut Block) -> Result<(), Halt> {
-        if self.kind == Kind::Opaque {
-            return turn.note_opaque(block, self.record, self.keys);
-        }
-        let has_content = block.is(Flags::HAS_CONTENT) || self.kind == Kind::ToolCall;
-        let held = sole_place(block).filter(|_| has_content);
-        turn.note_base(block, self.record, held.map_or(0, Field::bit))
-    }
-
-    fn finish(&self, turn: &mut Turn<'_>) -> Result<(), Halt> {
-        let found = self.names.find(turn, self.kind);
-        let is_nameless = self.names.item_id | self.names.call_id == 0;
-        match found {
-            Some(block) if !block.is_open() && (is_nameless || self.is(&block)) => Ok(()),
-            _ => self.close(turn, found.filter(|it| it.is_open() && !self.renames(turn, it))),
-        }
-    }
-
-    /// Whether the ids are the block's. Two calls with one item id are still two.
-    fn is(&self, block: &Block) -> bool {
-        let call_id = self.names.call_id;
-        self.names.fit_id(block) && (call_id == 0 || block.id_key == 0 || call_id == block.id_key)
-    }
-
-    /// Whether this is a call to another tool than the block's.
-    fn renames(&self, turn: &Turn<'_>, block: &Block) -> bool {
-        let name = self.keys.get(&turn.scratch, Field::NAME);
-        self.kind == Kind::ToolCall && name.is_some_and(|name| turn.has_other_name(block, name))
-    }
-
-    fn close(&self, turn: &mut Turn<'_>, found: Option<Block>) -> Result<(), Halt> {
-        let mut block = self.describe(turn, found)?;
-        let places: &[Field] = match self.kind {
-            Kind::Text | Kind::Reasoning => &[SUMMARY, Field::TEXT],
-            Kind::ToolCall => &[Field::ARGUMENTS],
-            Kind::Opaque => &[],
-        };
-        let takes_snapshot = !block.is(Flags::HAS_CONTENT);
-        for &place in places {
-            let (mut rest, mut is_later) = (self.keys, false);
-            while let Some(value) = rest.next(&turn.scratch, place) {
-                if takes_snapshot
-                    && (self.kind == Kind::ToolCall || turn.scratch.is_string(value.raw))
-                {
-                    add_part(turn, &mut block, place, is_later)?;
-                    turn.add(&mut block, value)?;
-                }
-                block.set(IN_SEVERAL, block.is(IN_SEVERAL) || is_later);
-                is_later = true;
-            }
-        }
-        self.note(turn, &mut block)?;
-        let is_incomplete = self.keys.is(&turn.scratch, ITEM_STATUS, "incomplete");
-        let progress = &mut turn.ledger.progress;
-        progress.abandoned_call |= is_incomplete && self.kind == Kind::ToolCall;
-        progress.needs_action |= block.is(RUN_BY_CLIENT);
-        turn.close(&mut block)
-    }
-
-    /// Opens the item's block unless it is open, and takes in what the snapshot says of it.
-    fn describe(&self, turn: &mut Turn<'_>, found: Option<Block>) -> Result<Block, Halt> {
-        let (keys, name) = (self.keys, self.keys.get(&turn.scratch, Field::TYPE));
-        let mut block = match found {
-            Some(block) => block,
-            None if self.kind != Kind::Opaque => turn.open(self.kind, self.names.index)?,
-            None => turn.open_opaque(self.names.index, name.map(|name| name.raw))?,
-        };
-        if block.other_key == 0 {
-            block.other_key = self.names.item_id;
-        }
-        let scratch = &turn.scratch;
-        let runs = keys.look_up(scratch, Field::TYPE, CLIENT_RUN);
-        let is_run_by_client = match runs {
-            Some(Runs::WithoutContainer) => !keys.has(scratch, CONTAINER),
-            Some(Runs::IfItSaysSo) => keys.is(scratch, EXECUTION, "client"),
-            runs => runs.is_some(),
-        };
-        block.set(RUN_BY_CLIENT, is_run_by_client);
-        turn.ledger.progress.needs_action |= runs == Some(Runs::Always);
-        match self.kind {
-            Kind::ToolCall => {
-                let (id, name) =
-                    (keys.with_key(scratch, Field::ID), keys.get(scratch, Field::NAME));
-                turn.identify(&mut block, id, name)?;
-            }
-            // A message with no text is no reply.
-            Kind::Text => {}
-            Kind::Reasoning | Kind::Opaque => turn.start(&mut block)?,
-        }
-        turn.save(&block)?;
-        Ok(block)
-    }
-}
-
-/// The final snapshot counts only for what the events before it left out.
-fn read_output(turn: &mut Turn<'_>, event: Group) -> Result<(), Halt> {
-    let (before, mut rest) = (turn.ledger.progress, event);
-    while let Some(record) = rest.next(&turn.scratch, OUTPUT_ITEM) {
-        let item = Item::new(&turn.scratch, record, event, None);
-        if !before.streamed || (item.kind == Kind::ToolCall && !before.has_call) {
-            item.close(turn, None)?;
-            continue;
-        }
-        let is_wanting = |it: &Block| it.is_open() && !it.is(Flags::HAS_CONTENT);
-        let found = item.names.find_named(turn.ledger, &turn.scratch, item.kind);
-        if found.is_some_and(|it| is_wanting(&it)) && item.kind != Kind::Opaque {
-            item.close(turn, found)?;
-        } else if found.is_none() && item.kind == Kind::ToolCall && item.has_arguments(turn) {
-            // Ids that change leave no way to tell whose arguments these are.
-            let is_in_doubt = |it: &Block| it.is_bare_call() && !item.renames(turn, it);
-            turn.ledger.progress.unfinished_call |= turn.find(is_in_doubt).is_some();
-        }
-    }
-    Ok(())
-}
-
-impl Item {
-    fn has_arguments(&self, turn: &Turn<'_>) -> bool {
-        self.keys.has(&turn.scratch, Field::ARGUMENTS)
-    }
 }
 
 fn read_ending(turn: &mut Turn<'_>, event: Group, is_incomplete: bool) -> Result<(), Halt> {
