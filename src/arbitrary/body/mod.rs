@@ -35,7 +35,8 @@ pub struct Body {
 impl Body {
     /// The body that a fuzzer's bytes stand for. `None` if `format` is no provider's dialect.
     pub fn new(format: Format, data: &[u8]) -> Option<Self> {
-        let dice = &mut Dice(&mut Unstructured::new(data));
+        let mut bytes = Unstructured::new(data);
+        let dice = &mut Dice(&mut bytes);
         let piece_lens = dice.several(4, |dice| dice.pick([4096, 1, 2, 3, 7, 61]));
         let wire = Wire::new(dice, matches!(format, Format::Anthropic | Format::OpenAiResponses));
         let script = Script::new(dice, format == Format::Anthropic);
