@@ -265,7 +265,7 @@ typedef uint32_t chunkfold_keep;
 typedef struct chunkfold_response {
   // `sizeof` this struct.
   size_t size;
-  // The provider's id for the request; empty if absent.
+  // The provider's id for the request. It is left out if it is empty or not UTF-8.
   struct chunkfold_str request_id;
   // The HTTP status; 0 if absent.
   uint16_t status;

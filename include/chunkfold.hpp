@@ -590,7 +590,7 @@ class Stream {
     }
   }
 
-  /// Marks the end of input, after which the outcome is final.
+  /// Marks the end of input. Call it before acting on the outcome.
   void end() noexcept {
     if (chunkfold_stream_end_input(handle_.get()) == CHUNKFOLD_OK) feed({});
     chunkfold_stream_end(handle_.get());
@@ -634,10 +634,11 @@ class Stream {
       if (unusable() != Status::limit) return Failure{code::no_adapter, status_message(refusal_)};
       return Failure{code::limit_exceeded, "the stream got no memory, or was moved from"};
     }
-    chunkfold_outcome outcome;
+    chunkfold_outcome kind = CHUNKFOLD_OUTCOME_FAILED;
     auto c = detail::sized<chunkfold_failure>();
-    chunkfold_stream_outcome(handle_.get(), &outcome, &c);
-    return detail::when(c.code.len != 0, detail::from_c(c));
+    chunkfold_stream_outcome(handle_.get(), &kind, &c);
+    const bool has_one = kind == CHUNKFOLD_OUTCOME_FAILED || kind == CHUNKFOLD_OUTCOME_INTERRUPTED;
+    return detail::when(has_one, detail::from_c(c));
   }
 
   /// The tool calls in order, each with its verdict. Only the outcome `tool_calls` has any.

@@ -125,7 +125,7 @@ impl<S: Sink> Log<'_, S> {
         let is_call = delta_type == CALL_DELTA;
         let (key, pieces) = if is_call { ("args", args) } else { ("texts", texts) };
         let Ok(pieces) = serde_json::from_str::<Vec<_>>(pieces.map_or("", RawValue::get)) else {
-            let why = format_args!("the row's `{key}` must be an array");
+            let why = format!("the row's `{key}` must be an array");
             return self.spoil(Unreadable::malformed(self.line, why));
         };
         for piece in pieces {

@@ -124,13 +124,11 @@ static int feed(struct transfer *transfer, const char *bytes, size_t len) {
   return status == CHUNKFOLD_NEEDS_INPUT;
 }
 
-/* A response header, as far as it is printable ASCII, since chunkfold takes only UTF-8. */
+/* A response header, or nothing. */
 static chunkfold_str header(CURL *curl, const char *name) {
   struct curl_header *found;
   if (curl_easy_header(curl, name, 0, CURLH_HEADER, -1, &found) != CURLHE_OK) return S(NULL);
-  chunkfold_str value = {found->value, 0};
-  while (value.ptr[value.len] >= ' ' && value.ptr[value.len] <= '~') value.len++;
-  return value;
+  return S(found->value);
 }
 
 /* Tells the stream of the status and headers, once, so that its failure carries them. */

@@ -12,7 +12,7 @@ use crate::status::Result;
 pub struct chunkfold_response {
     /// `sizeof` this struct.
     pub size: usize,
-    /// The provider's id for the request; empty if absent.
+    /// The provider's id for the request. It is left out if it is empty or not UTF-8.
     pub request_id: chunkfold_str,
     /// The HTTP status; 0 if absent.
     pub status: u16,
@@ -27,7 +27,7 @@ impl chunkfold_response {
     pub(crate) fn get<'a>(&self, args: &Args) -> Result<Response<'a>> {
         let mut response = Response::new(self.status);
         response.retry_after_ms = Some(self.retry_after_ms).filter(|&ms| ms != 0);
-        response.request_id = args.optional_text(self.request_id)?;
+        response.request_id = core::str::from_utf8(args.bytes(self.request_id)?).ok();
         Ok(response)
     }
 }

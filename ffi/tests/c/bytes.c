@@ -73,6 +73,10 @@ static void an_error_status_fails_the_stream_with_the_response_s_facts(void) {
   IS(failure.code, CHUNKFOLD_CODE_RATE_LIMIT);
   IS(failure.request_id, "req_1");
   CHECK(failure.status == 429 && failure.provider_retry_after_ms == 2000);
+
+  response = (chunkfold_response){sizeof response, S("\xff"), 200, 0};
+  OK(chunkfold_stream_reset(stream));
+  OK(chunkfold_stream_set_response(stream, &response));
   free(stream);
 }
 
