@@ -23,6 +23,7 @@ mod gemini;
 mod labels;
 mod memory;
 mod promises;
+mod repeats;
 mod replay;
 mod responses;
 mod write;
