@@ -70,11 +70,16 @@ class Chat(unittest.TestCase):
 
     def test_nothing_from_the_server_steers_the_terminal(self):
         failure = b"data: %s\n\n" % json.dumps({"error": {"message": STEERING}}).encode()
-        reply = Reply(event(content=STEERING) + failure, headers={"Request-Id": "r\xff"})
+        reply = Reply(event(content=STEERING) + failure, headers={"Request-Id": "r\x1b"})
         status, text, errors = self.chat(reply)
         self.assertEqual((status, text), (1, STEERING_SHOWN + "\n"))
         one_line = STEERING_SHOWN.replace("\n", "\\u{a}")
-        self.assertEqual(errors, f"failed UNKNOWN: {one_line}\nsee request: r\n")
+        self.assertEqual(errors, f"failed UNKNOWN: {one_line}\nsee request: r\\u{{1b}}\n")
+
+    def test_a_request_id_that_is_not_text_is_left_out(self):
+        failure = b'data: {"error":{"message":"no"}}\n\n'
+        reply = Reply(failure, headers={"Request-Id": "r\xff"})
+        self.assertEqual(self.chat(reply), (1, "", "failed UNKNOWN: no\n"))
 
     def test_a_rate_limit_is_retried_when_the_server_says(self):
         delay = self.assert_retried(error(429, "slow down", Retry_After="1"), "RATE_LIMIT")
