@@ -319,6 +319,7 @@ impl Reader {
             && self.framer.usual_end(rest.get(fit.len..).unwrap_or_default(), at)
         {
             self.framer.dispatched();
+            turn.ledger.report.clear_text();
             let value = rest.get(self.template.moved(&fit, delta.source));
             return turn.repeat(delta, value.unwrap_or_default());
         }

@@ -31,6 +31,17 @@ fn chunks(format: Format, body: &str, piece_len: usize) -> Vec<String> {
     all
 }
 
+#[test]
+fn stray_text_before_a_repeated_event_is_no_part_of_a_later_error() {
+    for (format, event) in EVENTS {
+        let framed = format!("stray\n\ndata: {}\n\n", event.replace('@', "1"));
+        let body = framed.repeat(5) + "error: overloaded\n\n";
+
+        let last = chunks(format, &body, body.len()).pop().unwrap();
+        assert!(last.contains("overloaded") && !last.contains("stray"), "{last}");
+    }
+}
+
 /// Only an event that lies whole in one piece is compared, so short pieces are the reference.
 #[test]
 fn any_change_to_a_repeated_event_is_seen() {

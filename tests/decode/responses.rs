@@ -1,9 +1,9 @@
 //! The rules of `openai-responses` that no quirk shows.
 
-use chunkfold::Format;
+use chunkfold::{Format, Keep};
 use serde_json::{Value, json};
 
-use crate::drive::result;
+use crate::drive::{assemble_keeping, result, verdict};
 use crate::write::{about, added, completed, done, events};
 
 /// Completes the events with a final snapshot.
@@ -90,6 +90,22 @@ fn a_call_in_doubt_is_not_handed_out() {
     assert_eq!(decoded(late, json!([]))[0], "MALFORMED_RESPONSE");
     let renamed = json!([call("b", "{\"b\":1}")]);
     assert_eq!(decoded(json!([added(0, &call("a", ""))]), renamed)[0], "STREAM_CLOSED");
+}
+
+#[test]
+fn a_tool_name_tells_calls_apart_even_if_calls_are_not_kept() {
+    let mut other = call("b", "{}");
+    other["name"] = json!("g");
+    let open = added(0, &call("a", ""));
+    for (all, wanted) in [
+        (json!([open, completed(json!([other]))]), "tool-calls"),
+        (json!([open, done(0, &other), completed(json!([call("c", "{}")]))]), "STREAM_CLOSED"),
+    ] {
+        for keep in [Keep::ALL, Keep::TEXT, Keep::NOTHING] {
+            let stream = assemble_keeping(Format::OpenAiResponses, keep, events(all.clone()));
+            assert_eq!(verdict(&stream), wanted, "{keep:?}");
+        }
+    }
 }
 
 #[test]

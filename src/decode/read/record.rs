@@ -153,7 +153,7 @@ impl Group {
         Some(Self::key_of_raw(scratch.get(self.get(scratch, field)?.raw)))
     }
 
-    fn key_of_raw(raw: &[u8]) -> u64 {
+    pub(in crate::decode) fn key_of_raw(raw: &[u8]) -> u64 {
         match raw {
             [digit @ b'0'..=b'9'] => Self::key_of((digit - b'0').into()),
             _ => Number::read(raw).map_or_else(|| text_key(raw), |it| Self::key_of(it.signed())),

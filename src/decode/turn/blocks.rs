@@ -47,7 +47,8 @@ pub(in crate::decode) struct Block {
     pub(in crate::decode) other_key: u64,
     /// In the notes: a call's id.
     pub(super) id: Span,
-    /// In the notes: a tool's name, or an opaque type.
+    /// In the notes: a tool's name, or an opaque type. For a call that is not kept it is empty,
+    /// and its start is a mark of the name, as a meter has no room for more.
     pub(super) name: Span,
     /// Where its first and last notes lie, plus one.
     pub(super) notes: (u32, u32),

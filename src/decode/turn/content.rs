@@ -4,7 +4,7 @@ use super::{Block, Flags, Halt, Note, SoleDelta, Turn};
 use crate::block::{BlockType, Kind};
 use crate::decode::Keep;
 use crate::decode::queue::{Op, Queued};
-use crate::decode::read::Record;
+use crate::decode::read::{Group, Record};
 use crate::decode::scratch::{Lane, Span};
 use crate::text::Numbered;
 
@@ -102,6 +102,12 @@ impl Turn<'_> {
         let id = id.filter(|_| call.id_key == 0);
         call.id_key = id.map_or(call.id_key, |(_, key)| key);
         let name = name.filter(|_| call.name.is_empty());
+        if let Some(name) = name.filter(|name| self.scratch.is_string(name.raw))
+            && !call.is(Flags::KEPT)
+            && call.name.start == 0
+        {
+            call.name.start = self.mark_of(name);
+        }
         if call.is(Flags::KEPT) && (id.is_some() || name.is_some() || call.id.is_empty()) {
             if let Some((id, _)) = id {
                 call.id = self.scratch.spell(Lane::NOTES, id.raw)?;
@@ -144,8 +150,16 @@ impl Turn<'_> {
 
     /// Whether the call is known by a name that is not this one.
     pub(in crate::decode) fn has_other_name(&self, call: &Block, name: Record) -> bool {
+        if !call.is(Flags::KEPT) {
+            return ![0, self.mark_of(name)].contains(&call.name.start);
+        }
         let known = core::str::from_utf8(self.scratch.get(call.name)).unwrap_or_default();
         !known.is_empty() && !self.scratch.spells(name.raw, known)
+    }
+
+    /// Stands for a name that is not kept. For a string it is never 0.
+    fn mark_of(&self, name: Record) -> u32 {
+        Group::key_of_raw(self.scratch.get(name.raw)) as u32
     }
 
     /// Ends the block. One that was never started leaves no trace, unless it has replay data and
