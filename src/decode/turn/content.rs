@@ -102,12 +102,7 @@ impl Turn<'_> {
         let id = id.filter(|_| call.id_key == 0);
         call.id_key = id.map_or(call.id_key, |(_, key)| key);
         let name = name.filter(|_| call.name.is_empty());
-        if let Some(name) = name.filter(|name| self.scratch.is_string(name.raw))
-            && !call.is(Flags::KEPT)
-            && call.name.start == 0
-        {
-            call.name.start = self.mark_of(name);
-        }
+        self.mark_name(call, name.as_ref());
         if call.is(Flags::KEPT) && (id.is_some() || name.is_some() || call.id.is_empty()) {
             if let Some((id, _)) = id {
                 call.id = self.scratch.spell(Lane::NOTES, id.raw)?;
@@ -155,6 +150,17 @@ impl Turn<'_> {
         }
         let known = core::str::from_utf8(self.scratch.get(call.name)).unwrap_or_default();
         !known.is_empty() && !self.scratch.spells(name.raw, known)
+    }
+
+    /// Apart from its caller, whose frame lies on the deepest path of the stack.
+    #[inline(never)]
+    fn mark_name(&self, call: &mut Block, name: Option<&Record>) {
+        if let Some(&name) = name.filter(|name| self.scratch.is_string(name.raw))
+            && !call.is(Flags::KEPT)
+            && call.name.start == 0
+        {
+            call.name.start = self.mark_of(name);
+        }
     }
 
     /// Stands for a name that is not kept. For a string it is never 0.
