@@ -52,6 +52,7 @@
 #define CHUNKFOLD_FINISH_ABORTED "aborted"
 #define CHUNKFOLD_FINISH_PAUSED "paused"
 #define CHUNKFOLD_FINISH_ACTION_REQUIRED "action-required"
+#define CHUNKFOLD_FINISH_STORED "stored"
 
 // Codes of failures. Any other is kept.
 #define CHUNKFOLD_CODE_ABORTED "ABORTED"

@@ -182,6 +182,8 @@ open_names! {
         PAUSED = "paused",
         /// The client must run something that is not a function; it is in an opaque block.
         ACTION_REQUIRED = "action-required",
+        /// The reply was loaded from a message, which does not say how it ended.
+        STORED = "stored",
     }
 }
 

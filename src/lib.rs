@@ -16,6 +16,7 @@
 //! |---|---|---|
 //! | `alloc` | yes | `Growing` storage, and owned errors and JSON |
 //! | `json` | yes | `WriteJson`, for chunks and messages |
+//! | `store` | yes | Saving and loading a whole reply |
 //! | `chunks`, `openai-chat`, `anthropic`, `openai-responses`, `gemini` | yes | That [`Format`] |
 //! | `arbitrary` | no | Generators of streams for fuzzing. It alone needs std. |
 
@@ -67,6 +68,8 @@ pub use retry::{RetryMode, RetryPolicy};
 
 #[cfg(feature = "json")]
 pub use json::write::{WriteError, WriteJson};
+#[cfg(feature = "store")]
+pub use json::writer::Written;
 
 // Memory.
 mod storage;
@@ -93,6 +96,9 @@ pub use stream::{
     ByteStream, Guard, Outcome, Refused, Rejection, Stalled, Step, Stream, Verdict, Verdicts,
 };
 
+#[cfg(feature = "store")]
+pub use stream::{Changed, Saver};
+
 #[cfg(feature = "arbitrary")]
 pub mod arbitrary;
 
@@ -114,5 +120,6 @@ mod manual {
         protocol: "../docs/protocol.md",
         readme: "../README.md",
         replay_state: "../docs/replay-state.md",
+        storing: "../docs/storing.md",
     }
 }

@@ -31,6 +31,12 @@ impl<'a> Replay<'a> {
         Some(ReplayEntries { entries, blocks: self.blocks.clone() })
     }
 
+    /// The JSON as it came, with an entry for each block seen.
+    #[cfg(feature = "store")]
+    pub(crate) fn as_given(&self) -> &'a str {
+        self.state.json()
+    }
+
     /// The JSON as it came, if no entry was dropped.
     pub(super) fn unpruned(&self) -> Option<&'a str> {
         let all_kept = || self.blocks.clone().count() == self.blocks.seen_left();

@@ -7,6 +7,8 @@ mod scan;
 mod string;
 #[cfg(test)]
 mod tests;
+#[cfg(feature = "store")]
+mod text;
 mod validate;
 mod walk;
 
@@ -14,7 +16,11 @@ pub(crate) use number::Number;
 pub(crate) use plain::plain_end;
 pub(crate) use scan::{Scanner, Sink, Stop};
 pub(crate) use string::{escape, spells, unescape};
+#[cfg(feature = "store")]
+pub(crate) use text::{inside, text_of, text_runs};
 pub(crate) use validate::{Closers, Shape, Validator, is_object, is_value, string_len, value_len};
 pub(crate) use walk::{Elements, elements, member, members, next_value};
 #[cfg(feature = "json")]
 pub(crate) mod write;
+#[cfg(feature = "store")]
+pub(crate) mod writer;

@@ -23,7 +23,7 @@ pub(crate) fn escape(raw: &[u8]) -> Option<(u16, usize)> {
 
 /// The character that the escapes at the start of `raw` spell, or else the lone surrogate there,
 /// and the bytes that it takes.
-fn character(raw: &[u8]) -> Option<(Result<char, u16>, usize)> {
+pub(super) fn character(raw: &[u8]) -> Option<(Result<char, u16>, usize)> {
     let (first, len) = escape(raw)?;
     if let (0xd800..0xdc00, Some((second @ 0xdc00..0xe000, _))) =
         (first, raw.get(len..).and_then(escape))

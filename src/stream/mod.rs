@@ -4,13 +4,21 @@ mod bytes;
 mod faults;
 mod outcome;
 mod rejection;
+#[cfg(feature = "store")]
+mod stamp;
 mod state;
+#[cfg(feature = "store")]
+mod store;
 
 use core::fmt;
 
 pub use bytes::{ByteStream, Stalled, Step};
 pub use outcome::{Outcome, Verdict, Verdicts};
 pub use rejection::Rejection;
+#[cfg(feature = "store")]
+pub use stamp::Changed;
+#[cfg(feature = "store")]
+pub use store::Saver;
 
 use self::faults::Rank;
 use self::state::{Phase, State};

@@ -13,6 +13,7 @@ mod model;
 mod outcome;
 mod properties;
 mod rules;
+mod saving;
 mod shorthand;
 mod stored;
 mod writing;

@@ -1,18 +1,14 @@
 //! What users have stored must open whole in every later release. Never edit these samples.
-#![cfg(feature = "chunks")]
-
-use std::collections::HashMap;
+#![cfg(feature = "store")]
 
 use chunkfold::*;
-use serde_json::value::RawValue;
 
 const CHUNKS: &str = include_str!("../data/stored/chunks-1.jsonl");
 const MESSAGE: &str = include_str!("../data/stored/message-1.json");
 
-fn read(chunks: &str) -> ByteStream<Growing, Growing> {
+fn read(stored: &str) -> ByteStream<Growing, Growing> {
     let mut stream = ByteStream::new(Format::Chunks, Growing::default(), Growing::default());
-    stream.feed(chunks.as_bytes()).unwrap();
-    stream.end();
+    stream.load(stored.as_bytes()).unwrap();
     stream
 }
 
@@ -31,15 +27,11 @@ fn chunk_json_version_1_is_read_whole() {
 }
 
 #[test]
-fn the_blocks_and_replay_state_of_a_message_of_version_1_are_read_whole() {
-    let members = |json| serde_json::from_str::<HashMap<&str, &RawValue>>(json).unwrap();
-    let stored = members(MESSAGE);
-    let blocks: Vec<&RawValue> = serde_json::from_str(stored["content"].get()).unwrap();
-    let end = |(index, block)| format!(r#"{{"type":"block-end","index":{index},"block":{block}}}"#);
-    let ends: String = blocks.iter().enumerate().map(end).collect();
-    let state = members(stored["source"].get())["replayState"];
-    let finish = format!(r#"{{"type":"finish","reason":{{"kind":"stop"}},"replayState":{state}}}"#);
-    assert_eq!(message(&read(&(ends + &finish))), MESSAGE.trim_end());
+fn a_message_of_version_1_is_read_whole_and_hands_out_no_call() {
+    let stream = read(MESSAGE);
+    assert_eq!(message(&stream), MESSAGE.trim_end());
+    assert!(matches!(stream.outcome(), Outcome::Other(FinishKind::STORED)));
+    assert_eq!(stream.violation_count(), 0);
 }
 
 #[test]

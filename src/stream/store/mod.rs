@@ -1,0 +1,6 @@
+//! Saving a whole reply, and loading it or a message.
+
+mod load;
+mod save;
+
+pub use save::Saver;
