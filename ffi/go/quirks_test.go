@@ -17,7 +17,7 @@ import (
 
 func forEachQuirk(t *testing.T, test func(t *testing.T, config Config, path string, body []byte)) {
 	for _, format := range []Format{FormatOpenAIChat, FormatAnthropic, FormatOpenAIResponses, FormatGemini} {
-		paths, _ := filepath.Glob(filepath.Join("../../tests/data/quirks", string(format), "*.sse"))
+		paths, _ := filepath.Glob(filepath.Join("../../cli/streams", string(format), "*.sse"))
 		if len(paths) == 0 {
 			t.Fatal("no streams of", format)
 		}

@@ -21,7 +21,7 @@ pub fn data(name: &str) -> PathBuf {
 }
 
 pub fn quirks() -> Vec<Case> {
-    load(&data("quirks"))
+    load(&Path::new(env!("CARGO_MANIFEST_DIR")).join("cli/streams"))
 }
 
 pub fn recorded() -> Vec<Case> {
@@ -34,7 +34,11 @@ fn load(folder: &Path) -> Vec<Case> {
     for format in DIALECTS {
         for entry in fs::read_dir(folder.join(format.as_str())).unwrap() {
             let path = entry.unwrap().path();
-            if path.extension().is_some_and(|extension| extension == "sse") {
+            // The plain streams that the fuzzer starts from have no label.
+            let is_plain = path.file_name().unwrap().to_str().unwrap().starts_with("plain-");
+            if path.extension().is_some_and(|extension| extension == "sse")
+                && (!is_plain || path.with_extension("expected.json").exists())
+            {
                 let label = fs::read(path.with_extension("expected.json")).unwrap();
                 cases.push(Case {
                     name: format!("{format}/{}", path.file_stem().unwrap().display()),

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 ROOT = Path(__file__).parents[3]
-QUIRKS = ROOT / "tests/data/quirks"
+QUIRKS = ROOT / "cli/streams"
 RECORDED = Path(os.environ["CHUNKFOLD_SHARED"], "data/recorded")
 DIALECTS = ["openai-chat", "anthropic", "openai-responses", "gemini"]
 HANG_SECONDS = 120
