@@ -2,6 +2,8 @@
 
 mod adapter;
 mod chain;
+#[cfg(feature = "alloc")]
+mod copying;
 mod normalize;
 mod output;
 mod own;

@@ -1,66 +1,22 @@
-//! An [`Error`] that owns its text and its cause.
+//! The text and the cause that an error owns.
 
 use alloc::boxed::Box;
 
-use super::own::{Cause, Error, Facts};
-use super::{AnyError, render_chain};
 use crate::{Code, Failure};
 
-/// The room for the text that stands in for a borrowed cause.
-const RENDERED_CAUSE_BYTES: usize = 4096;
-
 pub(super) struct Owned {
-    failure: Option<OwnedFailure>,
+    pub(super) failure: Option<OwnedFailure>,
     pub(super) tool: Option<Box<str>>,
     pub(super) violations: Box<[Box<str>]>,
-    pub(super) cause: Option<Box<Cause>>,
+    pub(super) cause: Option<Box<dyn core::error::Error + Send + Sync>>,
 }
 
-struct OwnedFailure {
-    code: Box<str>,
-    message: Box<str>,
-    status: Option<u16>,
-    provider_retry_after_ms: Option<u64>,
-    request_id: Option<Box<str>>,
-}
-
-impl Error<'_> {
-    /// Copies what it borrows. A borrowed cause cannot be copied, so its rendered chain is kept.
-    pub fn into_owned(self) -> Error<'static> {
-        match (self.borrowed_cause, self.facts) {
-            (None, Facts::Owned(owned)) => Error::of_owned(self.name, owned),
-            (cause, facts) => {
-                let mut buffer = [0; RENDERED_CAUSE_BYTES];
-                let cause = cause.map(|it| render_chain(AnyError::new(it), &mut buffer).into());
-                Error { facts, ..self }.copied(cause)
-            }
-        }
-    }
-
-    /// Copies what it borrows, and sets the error that led to this one.
-    pub fn with_owned_cause(
-        self,
-        cause: impl Into<Box<dyn core::error::Error + Send + Sync>>,
-    ) -> Error<'static> {
-        self.copied(Some(cause.into()))
-    }
-
-    fn copied(&self, cause: Option<Box<Cause>>) -> Error<'static> {
-        let failure = self.failure().map(|failure| OwnedFailure {
-            code: failure.code.as_str().into(),
-            message: failure.message.into(),
-            status: failure.status,
-            provider_retry_after_ms: failure.provider_retry_after_ms,
-            request_id: failure.request_id.map(Into::into),
-        });
-        let tool = self.tool().map(Into::into);
-        let violations = self.violations().map(Into::into).collect();
-        Error::of_owned(self.name, Box::new(Owned { failure, tool, violations, cause }))
-    }
-
-    fn of_owned(name: &'static str, owned: Box<Owned>) -> Self {
-        Self { name, facts: Facts::Owned(owned), borrowed_cause: None }
-    }
+pub(super) struct OwnedFailure {
+    pub(super) code: Box<str>,
+    pub(super) message: Box<str>,
+    pub(super) status: Option<u16>,
+    pub(super) provider_retry_after_ms: Option<u64>,
+    pub(super) request_id: Option<Box<str>>,
 }
 
 impl Owned {
@@ -72,18 +28,5 @@ impl Owned {
             provider_retry_after_ms: failure.provider_retry_after_ms,
             request_id: failure.request_id.as_deref(),
         })
-    }
-}
-
-/// Unlinks a chain of our errors one by one, as dropping it whole would recurse.
-impl Drop for Owned {
-    fn drop(&mut self) {
-        let mut next = self.cause.take();
-        while let Some(mut cause) = next {
-            next = match cause.downcast_mut::<Error<'static>>() {
-                Some(Error { facts: Facts::Owned(owned), .. }) => owned.cause.take(),
-                _ => None,
-            };
-        }
     }
 }
