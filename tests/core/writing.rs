@@ -111,3 +111,13 @@ fn a_message_holds_the_kept_blocks_and_their_replay_entries() {
     assert_eq!(json(&other), [start, blank, r#"],"source":{"kind":"plugin"}}"#].concat());
     assert_eq!(Source::other("{").unwrap_err().field(), "source");
 }
+
+#[test]
+fn json_on_the_heap_is_written_once_in_room_that_was_measured() {
+    let text: String = ('\0'..'\u{300}').cycle().take(100_000).collect();
+    let chunk = Chunk::text_delta(0, text.as_str());
+    let mut written = String::new();
+    assert_eq!(crate::counting::allocations(|| written = chunk.to_json().unwrap()), 1);
+    assert!(written.capacity() < written.len() + written.len() / 50);
+    assert_eq!(serde_json::from_str::<serde_json::Value>(&written).unwrap()["text"], text);
+}

@@ -3,6 +3,8 @@
 //! The `Serialize` impls are private, because raw JSON gets through only by way of that crate's
 //! verbatim `serialize_bytes`; any other serializer would garble it.
 
+#[cfg(feature = "alloc")]
+pub(crate) mod measure;
 mod vocabulary;
 
 #[cfg(feature = "alloc")]
@@ -49,19 +51,20 @@ pub trait WriteJson: sealed::Sealed {
     /// The JSON, on the heap.
     #[cfg(feature = "alloc")]
     fn to_json(&self) -> Result<String, WriteError> {
-        let mut size = 256;
-        loop {
-            match self.write_json(&mut alloc::vec![0; size]) {
-                Err(WriteError::BufferTooSmall) => size *= 2,
-                result => return result.map(String::from),
-            }
-        }
+        let mut bytes = alloc::vec![0; self.most_bytes()?];
+        let len = self.write_json(&mut bytes)?.len();
+        bytes.truncate(len);
+        String::from_utf8(bytes).or(Err(WriteError::BufferTooSmall))
     }
 }
 
 pub(crate) mod sealed {
     pub trait Sealed {
         fn write_bytes(&self, buffer: &mut [u8]) -> Result<usize, super::WriteError>;
+
+        /// A length that the JSON does not exceed.
+        #[cfg(feature = "alloc")]
+        fn most_bytes(&self) -> Result<usize, super::WriteError>;
     }
 }
 
@@ -73,6 +76,11 @@ macro_rules! write_json {
         impl crate::json::write::sealed::Sealed for $type {
             fn write_bytes(&self, buffer: &mut [u8]) -> Result<usize, crate::json::write::WriteError> {
                 crate::json::write::to_slice(&crate::json::write::Json(self), buffer)
+            }
+
+            #[cfg(feature = "alloc")]
+            fn most_bytes(&self) -> Result<usize, crate::json::write::WriteError> {
+                crate::json::write::measure::most_bytes(&crate::json::write::Json(self))
             }
         }
     )*};

@@ -33,6 +33,11 @@ impl Sealed for Chunk<'_> {
         let open_quote = to_slice(&Json(&bare), buffer)? - r#"""}"#.len();
         write_halves(&delta, buffer, open_quote).ok_or(WriteError::BufferTooSmall)
     }
+
+    #[cfg(feature = "alloc")]
+    fn most_bytes(&self) -> Result<usize, WriteError> {
+        Ok(super::measure::most_bytes(&Json(self))? + 2 * r"\uDC00".len())
+    }
 }
 
 /// Rewrites a chunk's last string, since serde has no way to spell half of a surrogate pair.
