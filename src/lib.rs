@@ -86,9 +86,11 @@ pub use assemble::{
 pub use check::{Checker, Level, Rule, Violation, Violations};
 pub use decode::{Decoded, Decoder, Format, Keep, Response};
 
-// The stages joined.
+// What stands on the stages.
+mod detect;
 mod stream;
 
+pub use detect::Detected;
 pub use stream::{
     ByteStream, Guard, Outcome, Refused, Rejection, Stalled, Step, Stream, Verdict, Verdicts,
 };

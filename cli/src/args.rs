@@ -4,9 +4,10 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use chunkfold::{Format, Growing, Guard, Level, Rule};
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::TypedValueParser;
 use clap::{Args, Parser};
 
+use crate::choice::one_of;
 use crate::input::{Limits, Reading};
 
 const EXIT_CODES: &str = "\
@@ -115,17 +116,6 @@ impl From<LimitArgs> for Limits {
     fn from(args: LimitArgs) -> Self {
         Self { bytes: args.max_bytes, blocks: args.max_blocks }
     }
-}
-
-/// Reads one of some named values, and lists the names in help and in errors.
-pub fn one_of<T: Clone + Send + Sync + 'static>(
-    choices: impl IntoIterator<Item = (&'static str, T)>,
-) -> impl TypedValueParser<Value = T> {
-    let choices: Vec<_> = choices.into_iter().collect();
-    PossibleValuesParser::new(choices.iter().map(|(name, _)| *name)).try_map(move |given| {
-        let choice = choices.iter().find(|(name, _)| *name == given);
-        choice.map(|(_, value)| value.clone()).ok_or("no such value")
-    })
 }
 
 fn readings() -> impl TypedValueParser<Value = Reading> {

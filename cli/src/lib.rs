@@ -5,11 +5,13 @@
 #![forbid(unsafe_code)]
 
 mod args;
+mod choice;
 mod commands;
 #[cfg(unix)]
 mod fuzz;
 pub mod input;
 mod report;
+mod status;
 
 use std::io;
 use std::process::ExitCode;
@@ -18,19 +20,7 @@ use clap::Parser;
 
 use crate::args::Command;
 use crate::report::Output;
-
-/// How a command went. The later of two is the worse.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Status {
-    Fine = 0,
-    /// An outcome is bad, or a rule is broken.
-    Found = 1,
-    /// The command could not do its job.
-    Trouble = 2,
-    /// What a shell reports for a process that a closed pipe killed. It is not 0, as the rest of
-    /// the stream was never judged.
-    PipeClosed = 141,
-}
+use crate::status::Status;
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {

@@ -1,7 +1,8 @@
 //! A reply as an assistant's message, ready to store.
 
+use super::blocks::Blocks;
 use super::replay::Replay;
-use super::reply::{Blocks, Reply};
+use super::reply::Reply;
 use crate::failure::InvalidField;
 use crate::json::is_object;
 

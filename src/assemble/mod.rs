@@ -1,5 +1,6 @@
 //! The tolerant stage: folds any sequence of chunks into blocks.
 
+mod blocks;
 mod edit;
 mod message;
 mod replay;
@@ -8,14 +9,15 @@ mod state;
 #[cfg(feature = "json")]
 mod write;
 
+pub use blocks::Blocks;
+pub(crate) use blocks::tool_call;
 pub use message::{Message, Source};
 pub use replay::{Replay, ReplayEntries};
-pub(crate) use reply::tool_call;
-pub use reply::{Blocks, Preview, Reply, SeenBlock};
+pub use reply::{Preview, Reply, SeenBlock};
 pub(crate) use state::{Assembly, Effect};
 
 use crate::chunk::Chunk;
-use crate::storage::{Limit, Storage};
+use crate::storage::{Cloner, Limit, Storage};
 
 /// Folds chunks into blocks, whatever their order. It passes no judgement: to learn whether a
 /// call may be run, use a `Stream`.
@@ -29,16 +31,30 @@ use crate::storage::{Limit, Storage};
 /// assert!(assembler.reply().blocks().eq([Block::Text("Hello")]));
 /// # Ok::<(), chunkfold::Limit>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Assembler<S> {
     assembly: Assembly,
     storage: S,
+    cloner: Cloner<S>,
+}
+
+impl<S: Clone> Clone for Assembler<S> {
+    fn clone(&self) -> Self {
+        let (cloner, storage, arena) =
+            self.cloner.clone_with(&self.storage, |from, to| self.assembly.copy(from, to));
+        let mut assembly = self.assembly.clone();
+        match arena {
+            Ok(arena) => assembly.arena = arena,
+            Err(limit) => assembly = Assembly::shut(limit),
+        }
+        Self { assembly, storage, cloner }
+    }
 }
 
 impl<S: Storage> Assembler<S> {
     /// An assembler whose limits are those of the storage.
     pub const fn new(storage: S) -> Self {
-        Self { assembly: Assembly::new(), storage }
+        Self { assembly: Assembly::new(), storage, cloner: Cloner::NEW }
     }
 
     /// Takes the next chunk, whole or not at all.
@@ -76,8 +92,9 @@ impl<S: Storage> Assembler<S> {
     ///
     /// If this storage is too small for what `other` holds. Nothing has changed then.
     pub fn resume_from<T: Storage>(&mut self, other: &Assembler<T>) -> Result<(), Limit> {
-        other.assembly.copy(&other.storage, &mut self.storage, &self.assembly)?;
+        let arena = other.assembly.copy(&other.storage, &mut self.storage)?;
         self.assembly.clone_from(&other.assembly);
+        self.assembly.arena = arena;
         Ok(())
     }
 

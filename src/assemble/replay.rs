@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-use super::reply::Blocks;
+use super::blocks::Blocks;
 use crate::chunk::ReplayState;
 use crate::json::{Elements, elements, member};
 

@@ -22,7 +22,7 @@ pub(crate) struct Effect {
 #[derive(Clone, Debug)]
 pub(crate) struct Assembly {
     pub(super) table: Table,
-    pub(super) arena: Arena,
+    pub(crate) arena: Arena,
     pub(super) usage: Option<Usage>,
     /// The entries of the replay state, whose JSON is the arena's tail.
     pub(super) replay_entries: Option<usize>,
@@ -108,17 +108,17 @@ impl Assembly {
         Ok(())
     }
 
-    /// Copies the content into `to`, or changes nothing. The caller then clones `self`.
-    pub(crate) fn copy(
-        &self,
-        from: &dyn Storage,
-        to: &mut dyn Storage,
-        replaced: &Self,
-    ) -> Result<(), Limit> {
-        replaced.arena.reserve(to, replaced.arena.used(), self.arena.used())?;
-        self.table.copy(from.slots(), to)?;
-        self.arena.copy(from.bytes(), &mut self.memory(to));
-        Ok(())
+    /// Copies the content into `to`, or changes nothing. The caller then clones `self`, and gives
+    /// the clone this arena.
+    pub(crate) fn copy(&self, from: &dyn Storage, to: &mut dyn Storage) -> Result<Arena, Limit> {
+        let (bytes, slots) = (from.bytes(), from.slots());
+        self.arena.reserve_copy(to)?;
+        Ok(self.arena.copy(bytes, &mut self.table.copy(slots, to)?))
+    }
+
+    /// Holds nothing, and takes nothing.
+    pub(crate) fn shut(limit: Limit) -> Self {
+        Self { latch: Latch::shut(limit), ..Self::new() }
     }
 
     fn apply(&mut self, storage: &mut dyn Storage, chunk: &Chunk<'_>) -> Result<Effect, Limit> {
@@ -153,9 +153,10 @@ impl Assembly {
         }
         self.arena.reserve(storage, freed, added)?;
 
-        let position =
-            found.unwrap_or_else(|vacancy| self.table.add(storage.parts_mut().1, vacancy, index));
-        let mut memory = self.memory(storage);
+        // The last call of the storage, which could unwind and leave a slot half made.
+        let (bytes, slots) = storage.parts_mut();
+        let position = found.unwrap_or_else(|vacancy| self.table.add(slots, vacancy, index));
+        let mut memory = Memory { bytes, slots: self.table.used_mut(slots) };
         if let (Err(_), Some(slot)) = (found, memory.slots.last_mut()) {
             slot.held.kind = kind;
             if kind == Kind::ToolCall {

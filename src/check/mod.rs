@@ -10,7 +10,7 @@ pub(crate) use state::Checking;
 pub use violation::{Violation, Violations};
 
 use crate::chunk::Chunk;
-use crate::storage::{Latch, Limit, Storage, Table};
+use crate::storage::{Cloner, Latch, Limit, Storage, Table};
 
 /// Checks chunks against the [rules](Rule), and goes on after a violation.
 ///
@@ -25,10 +25,25 @@ use crate::storage::{Latch, Limit, Storage, Table};
 /// assert_eq!(checker.end().next().unwrap().rule, Rule::MissingFinish);
 /// # Ok::<(), chunkfold::Limit>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Checker<S> {
     core: Core,
     storage: S,
+    cloner: Cloner<S>,
+}
+
+impl<S: Clone> Clone for Checker<S> {
+    fn clone(&self) -> Self {
+        let mut core = self.core;
+        let (cloner, storage, copied) = self
+            .cloner
+            .clone_with(&self.storage, |from, to| core.table.copy(from.slots(), to).map(drop));
+        if let Err(limit) = copied {
+            (core.table, core.latch) = (Table::EMPTY, Latch::shut(limit));
+            core.checking.reset();
+        }
+        Self { core, storage, cloner }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -42,7 +57,7 @@ struct Core {
 impl<S: Storage> Checker<S> {
     /// A checker for as many blocks as the storage has slots.
     pub const fn new(storage: S) -> Self {
-        Self { core: Core::START, storage }
+        Self { core: Core::START, storage, cloner: Cloner::NEW }
     }
 
     /// Switches off the reports of one rule.

@@ -2,61 +2,15 @@
 //!
 //! Each slot has three regions, and all regions lie in slot order. The gap after a region is its
 //! room to grow; when that runs out, [`repack`](super::repack) moves the neighbours. The replay
-//! state is the *tail*, at the very end. Only whole `&str`s are ever written, so every region is
+//! state is the *tail*, behind them all. Only whole `&str`s are ever written, so every region is
 //! valid UTF-8.
 
 use super::raw::{copy, shift, text};
+use super::region::{Part, Region};
 use super::repack::{Request, make_room};
 use super::{Limit, Slot, Storage};
 
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Region {
-    pub(super) start: usize,
-    pub(super) len: usize,
-}
-
-impl Region {
-    pub(super) const EMPTY: Self = Self { start: 0, len: 0 };
-
-    fn end(self) -> usize {
-        self.start + self.len
-    }
-}
-
-/// One of a slot's regions.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Part {
-    Id,
-    /// A tool's name, or an opaque block's type.
-    Name,
-    /// Text, arguments or opaque JSON.
-    Body,
-}
-
-impl Part {
-    pub(crate) const ALL: [Self; 3] = [Self::Id, Self::Name, Self::Body];
-
-    #[inline]
-    pub(super) fn of<T>(self, [id, name, body]: [T; 3]) -> T {
-        match self {
-            Self::Id => id,
-            Self::Name => name,
-            Self::Body => body,
-        }
-    }
-}
-
 impl Slot {
-    #[inline]
-    pub(crate) fn len(&self, part: Part) -> usize {
-        part.of(self.regions.each_ref()).len
-    }
-
-    /// The bytes of content that the slot holds.
-    pub(crate) fn content_len(&self) -> usize {
-        self.regions.iter().map(|region| region.len).sum()
-    }
-
     /// `bytes` must be those of the storage that the slot is in.
     pub(crate) fn text<'a>(&self, bytes: &'a [u8], part: Part) -> &'a str {
         text(bytes, *part.of(self.regions.each_ref()))
@@ -72,11 +26,16 @@ pub(crate) struct Memory<'a> {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Arena {
     in_regions: usize,
+    /// Kept, and not taken from the length of the bytes, as storage may grow unasked.
+    tail_start: usize,
     tail_len: usize,
 }
 
+/// The start of a tail that is not there.
+const NO_TAIL: usize = usize::MAX;
+
 impl Arena {
-    pub(crate) const EMPTY: Self = Self { in_regions: 0, tail_len: 0 };
+    pub(crate) const EMPTY: Self = Self { in_regions: 0, tail_start: NO_TAIL, tail_len: 0 };
 
     pub(crate) fn used(&self) -> usize {
         self.in_regions + self.tail_len
@@ -92,25 +51,33 @@ impl Arena {
 
     #[inline]
     fn tail_start(&self, bytes: &[u8]) -> usize {
-        bytes.len() - self.tail_len
+        self.tail_start.min(bytes.len())
     }
 
     /// Makes sure that `added` bytes fit once `freed` bytes are cleared. No write that keeps to
     /// this can fail.
     pub(crate) fn reserve(
-        &self,
+        &mut self,
         storage: &mut dyn Storage,
         freed: usize,
         added: usize,
     ) -> Result<(), Limit> {
         let total = (self.used() - freed).saturating_add(added);
-        let old_tail = self.tail_start(storage.bytes());
-        let result = reserve_bytes(storage, total);
-        let new_tail = self.tail_start(storage.bytes());
-        if new_tail != old_tail {
-            shift(storage.bytes_mut(), old_tail, new_tail, self.tail_len);
+        reserve_bytes(storage, total)?;
+        if self.tail_len > 0 {
+            let bytes = storage.bytes_mut();
+            let start = bytes.len() - self.tail_len;
+            if start != self.tail_start {
+                shift(bytes, self.tail_start, start, self.tail_len).ok_or(Limit::Bytes)?;
+                self.tail_start = start;
+            }
         }
-        result
+        Ok(())
+    }
+
+    /// Makes sure that the content would fit in other storage.
+    pub(crate) fn reserve_copy(&self, to: &mut dyn Storage) -> Result<(), Limit> {
+        reserve_bytes(to, self.used())
     }
 
     /// Gives the newest slot its place, and with it all the room of the slot before.
@@ -125,7 +92,7 @@ impl Arena {
     }
 
     pub(crate) fn clear_tail(&mut self) {
-        self.tail_len = 0;
+        (self.tail_start, self.tail_len) = (NO_TAIL, 0);
     }
 
     /// Appends only if the region has the room already.
@@ -162,7 +129,8 @@ impl Arena {
 
     /// Fills the cleared tail with text that was reserved.
     pub(crate) fn set_tail(&mut self, memory: &mut Memory<'_>, text: &str) {
-        let Some(start) = memory.bytes.len().checked_sub(text.len()) else { return };
+        let start = memory.bytes.len().checked_sub(text.len());
+        let Some(start) = start.filter(|_| !text.is_empty()) else { return };
         let in_the_way = |slots: &[Slot]| {
             slots.last().is_some_and(|last| Part::Body.of(last.regions).end() > start)
         };
@@ -172,19 +140,22 @@ impl Arena {
         }
         debug_assert!(!in_the_way(memory.slots), "a reserved tail must fit");
         if !in_the_way(memory.slots) && copy(memory.bytes, start, text.as_bytes()).is_some() {
-            self.tail_len = text.len();
+            (self.tail_start, self.tail_len) = (start, text.len());
         }
     }
 
-    /// Copies the content to memory whose slots are already copies of this arena's.
-    pub(crate) fn copy(&self, from: &[u8], to: &mut Memory<'_>) {
+    /// Copies the content to memory whose slots are already copies of this arena's, and gives the
+    /// arena of that memory.
+    pub(crate) fn copy(&self, from: &[u8], to: &mut Memory<'_>) -> Self {
         let mut start = 0;
         for region in to.slots.iter_mut().flat_map(|slot| &mut slot.regions) {
             copy(to.bytes, start, text(from, *region).as_bytes());
             region.start = start;
             start = region.end();
         }
-        copy(to.bytes, self.tail_start(to.bytes), self.tail(from).as_bytes());
+        let mut arena = Self { in_regions: self.in_regions, ..Self::EMPTY };
+        arena.set_tail(to, self.tail(from));
+        arena
     }
 
     #[inline]

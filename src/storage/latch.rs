@@ -13,6 +13,11 @@ pub(crate) struct Latch {
 impl Latch {
     pub(crate) const OPEN: Self = Self { refused: None };
 
+    /// Awaits no chunk, so it refuses them all.
+    pub(crate) const fn shut(limit: Limit) -> Self {
+        Self { refused: Some((limit, 0)) }
+    }
+
     pub(crate) fn limit(&self) -> Option<Limit> {
         self.refused.map(|(limit, _)| limit)
     }

@@ -3,8 +3,10 @@
 mod arena;
 mod kinds;
 mod latch;
+mod links;
 #[allow(unsafe_code)]
 mod raw;
+mod region;
 mod repack;
 mod slot;
 mod table;
@@ -14,11 +16,12 @@ mod tree;
 pub use kinds::Growing;
 pub use kinds::{Borrowed, Inline};
 pub use raw::{Buffer, Storage};
-pub(crate) use raw::{copy, shift};
+pub(crate) use raw::{Cloner, copy, shift};
 pub use slot::Slot;
 
-pub(crate) use arena::{Arena, Memory, Part};
+pub(crate) use arena::{Arena, Memory};
 pub(crate) use latch::Latch;
+pub(crate) use region::Part;
 pub(crate) use slot::{Call, Checked, Mark};
 pub(crate) use table::Table;
 pub(crate) use tree::{Lane, Tree};

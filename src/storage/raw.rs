@@ -1,9 +1,12 @@
 //! The library's only unsafe code: the promises that storage makes, and what they buy.
 
+use core::marker::PhantomData;
+use core::ptr;
+
 #[cfg(feature = "alloc")]
 use super::Growing;
-use super::arena::Region;
-use super::{Borrowed, Inline, Slot};
+use super::region::Region;
+use super::{Borrowed, Inline, Limit, Slot};
 
 /// Bytes for the library to work in: all that a decoder needs.
 ///
@@ -13,6 +16,11 @@ use super::{Borrowed, Inline, Slot};
 ///
 /// The library reads back what it wrote as `&str` without checking it again. So every method must
 /// show the same bytes, which nothing else changes, and growing must keep them and only add more.
+/// That holds when the value is moved, when a method unwinds, and when a clone of the value is
+/// written to: a clone must have memory of its own.
+///
+/// Any method may grow the bytes, asked or not. A clone should hold the same bytes; a decoder whose
+/// buffer's clone does not may misread the event that it was in.
 pub unsafe trait Buffer {
     /// All the bytes.
     fn bytes(&self) -> &[u8];
@@ -34,6 +42,9 @@ pub unsafe trait Buffer {
 /// # Safety
 ///
 /// The slots must keep the same promise as the bytes of a [`Buffer`].
+///
+/// A clone may be blank: a stream, an assembler or a checker that is cloned copies its content
+/// itself. If that does not fit, the clone is empty and has hit a [`Limit`].
 pub unsafe trait Storage: Buffer {
     /// All the slots.
     fn slots(&self) -> &[Slot];
@@ -43,6 +54,49 @@ pub unsafe trait Storage: Buffer {
 
     /// Grows to at least this many slots, or as near as it can.
     fn grow_slots(&mut self, _wanted: usize) {}
+}
+
+type Pair<'a> = dyn FnMut(&dyn Storage, &mut dyn Storage) + 'a;
+
+/// Remembers that `S` is storage, for `Clone` impls that know only `S: Clone`. Cloning is safe code,
+/// so what a clone holds must not be trusted.
+#[derive(Debug)]
+pub(crate) struct Cloner<S> {
+    /// Untyped, as naming `S` here would make its owners invariant in it.
+    show: unsafe fn(*const (), *mut (), &mut Pair<'_>),
+    storage: PhantomData<fn() -> S>,
+}
+
+impl<S: Storage> Cloner<S> {
+    pub(crate) const NEW: Self = Self {
+        // SAFETY: `clone_with`, the only caller, passes a `&S` and a `&mut S`.
+        show: |from, to, body| unsafe { body(&*from.cast::<S>(), &mut *to.cast::<S>()) },
+        storage: PhantomData,
+    };
+}
+
+impl<S: Clone> Cloner<S> {
+    /// Clones the storage, and lets `fill` copy the content into the clone.
+    pub(crate) fn clone_with<T>(
+        &self,
+        storage: &S,
+        fill: impl Fn(&dyn Storage, &mut dyn Storage) -> Result<T, Limit>,
+    ) -> (Self, S, Result<T, Limit>) {
+        let (mut clone, mut filled) = (storage.clone(), Err(Limit::Bytes));
+        let mut body = |from: &dyn Storage, to: &mut dyn Storage| {
+            if !overlap(from.bytes(), to.bytes()) && !overlap(from.slots(), to.slots()) {
+                filled = fill(from, to);
+            }
+        };
+        // SAFETY: `show` was made for `S`, and both pointers come from references.
+        unsafe { (self.show)(ptr::from_ref(storage).cast(), (&raw mut clone).cast(), &mut body) };
+        (Self { ..*self }, clone, filled)
+    }
+}
+
+fn overlap<T>(one: &[T], other: &[T]) -> bool {
+    let (one, other) = (one.as_ptr_range(), other.as_ptr_range());
+    one.start.max(other.start) < one.end.min(other.end)
 }
 
 macro_rules! buffer {

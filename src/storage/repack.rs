@@ -6,8 +6,8 @@
 //! well supplied, and the cost of a wide move is spread over many appends.
 
 use super::Slot;
-use super::arena::Part;
 use super::raw::shift;
+use super::region::Part;
 
 /// What visiting a slot costs, counted in bytes moved. It also earns an empty block some room.
 const SLOT_WEIGHT: usize = 32;

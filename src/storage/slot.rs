@@ -1,8 +1,8 @@
 //! The fixed-size record of one block. A stream's two stages share one slot for each block, and
 //! each keeps to its own part.
 
-use super::arena::Region;
-use super::tree::Links;
+use super::links::Links;
+use super::region::{Part, Region};
 use crate::block::Kind;
 use crate::chunk::Index;
 use crate::delta::Joiner;
@@ -49,6 +49,16 @@ impl Slot {
 
     pub(crate) const fn index(&self) -> Index {
         self.index
+    }
+
+    #[inline]
+    pub(crate) fn len(&self, part: Part) -> usize {
+        part.of(self.regions.each_ref()).len
+    }
+
+    /// The bytes of content that the slot holds.
+    pub(crate) fn content_len(&self) -> usize {
+        self.regions.iter().map(|region| region.len).sum()
     }
 }
 

@@ -1,7 +1,8 @@
 //! The slots in use: in first-seen order, and found by index.
 
-use super::tree::{Lane, MAX_SLOTS, Tree, Vacancy};
-use super::{Limit, Slot, Storage};
+use super::links::MAX_SLOTS;
+use super::tree::{Lane, Tree, Vacancy};
+use super::{Limit, Memory, Slot, Storage};
 use crate::chunk::Index;
 
 #[derive(Clone, Copy, Debug)]
@@ -50,11 +51,17 @@ impl Table {
         position
     }
 
-    /// Copies the slots in use to other storage, or changes nothing.
-    pub(crate) fn copy(&self, from: &[Slot], to: &mut dyn Storage) -> Result<(), Limit> {
+    /// Copies the slots in use to other storage, or changes nothing. Gives that storage's memory,
+    /// so that a copy can be finished with no further call that could unwind.
+    pub(crate) fn copy<'a>(
+        &self,
+        from: &[Slot],
+        to: &'a mut dyn Storage,
+    ) -> Result<Memory<'a>, Limit> {
         reserve_slots(to, self.len)?;
-        to.parts_mut().1.iter_mut().zip(self.used(from)).for_each(|(to, from)| *to = *from);
-        Ok(())
+        let (bytes, slots) = to.parts_mut();
+        slots.iter_mut().zip(self.used(from)).for_each(|(to, from)| *to = *from);
+        Ok(Memory { bytes, slots: self.used_mut(slots) })
     }
 }
 

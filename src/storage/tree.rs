@@ -4,21 +4,8 @@
 use core::num::NonZeroU32;
 
 use super::Slot;
+use super::links::{Link, Links};
 use crate::digest::ODD_MULTIPLIER;
-
-/// The most slots that links can name.
-pub(super) const MAX_SLOTS: usize = u32::MAX as usize - 1;
-
-/// A slot's position, plus one.
-type Link = Option<NonZeroU32>;
-
-/// A slot's two children in each tree.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Links([[Link; 2]; 3]);
-
-impl Links {
-    pub(super) const NONE: Self = Self([[None; 2]; 3]);
-}
 
 /// Which of a slot's links a tree uses.
 #[derive(Clone, Copy, Debug)]

@@ -1,57 +1,27 @@
 //! The stages joined, and the outcome.
 
 mod bytes;
+mod census;
 mod faults;
+#[cfg(feature = "alloc")]
+mod growing;
+mod guard;
 mod outcome;
 mod rejection;
 mod state;
 
-use core::fmt;
-
 pub use bytes::{ByteStream, Stalled, Step};
+pub use guard::{Guard, Refused};
 pub use outcome::{Outcome, Verdict, Verdicts};
 pub use rejection::Rejection;
 
 use self::faults::Rank;
 use self::state::{Phase, State};
-use crate::assemble::Reply;
+use crate::assemble::{Assembly, Reply};
 use crate::check::{Rule, Violation, Violations};
 use crate::chunk::Chunk;
 use crate::failure::Failure;
-use crate::storage::{Limit, Storage};
-
-/// What a stream does about a grammar violation.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Guard {
-    /// Report it and go on. Content that is lost or in doubt still fails the outcome.
-    #[default]
-    Observe,
-    /// Report it, leave its chunk out, and end the stream as failed.
-    Enforce,
-}
-
-/// Why a stream did not take a chunk. Ignoring it is safe: the outcome accounts for it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Refused {
-    /// The chunk would exceed this limit. Every other chunk is refused too, until that one is
-    /// offered again after [`Stream::resume_from`].
-    Full(Limit),
-    /// The stream has ended.
-    Ended,
-}
-
-impl fmt::Display for Refused {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Full(limit) => limit.as_str(),
-            Self::Ended => "the stream has ended",
-        })
-    }
-}
-
-impl core::error::Error for Refused {}
+use crate::storage::{Cloner, Limit, Storage};
 
 /// A checker and an assembler together: push chunks, call [`end`](Self::end), read the
 /// [`outcome`](Self::outcome).
@@ -66,17 +36,35 @@ impl core::error::Error for Refused {}
 /// assert_eq!(failure.code, Code::STREAM_CLOSED);
 /// # Ok::<(), chunkfold::Refused>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Stream<S> {
     state: State,
     storage: S,
+    cloner: Cloner<S>,
+}
+
+impl<S: Clone> Clone for Stream<S> {
+    fn clone(&self) -> Self {
+        let (cloner, storage, arena) =
+            self.cloner.clone_with(&self.storage, |from, to| self.state.assembly.copy(from, to));
+        let mut state = self.state.clone();
+        match arena {
+            Ok(arena) => state.assembly.arena = arena,
+            Err(limit) => {
+                state.reset();
+                state.hold(limit);
+                (state.assembly, state.phase) = (Assembly::shut(limit), Phase::Halted);
+            }
+        }
+        Self { state, storage, cloner }
+    }
 }
 
 impl<S: Storage> Stream<S> {
     /// A stream whose limits are those of the storage, under [`Guard::Observe`].
     #[inline(always)]
     pub const fn new(storage: S) -> Self {
-        Self { state: State::new(), storage }
+        Self { state: State::new(), storage, cloner: Cloner::NEW }
     }
 
     /// Chooses the guard for the chunks to come.
@@ -175,8 +163,9 @@ impl<S: Storage> Stream<S> {
     ///
     /// If this storage is too small for what `other` holds. Nothing has changed then.
     pub fn resume_from<T: Storage>(&mut self, other: &Stream<T>) -> Result<(), Limit> {
-        other.state.assembly.copy(&other.storage, &mut self.storage, &self.state.assembly)?;
+        let arena = other.state.assembly.copy(&other.storage, &mut self.storage)?;
         self.state.clone_from(&other.state);
+        self.state.assembly.arena = arena;
         Ok(())
     }
 

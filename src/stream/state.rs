@@ -1,7 +1,7 @@
 //! One chunk's way through both stages.
 
+use super::census::Census;
 use super::faults::{Fault, Faults, Rank};
-use super::outcome::Census;
 use super::{Guard, Refused};
 use crate::assemble::{Assembly, Effect};
 use crate::block::Kind;

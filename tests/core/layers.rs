@@ -1,7 +1,9 @@
-//! Holds the source to the layers of ARCHITECTURE.md.
+//! Holds the source to the layers of ARCHITECTURE.md, and keeps it free of import circles.
 
 use std::fs;
 use std::path::Path;
+
+use crate::imports::{Crate, circles};
 
 /// Top to bottom, each with whether its modules may import one another.
 const LAYERS: [(&[&str], bool); 6] = [
@@ -9,7 +11,7 @@ const LAYERS: [(&[&str], bool); 6] = [
     (&["json", "classify", "error", "retry"], true),
     (&["storage"], true),
     (&["check", "assemble", "decode"], false),
-    (&["stream"], true),
+    (&["stream", "detect"], true),
     (&["arbitrary"], true),
 ];
 
@@ -57,5 +59,36 @@ fn a_layer_imports_only_from_those_above_it() {
             let allowed = used == module || other < own || (other == own && LAYERS[own].1);
             assert!(allowed, "{module} imports from {used}");
         }
+    }
+}
+
+#[test]
+fn no_file_imports_itself_by_way_of_others() {
+    for folder in ["src", "cli/src", "ffi/src"] {
+        let mut graph = Crate::read(&Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)).graph();
+        graph.retain(|module, _| !module.starts_with("decode"));
+        assert!(graph.values().flatten().count() > 50, "few imports were found in {folder}");
+        assert_eq!(circles(&graph), [""; 0], "in {folder}");
+    }
+}
+
+#[test]
+fn a_circle_is_found_however_it_is_spelled() {
+    let ways_back = [
+        ("use super::one::One;", true),
+        ("use super::{one::{self, One as Other}};", true),
+        ("use crate::One;", true),
+        ("use crate::room::*; fn f(_: One) {}", true),
+        ("fn f() { super::one::make::<u8>() }", true),
+        ("use crate::room::*; fn f() {}", false),
+        ("// use super::One;\nconst A: &str = \"\\\" super::One\";", false),
+    ];
+    for (way_back, is_circle) in ways_back {
+        let mut sample = Crate::default();
+        sample.add("lib", "mod room; pub use room::One;");
+        sample.add("room/mod", "mod one; mod two; pub use one::*; pub(crate) use two::Two;");
+        sample.add("room/one", "use super::Two; pub struct One(Two);");
+        sample.add("room/two", &format!("pub struct Two; {way_back}"));
+        assert_eq!(circles(&sample.graph()).len(), if is_circle { 2 } else { 0 }, "{way_back}");
     }
 }

@@ -6,6 +6,7 @@ mod assembler;
 #[path = "../counting/mod.rs"]
 mod counting;
 mod generate;
+mod imports;
 mod layers;
 mod limits;
 #[path = "../model/mod.rs"]
@@ -14,5 +15,6 @@ mod outcome;
 mod properties;
 mod rules;
 mod shorthand;
+mod storage;
 mod stored;
 mod writing;

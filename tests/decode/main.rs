@@ -16,6 +16,7 @@ mod anthropic;
 mod chat;
 mod chunk_json;
 mod corpus;
+mod detect;
 mod drive;
 mod endings;
 mod framing;

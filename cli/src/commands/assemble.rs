@@ -5,12 +5,12 @@ use std::io;
 use chunkfold::{Chunk, Failure, Growing, Rule, Stream};
 
 use super::{each_file, status_of};
-use crate::Status;
 use crate::args::Assemble;
 use crate::input::{Flow, Limits, Sink};
 use crate::report::diagnostic::Diagnostics;
 use crate::report::live::{self, Live};
 use crate::report::{BOLD, Output, json};
+use crate::status::Status;
 
 /// How many violations people are shown beside a reply.
 const SHOWN_VIOLATIONS: usize = 5;

@@ -5,11 +5,11 @@ use std::io;
 use chunkfold::{Checker, Chunk, Code, Failure, Growing, Level, Limit, Rule};
 
 use super::each_file;
-use crate::Status;
 use crate::args::Check;
 use crate::input::{Flow, Limits, Sink};
 use crate::report::diagnostic::{Diagnostics, MOST_REPORTED, headline, place};
 use crate::report::{BAD, GOOD, Output, PLAIN, counted, json};
+use crate::status::Status;
 
 pub fn check(args: &Check, output: &mut Output) -> io::Result<Status> {
     let limits = Limits::from(args.limits);

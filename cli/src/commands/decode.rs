@@ -5,10 +5,10 @@ use std::io;
 use chunkfold::{Chunk, Code, Failure, Finish, Growing, Stream, WriteJson};
 
 use super::{each_file, status_of};
-use crate::Status;
 use crate::args::Decode;
 use crate::input::{Flow, Limits, Sink};
 use crate::report::Output;
+use crate::status::Status;
 
 pub fn decode(args: &Decode, output: &mut Output) -> io::Result<Status> {
     let limits = Limits::from(args.limits);

@@ -5,10 +5,10 @@ use std::io::{self, Read};
 use anyhow::{Context, ensure};
 use chunkfold::{Classifier, Failure, RetryPolicy, Rule};
 
-use crate::Status;
 use crate::args::Classify;
 use crate::input::Limits;
 use crate::report::{BOLD, DIM, Output, PLAIN};
+use crate::status::Status;
 
 pub fn classify(args: &Classify, output: &mut Output) -> anyhow::Result<Status> {
     let mut classifier = Classifier::new();

@@ -16,9 +16,9 @@ pub use self::assemble::assemble;
 pub use self::check::check;
 pub use self::decode::decode;
 pub use self::explain::{classify, rules};
-use crate::Status;
 use crate::input::{Input, Reading};
 use crate::report::{Output, complain};
+use crate::status::Status;
 
 /// Runs `read` on each file, and gives the worst status. One bad file does not stop the others.
 /// `read` gives no status for a log that has no stream.

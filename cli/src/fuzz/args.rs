@@ -10,7 +10,7 @@ use clap::Args;
 use clap::builder::TypedValueParser;
 
 use super::kind::Kind;
-use crate::args::one_of;
+use crate::choice::one_of;
 
 pub const DEFAULT_TIMEOUT: &str = "10";
 

@@ -65,6 +65,7 @@ pub struct Cases {
 impl Cases {
     pub fn load(dialect: Format, corpora: &[PathBuf], seed: u64) -> anyhow::Result<Self> {
         let files = BUILT_IN.get_dir(dialect.as_str()).into_iter().flat_map(Dir::files);
+        let files = files.filter(|file| file.path().extension().is_some_and(|end| end == "sse"));
         let mut built_in: Vec<_> =
             files.map(|file| original(file.path(), file.contents())).collect();
         built_in.sort_by(|one, other| one.name.cmp(&other.name));

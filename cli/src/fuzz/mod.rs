@@ -28,8 +28,8 @@ pub use self::runner::COMMAND as RUNNER_COMMAND;
 use self::saved::Saved;
 use self::search::Fault;
 use self::trial::Adapter;
-use crate::Status;
 use crate::report::Output;
+use crate::status::Status;
 
 pub fn fuzz(args: &Fuzz, output: &mut Output) -> anyhow::Result<Status> {
     let cases = Cases::load(args.from, &args.corpus, args.seed)?;

@@ -2,28 +2,39 @@
 
 use std::io::{self, BufRead, Cursor, Read};
 
-use super::BOM;
+pub const BOM: &[u8] = "\u{feff}".as_bytes();
 
-/// How far a look may go. Past this, the file seems to end.
-const MOST_BYTES: usize = 4 << 20;
+/// Up to this length, each new piece is looked at as soon as it comes.
+const EAGER_BYTES: usize = 16 << 10;
 
-/// A cursor over a file's start. It waits only for bytes that are asked for, so that a live
-/// stream is not held up.
+/// A file's start. It waits only for bytes that are asked for, so that a live stream is not held
+/// up.
 pub struct Head<R> {
     file: R,
     seen: Vec<u8>,
-    pub position: usize,
     ended: bool,
     error: Option<io::Error>,
 }
 
 impl<R: BufRead> Head<R> {
     pub fn new(file: R) -> Self {
-        Self { file, seen: Vec::new(), position: 0, ended: false, error: None }
+        Self { file, seen: Vec::new(), ended: false, error: None }
     }
 
-    pub fn peek(&mut self) -> Option<u8> {
-        if self.position == self.seen.len() && !self.ended && !self.is_spent() {
+    pub fn seen(&self) -> &[u8] {
+        &self.seen
+    }
+
+    /// Whether the file has no more than what was seen.
+    pub fn is_whole(&self) -> bool {
+        self.ended
+    }
+
+    /// Waits for more bytes. A long head grows by a share of itself, so that reading all of it
+    /// again each time stays linear.
+    pub fn look_further(&mut self) {
+        let wanted = self.seen.len() + self.seen.len().saturating_sub(EAGER_BYTES) / 4;
+        while !self.ended && self.seen.len() <= wanted {
             let more = self.file.fill_buf().unwrap_or_else(|error| {
                 self.error = Some(error);
                 &[]
@@ -33,37 +44,18 @@ impl<R: BufRead> Head<R> {
             self.file.consume(len);
             self.ended = len == 0;
         }
-        self.seen.get(self.position).copied()
     }
 
-    pub fn take_if(&mut self, wanted: impl FnOnce(u8) -> bool) -> Option<u8> {
-        let byte = self.peek().filter(|&byte| wanted(byte))?;
-        self.position += 1;
-        Some(byte)
-    }
-
-    pub fn skip_while(&mut self, wanted: impl Fn(u8) -> bool) {
-        while self.take_if(&wanted).is_some() {}
-    }
-
-    /// Moves past `prefix` if it comes next.
-    pub fn take_prefix(&mut self, prefix: &[u8]) -> bool {
-        let start = self.position;
-        let found = prefix.iter().all(|&wanted| self.take_if(|byte| byte == wanted).is_some());
-        if !found {
-            self.position = start;
+    pub fn starts_with(&mut self, prefix: &[u8]) -> bool {
+        while !self.ended && self.seen.len() < prefix.len() && prefix.starts_with(&self.seen) {
+            self.look_further();
         }
-        found
+        self.seen.starts_with(prefix)
     }
 
     /// Whether the look came to the file's end, and saw nothing but white space.
     pub fn saw_only_blanks(&self) -> bool {
         self.ended && self.seen.strip_prefix(BOM).unwrap_or(&self.seen).trim_ascii().is_empty()
-    }
-
-    /// Whether the look has gone as far as it may.
-    pub fn is_spent(&self) -> bool {
-        self.position >= MOST_BYTES
     }
 
     /// The file from its first byte, or the error if not even that could be read.

@@ -103,7 +103,7 @@ pub fn read(bytes: &mut dyn BufRead, limits: Limits, sink: &mut impl Sink) -> io
 impl<S: Sink> Log<'_, S> {
     fn take_long_row(&mut self, start: &[u8]) -> io::Result<()> {
         let holds_chunks = |name: &str| ROW_TYPES.iter().any(|(row_type, _)| *row_type == name);
-        if peek::members(start, |_, name| name.map(holds_chunks)) == Ok(false) {
+        if peek::members(start, |_, name| name.map(holds_chunks)) == Some(false) {
             return Ok(());
         }
         let (line, most) = (self.line, start.len());

@@ -3,94 +3,26 @@
 mod body;
 mod detect;
 mod head;
+mod limits;
 mod log;
 mod peek;
 mod rows;
+mod sink;
+mod unreadable;
 
-use std::fmt::Display;
 use std::io::{self, BufRead, BufReader, Read};
 
 use anyhow::Context;
-use chunkfold::{Chunk, Code, Decoder, Failure, Format, Growing};
+use chunkfold::Format;
 
+pub use self::detect::Reading;
 use self::head::Head;
+pub use self::limits::Limits;
+pub use self::sink::{Flow, Sink};
+use self::unreadable::Unreadable;
 
 const READ_BYTES: usize = 64 << 10;
 const ZSTD_MAGIC: &[u8] = b"\x28\xb5\x2f\xfd";
-const BOM: &[u8] = "\u{feff}".as_bytes();
-
-/// How to read a file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Reading {
-    /// In the format that its first events show.
-    Auto,
-    /// As a DeepSeek Harness log.
-    Log,
-    /// As chunk JSON, or as a provider's body.
-    Body(Format),
-}
-
-/// What one stream may hold.
-#[derive(Clone, Copy, Debug)]
-pub struct Limits {
-    pub bytes: usize,
-    pub blocks: usize,
-}
-
-impl Limits {
-    pub const DEFAULT: Self =
-        Self { bytes: Growing::DEFAULT_MAX_BYTES, blocks: Growing::DEFAULT_MAX_BLOCKS };
-
-    pub fn storage(self) -> Growing {
-        Growing::new(self.bytes, self.blocks)
-    }
-
-    fn decoder(self, format: Format) -> Decoder<Growing> {
-        Decoder::new(format, Growing::new(self.event_bytes(), 0))
-    }
-
-    /// The most that one event or row may take while it is read: all the content, each byte of it
-    /// spelled as `\u0000`, and a megabyte of whatever surrounds it.
-    fn event_bytes(self) -> usize {
-        self.bytes.saturating_mul(6).saturating_add(1 << 20)
-    }
-}
-
-/// Whether a sink wants the rest of the current stream.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Flow {
-    More,
-    Enough,
-}
-
-/// Takes a file's streams, one after another. Its errors are those of writing a report.
-pub trait Sink {
-    /// Begins a stream, other than one that [`splits`](Self::splits) asked for.
-    fn begin(&mut self, _line: u64) -> io::Result<()> {
-        Ok(())
-    }
-
-    /// Takes the stream's next chunk.
-    fn chunk(&mut self, chunk: &Chunk<'_>) -> io::Result<Flow>;
-
-    /// Gives the line of the chunk just taken, which a decoder cannot tell while it lends a chunk.
-    fn place(&mut self, _line: u64) -> io::Result<()> {
-        Ok(())
-    }
-
-    /// Ends the stream. `unreadable` says why the rest of it could not be read.
-    fn end(&mut self, unreadable: Option<Failure<'_>>, line: u64) -> io::Result<()>;
-
-    /// The reader is about to wait for input, so what has come should be shown.
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
-
-    /// Whether a finish ends the stream, so that what follows it is a new one.
-    fn splits(&self) -> bool {
-        false
-    }
-}
 
 /// An open file whose format is known.
 pub struct Input<'a> {
@@ -105,7 +37,7 @@ impl<'a> Input<'a> {
     /// Reads no more of `file` than it takes to know the format. Any format may be in zstd.
     pub fn open(file: impl Read + 'a, reading: Reading) -> anyhow::Result<Self> {
         let mut head = Head::new(buffered(file));
-        if head.take_prefix(ZSTD_MAGIC) {
+        if head.starts_with(ZSTD_MAGIC) {
             head = Head::new(buffered(zstd::Decoder::with_buffer(head.rewind()?)?));
         }
         let is_auto = reading == Reading::Auto;
@@ -132,27 +64,6 @@ impl<'a> Input<'a> {
             Some(format) => body::read(&mut self.bytes, format, limits, sink),
             None => log::read(&mut self.bytes, limits, sink),
         }
-    }
-}
-
-/// A failure's code and message.
-struct Unreadable(Code<'static>, String);
-
-impl Unreadable {
-    fn malformed(line: u64, why: impl Display) -> Self {
-        Self(Code::MALFORMED_RESPONSE, format!("line {line}: {why}"))
-    }
-
-    fn failure(&self) -> Failure<'_> {
-        Failure::unchecked(self.0, &self.1)
-    }
-}
-
-impl From<Failure<'_>> for Unreadable {
-    fn from(failure: Failure<'_>) -> Self {
-        let over_limit = failure.code == Code::LIMIT_EXCEEDED;
-        let code = if over_limit { Code::LIMIT_EXCEEDED } else { Code::MALFORMED_RESPONSE };
-        Self(code, failure.message.to_owned())
     }
 }
 

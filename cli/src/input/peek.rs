@@ -1,7 +1,6 @@
 //! Reads the top of a JSON object that may be broken, cut short or still arriving.
 
 use std::fmt;
-use std::io::Read;
 
 use serde::de::{Deserializer, Error, IgnoredAny, MapAccess, Visitor};
 
@@ -9,14 +8,11 @@ use serde::de::{Deserializer, Error, IgnoredAny, MapAccess, Visitor};
 const NAMING: [&str; 2] = ["type", "object"];
 
 /// Shows `visit` each key of an object, and for a naming key its value too, until it answers.
-/// Without an answer, says whether the object was whole and valid.
-pub fn members<T>(
-    json: impl Read,
-    visit: impl FnMut(&str, Option<&str>) -> Option<T>,
-) -> Result<T, bool> {
+pub fn members<T>(json: &[u8], visit: impl FnMut(&str, Option<&str>) -> Option<T>) -> Option<T> {
     let mut members = Members { visit, answer: None };
-    let whole = serde_json::Deserializer::from_reader(json).deserialize_map(&mut members).is_ok();
-    members.answer.ok_or(whole)
+    // An answer stops the reading with an error, and a broken object may have given one.
+    let _ = serde_json::Deserializer::from_slice(json).deserialize_map(&mut members);
+    members.answer
 }
 
 struct Members<F, T> {

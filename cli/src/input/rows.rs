@@ -2,7 +2,7 @@
 
 use std::io::{self, BufRead};
 
-use super::BOM;
+use super::head::BOM;
 
 /// Rows may be one a line, pretty-printed, or in one array. They are not validated here.
 pub struct Rows<'a> {

@@ -14,7 +14,7 @@ use serde::Serialize;
 use serde_json::Serializer;
 
 pub use self::escape::Visible;
-use crate::Status;
+use crate::status::Status;
 
 pub const PLAIN: Style = Style::new();
 pub const BOLD: Style = Style::new().bold();

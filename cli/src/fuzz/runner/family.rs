@@ -7,7 +7,7 @@ use std::{fs, io, thread};
 
 use rustix::process::{self, Pid, Signal, WaitOptions};
 
-use super::PAUSE;
+use super::pause::PAUSE;
 
 /// How long to go on trying, as a process that changed its user cannot be killed.
 const KILLING_TIME: Duration = Duration::from_secs(5);

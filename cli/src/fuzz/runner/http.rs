@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::{env, thread};
 
-use super::PAUSE;
+use super::pause::PAUSE;
 
 const MOST_HEAD_BYTES: u64 = 64 << 10;
 /// A client may open a connection that it never uses.

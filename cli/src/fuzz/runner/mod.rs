@@ -6,6 +6,7 @@
 
 mod family;
 mod http;
+mod pause;
 
 use std::ffi::OsStr;
 use std::io::{self, BufRead, Read, Write};
@@ -21,12 +22,12 @@ use serde::{Deserialize, Serialize};
 
 use self::family::Family;
 use self::http::Server;
+use self::pause::PAUSE;
 
 /// The name of the hidden command that is the runner.
 pub const COMMAND: &str = "fuzz-runner";
 /// How long the adapter's children get to follow it out, and its pipes to close.
 const GRACE: Duration = Duration::from_secs(1);
-const PAUSE: Duration = Duration::from_millis(1);
 const STDERR_BYTES: usize = 4096;
 
 #[derive(Serialize, Deserialize)]

@@ -1,0 +1,29 @@
+//! What a stream may hold, and what reading it may take.
+
+use chunkfold::{Decoder, Format, Growing};
+
+/// What one stream may hold.
+#[derive(Clone, Copy, Debug)]
+pub struct Limits {
+    pub bytes: usize,
+    pub blocks: usize,
+}
+
+impl Limits {
+    pub const DEFAULT: Self =
+        Self { bytes: Growing::DEFAULT_MAX_BYTES, blocks: Growing::DEFAULT_MAX_BLOCKS };
+
+    pub fn storage(self) -> Growing {
+        Growing::new(self.bytes, self.blocks)
+    }
+
+    pub(super) fn decoder(self, format: Format) -> Decoder<Growing> {
+        Decoder::new(format, Growing::new(self.event_bytes(), 0))
+    }
+
+    /// The most that one event or row may take while it is read: all the content, each byte of it
+    /// spelled as `\u0000`, and a megabyte of whatever surrounds it.
+    pub(super) fn event_bytes(self) -> usize {
+        self.bytes.saturating_mul(6).saturating_add(1 << 20)
+    }
+}
