@@ -14,7 +14,8 @@
  *           Never pass a view back to the handle that it came from: copy it first.
  * Structs   Zero a struct and set its size, for input and output alike:
  *               chunkfold_block block = {.size = sizeof block};
- *           Later releases only add fields at the end, and keep accepting the earlier sizes.
+ *           Later releases only add fields at the end, and keep accepting the earlier sizes:
+ *           a field that a struct lacks is read as zero, and is never written.
  * Outputs   They come last, may not be NULL unless the function says so, and are written only on
  *           CHUNKFOLD_OK, except for a count of bytes taken. A buffer for text may be overwritten
  *           whole; `len` gets the length of the text, and no terminator is promised.
@@ -239,6 +240,9 @@ typedef struct chunkfold_chunk {
   const struct chunkfold_failure *failure;
   // What the provider needs back in the next request, as JSON; empty if absent.
   struct chunkfold_str replay_state;
+  // Leave it 0. A chunk grows whenever a struct that it points to does, so its `size` tells the
+  // library how large the caller takes those to be.
+  size_t reserved;
 } chunkfold_chunk;
 
 // One rule, broken by one chunk. Its strings are static.
@@ -639,6 +643,20 @@ const char *chunkfold_status_message(chunkfold_status status);
 // Gives the format with a name such as `openai-chat`, or `CHUNKFOLD_NONE` if the library has
 // none of that name. The name is not kept.
 chunkfold_status chunkfold_format_from_name(struct chunkfold_str name, chunkfold_format *format);
+
+// Gives a format's name, even if the library was built without it, or `CHUNKFOLD_NONE`. The name
+// is static.
+chunkfold_status chunkfold_format_name(chunkfold_format format, struct chunkfold_str *name);
+
+// Tells the format from the first bytes of a body. `is_whole` says that no more will come.
+//
+// `CHUNKFOLD_NEEDS_INPUT` asks for a longer start of the same body, up to 4 MiB; more bytes change
+// no other answer. `CHUNKFOLD_NONE` is a body of no known format. An error, a web page or an empty
+// body gives one of the library's dialects, as all of them fail on it in the same way.
+chunkfold_status chunkfold_format_detect(const void *bytes,
+                                         size_t len,
+                                         uint8_t is_whole,
+                                         chunkfold_format *format);
 
 // Lists the rules: gives the one at `position`, from 0, or `CHUNKFOLD_NONE` past the last.
 // A rule's name is fixed for good, but its position is not. The strings are static.

@@ -452,6 +452,20 @@ inline std::optional<Format> format_from_name(std::string_view name) noexcept {
   return detail::when(found, Format{format});
 }
 
+/// What the start of a body shows.
+struct Detected {
+  Format format = Format::none;  ///< `none` if it is not known, or not yet.
+  bool needs_input = false;      ///< Ask again with a longer start of the same body.
+};
+
+/// Tells the format from the first bytes of a body. `is_whole` says that no more will come. An
+/// error, a web page or an empty body gives a dialect, as all of them fail on it in the same way.
+inline Detected detect_format(std::string_view start, bool is_whole) noexcept {
+  chunkfold_format format = CHUNKFOLD_FORMAT_NONE;
+  const auto status = chunkfold_format_detect(start.data(), start.size(), is_whole, &format);
+  return {Format{format}, status == CHUNKFOLD_NEEDS_INPUT};
+}
+
 /// A stream's blocks, verdicts or violations, read as it is walked. The stream must outlive it.
 template <class T>
 class Range {

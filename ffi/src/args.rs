@@ -5,15 +5,9 @@ use core::fmt;
 
 use chunkfold::Delta;
 
+use crate::growable::Growable;
 use crate::status::*;
 use crate::types::chunkfold_str;
-
-/// A C struct that may gain fields.
-///
-/// # Safety
-///
-/// Its first field is `size: usize`, and any bits are a valid value of it.
-pub(crate) unsafe trait Growable {}
 
 /// Addresses that arguments must keep out of.
 #[derive(Clone, Copy)]
@@ -121,18 +115,27 @@ impl Args {
         Ok((unsafe { pointer.read() }, out))
     }
 
-    pub(crate) fn read<'a, T: Growable>(&self, pointer: *const T) -> Result<&'a T> {
-        self.check_size(pointer)?;
-        // SAFETY: the struct is whole, any bits are valid, and `self` vouches for the rest.
-        Ok(unsafe { &*pointer })
+    /// The fields that the caller's struct lacks are zero, and `size` stays the caller's.
+    #[inline]
+    pub(crate) fn read<T: Growable>(&self, pointer: *const T) -> Result<T> {
+        let (size, mut whole) = (self.size_of(pointer)?, T::BLANK);
+        // SAFETY: both have `size` bytes, any bits are valid, and `self` vouches for the rest.
+        unsafe { (&raw mut whole).cast::<u8>().copy_from_nonoverlapping(pointer.cast(), size) };
+        Ok(whole)
     }
 
     /// NULL is absent.
-    pub(crate) fn read_optional<'a, T: Growable>(
-        &self,
-        pointer: *const T,
-    ) -> Result<Option<&'a T>> {
+    pub(crate) fn read_optional<T: Growable>(&self, pointer: *const T) -> Result<Option<T>> {
         (!pointer.is_null()).then(|| self.read(pointer)).transpose()
+    }
+
+    /// One of an array of structs, which lie as far apart as the first says.
+    pub(crate) fn read_at<T: Growable>(&self, first: *const T, position: usize) -> Result<T> {
+        let stride = self.size_of(first)?;
+        self.check_at(first.addr(), stride.saturating_mul(position.saturating_add(1)), 1)?;
+        let pointer = first.wrapping_byte_add(stride * position);
+        require(self.size_of(pointer)? == stride, CHUNKFOLD_ERR_SIZE)?;
+        self.read(pointer)
     }
 
     pub(crate) fn out<T>(&self, pointer: *mut T) -> Result<Out<T>> {
@@ -144,13 +147,17 @@ impl Args {
         if pointer.is_null() { Ok(Out(pointer)) } else { self.out(pointer) }
     }
 
-    pub(crate) fn out_struct<T: Growable>(&self, pointer: *mut T) -> Result<Out<T>> {
-        self.check_size(pointer).map(|()| Out(pointer))
+    pub(crate) fn out_struct<T: Growable>(&self, pointer: *mut T) -> Result<OutStruct<T>> {
+        Ok(OutStruct { pointer, size: self.size_of(pointer)? })
     }
 
     /// NULL means that the caller does not want the value.
-    pub(crate) fn out_struct_optional<T: Growable>(&self, pointer: *mut T) -> Result<Out<T>> {
-        if pointer.is_null() { Ok(Out(pointer)) } else { self.out_struct(pointer) }
+    pub(crate) fn out_struct_optional<T: Growable>(&self, pointer: *mut T) -> Result<OutStruct<T>> {
+        if pointer.is_null() {
+            Ok(OutStruct { pointer, size: 0 })
+        } else {
+            self.out_struct(pointer)
+        }
     }
 
     /// A buffer for text. Take it first: the arguments taken after it must keep out of it.
@@ -162,15 +169,19 @@ impl Args {
         Ok(Buffer { start: pointer.cast(), capacity })
     }
 
-    fn check_size<T: Growable>(&self, pointer: *const T) -> Result {
-        self.check_growable(pointer.cast(), size_of::<T>(), align_of::<T>())
+    /// The size that the caller's struct gives, which any header up to this one may have set.
+    fn size_of<T: Growable>(&self, pointer: *const T) -> Result<usize> {
+        self.size_within(pointer.cast(), T::FIRST_SIZE, size_of::<T>())
     }
 
-    /// A struct that gains a field must also be accepted with its earlier sizes.
-    fn check_growable(&self, size: *const usize, wanted: usize, align: usize) -> Result {
-        self.check_at(size.addr(), wanted, align)?;
+    /// Only `size` must be aligned, as a later field may align the struct more strictly.
+    fn size_within(&self, pointer: *const usize, least: usize, most: usize) -> Result<usize> {
+        self.check_at(pointer.addr(), least, align_of::<usize>())?;
         // SAFETY: the struct starts with its size, which the caller has set.
-        require(unsafe { size.read() } == wanted, CHUNKFOLD_ERR_SIZE)
+        let size = unsafe { pointer.read() };
+        let is_known = (least..=most).contains(&size) && size.is_multiple_of(align_of::<usize>());
+        require(is_known, CHUNKFOLD_ERR_SIZE)?;
+        self.check_at(pointer.addr(), size, 1).map(|()| size)
     }
 }
 
@@ -183,6 +194,32 @@ impl<T> Out<T> {
             // SAFETY: `Args` checked the pointer and vouches for it.
             unsafe { self.0.write(value) }
         }
+    }
+
+    /// Writes the value if there is one, and says so.
+    pub(crate) fn offer(&self, value: Option<impl Into<T>>) -> Result {
+        value.map(|value| self.put(value.into())).ok_or(CHUNKFOLD_NONE)
+    }
+}
+
+/// A place for as much of a struct as the caller's header knows.
+pub(crate) struct OutStruct<T> {
+    pointer: *mut T,
+    /// 0 if the caller does not want the value.
+    size: usize,
+}
+
+impl<T: Growable> OutStruct<T> {
+    pub(crate) fn size(&self) -> usize {
+        self.size
+    }
+
+    /// Leaves the struct's `size` as it is.
+    pub(crate) fn put(&self, value: T) {
+        let Some(len) = self.size.checked_sub(size_of::<usize>()) else { return };
+        let (from, to) = ((&raw const value).cast::<usize>(), self.pointer.cast::<usize>());
+        // SAFETY: `Args` checked that both have `size` bytes, and vouches for the pointer.
+        unsafe { to.add(1).cast::<u8>().copy_from_nonoverlapping(from.add(1).cast(), len) }
     }
 
     /// Writes the value if there is one, and says so.

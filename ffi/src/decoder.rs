@@ -145,7 +145,7 @@ pub unsafe extern "C" fn chunkfold_decoder_decode(
                 Decoded::Full => return Err(CHUNKFOLD_FULL_SCRATCH),
                 _ => return Err(CHUNKFOLD_ENDED),
             };
-            out.put(chunkfold_chunk::of(&chunk, &mut this.nested));
+            out.put(chunkfold_chunk::of(&chunk, &mut this.nested, out.size()));
             Ok(())
         })
     }

@@ -4,7 +4,8 @@ use core::ffi::c_void;
 
 use chunkfold::Slot;
 
-use crate::args::{Args, Growable, Span};
+use crate::args::{Args, Span};
+use crate::growable::{Growable, size_through};
 use crate::status::*;
 use crate::types::{chunkfold_format, format_of};
 
@@ -45,7 +46,9 @@ pub struct chunkfold_config {
 }
 
 // SAFETY: it starts with its size, and holds only numbers.
-unsafe impl Growable for chunkfold_config {}
+unsafe impl Growable for chunkfold_config {
+    const FIRST_SIZE: usize = size_through!(max_scratch);
+}
 
 /// The state of one kind of handle. C's pointer to one is really to the [`Handle`] around it.
 pub(crate) trait State: Sized {
@@ -98,7 +101,7 @@ pub(crate) unsafe fn size<T: State>(
     // SAFETY: passed on to the caller.
     unsafe {
         crate::args::with_args(|args| {
-            args.out(size)?.put(len_of::<T>(args.read(config)?)?);
+            args.out(size)?.put(len_of::<T>(&args.read(config)?)?);
             Ok(())
         })
     }
@@ -117,7 +120,7 @@ pub(crate) unsafe fn init<T: State>(
     Span::of(handle, 0)?;
     // SAFETY: passed on to the caller.
     let args = unsafe { Args::new(Span::of(memory.cast::<u8>(), memory_len)?) };
-    let (config, out) = (args.read(config)?, args.out(out)?);
+    let (config, out) = (&args.read(config)?, args.out(out)?);
     let len = len_of::<T>(config)?;
     require(len <= memory_len, CHUNKFOLD_ERR_SIZE)?;
 

@@ -18,6 +18,8 @@ mod panic;
 
 // What every function stands on.
 mod args;
+/// cbindgen:ignore
+mod growable;
 mod handle;
 mod status;
 mod trailing;

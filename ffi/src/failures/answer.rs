@@ -6,7 +6,8 @@ use core::fmt;
 use chunkfold::{AnyError, Code, Error, ErrorNode, ToolFailure};
 
 use super::errors::{Chain, chunkfold_error_node};
-use crate::args::{Args, Growable, with_args};
+use crate::args::{Args, with_args};
+use crate::growable::{Growable, size_through};
 use crate::status::*;
 use crate::types::*;
 
@@ -25,13 +26,15 @@ pub struct chunkfold_tool_failure {
 }
 
 // SAFETY: it starts with its size, and holds only numbers and raw pointers.
-unsafe impl Growable for chunkfold_tool_failure {}
+unsafe impl Growable for chunkfold_tool_failure {
+    const FIRST_SIZE: usize = size_through!(code);
+}
 
 impl chunkfold_tool_failure {
     fn of<'a>(error: impl ErrorNode<'a>, buffer: &mut [u8]) -> Self {
         let ToolFailure { text, info, .. } = ToolFailure::new("", error, buffer);
         let (name, code) = info.map_or(("", ""), |info| (info.name, info.code.as_str()));
-        Self { size: size_of::<Self>(), text: text.into(), name: name.into(), code: code.into() }
+        Self { text: text.into(), name: name.into(), code: code.into(), ..Self::BLANK }
     }
 }
 

@@ -4,7 +4,8 @@ use core::ffi::c_char;
 
 use chunkfold::{Classifier, retry_after_ms};
 
-use crate::args::{Args, Growable, with_args};
+use crate::args::{Args, with_args};
+use crate::growable::{Growable, size_through};
 use crate::status::*;
 use crate::types::*;
 
@@ -42,7 +43,9 @@ pub struct chunkfold_provider_error {
 }
 
 // SAFETY: it starts with its size, and holds only numbers and raw pointers.
-unsafe impl Growable for chunkfold_provider_error {}
+unsafe impl Growable for chunkfold_provider_error {
+    const FIRST_SIZE: usize = size_through!(now_unix_ms);
+}
 
 impl chunkfold_provider_error {
     fn classifier(&self, args: &Args) -> Result<Classifier> {

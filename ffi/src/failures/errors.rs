@@ -1,11 +1,13 @@
 //! A host's errors as an array of nodes: rendered for people, and normalised for programs.
 
 use core::ffi::c_char;
-use core::{fmt, ptr};
+use core::fmt;
+use core::mem::MaybeUninit;
 
 use chunkfold::{Code, ErrorNode, Failure, Finish, normalize, normalize_turn, render_chain};
 
-use crate::args::{Args, Growable, with_args};
+use crate::args::{Args, with_args};
+use crate::growable::{Growable, size_through};
 use crate::status::*;
 use crate::types::*;
 
@@ -40,60 +42,64 @@ pub struct chunkfold_error_node {
 }
 
 // SAFETY: it starts with its size, and holds only numbers and raw pointers.
-unsafe impl Growable for chunkfold_error_node {}
-
-/// An array of nodes, all of whose pointers and positions are good.
-pub(super) struct Chain<'a> {
-    args: Args,
-    outermost: &'a chunkfold_error_node,
-    nodes: &'a [chunkfold_error_node],
+unsafe impl Growable for chunkfold_error_node {
+    const FIRST_SIZE: usize = size_through!(member_count);
 }
 
-impl<'a> Chain<'a> {
+/// An array of nodes, all of whose pointers and positions are good.
+pub(super) struct Chain {
+    args: Args,
+    nodes: *const chunkfold_error_node,
+}
+
+impl Chain {
     pub(super) fn check(
         args: Args,
         nodes: *const chunkfold_error_node,
         count: usize,
     ) -> Result<Self> {
+        // The whole array is measured before any node but the first is read.
         require(count > 0, CHUNKFOLD_ERR_RANGE)?;
-        // The first size comes first, as it says how long the array is.
-        let (outermost, nodes) = (args.read(nodes)?, args.slice(nodes, count)?);
-        for node in nodes {
-            args.read(node)?;
+        let len = args.read(nodes)?.size.saturating_mul(count);
+        args.slice(nodes.cast::<MaybeUninit<u8>>(), len)?;
+        for position in 0..count {
+            let node = args.read_at(nodes, position)?;
             args.bytes(node.message).and(args.text(node.name)).and(args.text(node.code))?;
             args.read_optional(node.failure)?.map(|failure| failure.get(&args)).transpose()?;
             let members = args.slice(node.members, node.member_count)?.iter().copied();
             let mut positions = members.chain((node.has_cause != 0).then_some(node.cause));
             require(positions.all(|position| position < count), CHUNKFOLD_ERR_RANGE)?;
         }
-        Ok(Self { args, outermost, nodes })
+        Ok(Self { args, nodes })
     }
 
-    pub(super) fn outermost(&'a self) -> At<'a> {
-        At { chain: self, node: self.outermost }
+    pub(super) fn outermost(&self) -> At<'_> {
+        At { chain: self, position: 0 }
     }
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct At<'a> {
-    chain: &'a Chain<'a>,
-    node: &'a chunkfold_error_node,
+    chain: &'a Chain,
+    position: usize,
 }
 
 impl At<'_> {
-    fn follow(self, position: usize) -> Option<Self> {
-        Some(Self { node: self.chain.nodes.get(position)?, ..self })
+    fn node(self) -> chunkfold_error_node {
+        let node = self.chain.args.read_at(self.chain.nodes, self.position);
+        debug_assert!(node.is_ok(), "the chain was checked");
+        node.unwrap_or(chunkfold_error_node { unrenderable: 1, ..Growable::BLANK })
     }
 }
 
 impl<'a> ErrorNode<'a> for At<'a> {
     fn name(self) -> &'a str {
-        self.chain.args.text(self.node.name).unwrap_or_default()
+        self.chain.args.text(self.node().name).unwrap_or_default()
     }
 
     fn write_message(self, out: &mut dyn fmt::Write) -> fmt::Result {
-        let message = self.chain.args.bytes(self.node.message).ok();
-        let message = message.filter(|_| self.node.unrenderable == 0).ok_or(fmt::Error)?;
+        let message = self.chain.args.bytes(self.node().message).ok();
+        let message = message.filter(|_| self.node().unrenderable == 0).ok_or(fmt::Error)?;
         message.utf8_chunks().try_for_each(|run| {
             out.write_str(run.valid())?;
             out.write_str(if run.invalid().is_empty() { "" } else { "\u{fffd}" })
@@ -101,28 +107,30 @@ impl<'a> ErrorNode<'a> for At<'a> {
     }
 
     fn is_same(self, other: Self) -> bool {
-        ptr::eq(self.node, other.node)
+        self.position == other.position
     }
 
     fn is_own(self) -> bool {
-        self.node.own != 0
+        self.node().own != 0
     }
 
     fn code(self) -> Option<Code<'a>> {
-        self.chain.args.optional_text(self.node.code).ok()?.map(Code::new)
+        self.chain.args.optional_text(self.node().code).ok()?.map(Code::new)
     }
 
     fn failure(self) -> Option<Failure<'a>> {
-        self.chain.args.read(self.node.failure).ok()?.get(&self.chain.args).ok()
+        self.chain.args.read(self.node().failure).ok()?.get(&self.chain.args).ok()
     }
 
     fn cause(self) -> Option<Self> {
-        self.follow(self.node.cause).filter(|_| self.node.has_cause != 0)
+        let node = self.node();
+        (node.has_cause != 0).then_some(Self { position: node.cause, ..self })
     }
 
     fn member(self, position: usize) -> Option<Self> {
-        let members = self.chain.args.slice(self.node.members, self.node.member_count).ok()?;
-        self.follow(*members.get(position)?)
+        let node = self.node();
+        let members = self.chain.args.slice(node.members, node.member_count).ok()?;
+        Some(Self { position: *members.get(position)?, ..self })
     }
 }
 

@@ -3,7 +3,8 @@
 use chunkfold::{Code, InvalidField, RetryMode, RetryPolicy};
 
 use super::validate::{chunkfold_invalid_field, name_field};
-use crate::args::{Args, Growable, with_args};
+use crate::args::{Args, with_args};
+use crate::growable::{Growable, size_through};
 use crate::status::*;
 use crate::types::*;
 
@@ -47,7 +48,9 @@ pub struct chunkfold_retry_policy {
 }
 
 // SAFETY: it starts with its size, and holds only numbers and raw pointers.
-unsafe impl Growable for chunkfold_retry_policy {}
+unsafe impl Growable for chunkfold_retry_policy {
+    const FIRST_SIZE: usize = size_through!(code_count);
+}
 
 /// The patient preset's codes, which begin with the default's.
 const PRESET_CODES: &[chunkfold_str] = &{
@@ -105,7 +108,6 @@ pub unsafe extern "C" fn chunkfold_retry_preset(
         _ => return CHUNKFOLD_ERR_ENUM,
     };
     let view = chunkfold_retry_policy {
-        size: size_of::<chunkfold_retry_policy>(),
         mode: CHUNKFOLD_RETRY_NORMAL,
         max_retries: preset.max_retries(),
         initial_delay_ms: preset.initial_delay_ms(),
@@ -114,6 +116,7 @@ pub unsafe extern "C" fn chunkfold_retry_preset(
         jitter_permille: preset.jitter_permille(),
         codes: PRESET_CODES.as_ptr(),
         code_count: preset.codes().len(),
+        ..chunkfold_retry_policy::BLANK
     };
     // SAFETY: the header's conventions.
     unsafe { with_args(|args| args.out_struct(policy).map(|policy| policy.put(view))) }

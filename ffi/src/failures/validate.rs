@@ -2,7 +2,8 @@
 
 use chunkfold::InvalidField;
 
-use crate::args::{Growable, Out, with_args};
+use crate::args::{OutStruct, with_args};
+use crate::growable::{Growable, size_through};
 use crate::status::*;
 use crate::types::*;
 
@@ -19,16 +20,18 @@ pub struct chunkfold_invalid_field {
 }
 
 // SAFETY: it starts with its size, and holds only numbers and raw pointers.
-unsafe impl Growable for chunkfold_invalid_field {}
+unsafe impl Growable for chunkfold_invalid_field {
+    const FIRST_SIZE: usize = size_through!(requirement);
+}
 
 pub(super) fn name_field(
-    out: &Out<chunkfold_invalid_field>,
+    out: &OutStruct<chunkfold_invalid_field>,
     why: InvalidField,
 ) -> chunkfold_status {
     out.put(chunkfold_invalid_field {
-        size: size_of::<chunkfold_invalid_field>(),
         field: why.field().into(),
         requirement: why.requirement().into(),
+        ..chunkfold_invalid_field::BLANK
     });
     bad_field(why)
 }

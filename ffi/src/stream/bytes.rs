@@ -87,7 +87,11 @@ pub unsafe extern "C" fn chunkfold_stream_step(
             taken.put(count);
             this.latest.keep(match step {
                 Step::Chunk { chunk, violations, reply, .. } => {
-                    out.put(chunkfold_chunk::of(&reply.complete(chunk), &mut this.nested));
+                    out.put(chunkfold_chunk::of(
+                        &reply.complete(chunk),
+                        &mut this.nested,
+                        out.size(),
+                    ));
                     Ok(violations)
                 }
                 Step::NeedsInput => Err(CHUNKFOLD_NEEDS_INPUT),

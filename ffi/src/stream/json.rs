@@ -6,7 +6,8 @@ use chunkfold::Source;
 
 use super::chunkfold_stream;
 use super::reply::with_reply;
-use crate::args::{Growable, with_args};
+use crate::args::with_args;
+use crate::growable::{Growable, size_through};
 use crate::status::*;
 use crate::types::*;
 
@@ -29,7 +30,9 @@ pub struct chunkfold_message {
 }
 
 // SAFETY: it starts with its size, and holds only numbers and raw pointers.
-unsafe impl Growable for chunkfold_message {}
+unsafe impl Growable for chunkfold_message {
+    const FIRST_SIZE: usize = size_through!(other_source);
+}
 
 /// Writes the reply as an assistant's message, one line of JSON, into the caller's buffer.
 /// Needs the feature `json`.

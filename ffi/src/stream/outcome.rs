@@ -3,7 +3,7 @@
 use chunkfold::{Outcome, Verdict};
 
 use super::chunkfold_stream;
-use crate::args::Growable;
+use crate::growable::{Growable, size_through};
 use crate::handle;
 use crate::status::*;
 use crate::types::*;
@@ -73,7 +73,9 @@ pub struct chunkfold_verdict {
 }
 
 // SAFETY: it starts with its size, and holds only numbers and raw pointers.
-unsafe impl Growable for chunkfold_verdict {}
+unsafe impl Growable for chunkfold_verdict {
+    const FIRST_SIZE: usize = size_through!(answer);
+}
 
 impl From<Verdict<'_>> for chunkfold_verdict {
     fn from(verdict: Verdict<'_>) -> Self {
@@ -82,13 +84,13 @@ impl From<Verdict<'_>> for chunkfold_verdict {
             Verdict::Rejected(why) => (why.call, why.code.as_str(), why.answer().text),
         };
         Self {
-            size: size_of::<Self>(),
             runnable: matches!(verdict, Verdict::Runnable(_)).into(),
             id: call.id.into(),
             name: call.name.into(),
             arguments: call.arguments.into(),
             code: code.into(),
             answer: answer.into(),
+            ..Self::BLANK
         }
     }
 }
@@ -166,7 +168,9 @@ pub struct chunkfold_progress {
 }
 
 // SAFETY: it starts with its size, and holds only numbers.
-unsafe impl Growable for chunkfold_progress {}
+unsafe impl Growable for chunkfold_progress {
+    const FIRST_SIZE: usize = size_through!(violation_count);
+}
 
 /// Gives how far the stream has come. It holds no view.
 #[unsafe(no_mangle)]
@@ -178,12 +182,12 @@ pub unsafe extern "C" fn chunkfold_stream_progress(
     unsafe {
         handle::read(stream, |chunkfold_stream { stream, .. }, args| {
             args.out_struct(progress)?.put(chunkfold_progress {
-                size: size_of::<chunkfold_progress>(),
                 ended: stream.is_ended().into(),
                 content_len: stream.reply().content_len(),
                 seen_count: stream.reply().seen_count(),
                 chunk_count: stream.chunk_count(),
                 violation_count: stream.violation_count(),
+                ..chunkfold_progress::BLANK
             });
             Ok(())
         })

@@ -5,7 +5,8 @@ use core::ffi::c_char;
 use chunkfold::{Blocks, Preview, Reply};
 
 use super::chunkfold_stream;
-use crate::args::{Args, Growable};
+use crate::args::Args;
+use crate::growable::{Growable, size_through};
 use crate::handle;
 use crate::status::*;
 use crate::types::*;
@@ -100,14 +101,16 @@ pub struct chunkfold_preview {
 }
 
 // SAFETY: it starts with its size, and holds only numbers and raw pointers.
-unsafe impl Growable for chunkfold_preview {}
+unsafe impl Growable for chunkfold_preview {
+    const FIRST_SIZE: usize = size_through!(closers);
+}
 
 impl From<Preview<'_>> for chunkfold_preview {
     fn from(preview: Preview<'_>) -> Self {
         let mut closers = [0; 136];
         let [room @ .., _terminator] = &mut closers;
         room.iter_mut().zip(preview.closers().bytes()).for_each(|(to, byte)| *to = byte as c_char);
-        Self { size: size_of::<Self>(), arguments: preview.arguments().into(), closers }
+        Self { arguments: preview.arguments().into(), closers, ..Self::BLANK }
     }
 }
 

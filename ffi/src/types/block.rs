@@ -3,7 +3,8 @@
 use chunkfold::{Block, BlockType, Opaque, ToolCall};
 
 use super::chunkfold_str;
-use crate::args::{Args, Growable};
+use crate::args::Args;
+use crate::growable::{Growable, size_through};
 use crate::status::*;
 
 /// Which fields of a block are filled. Later releases may add kinds.
@@ -41,20 +42,13 @@ pub struct chunkfold_block {
 }
 
 // SAFETY: it starts with its size, and holds only numbers and raw pointers.
-unsafe impl Growable for chunkfold_block {}
+unsafe impl Growable for chunkfold_block {
+    const FIRST_SIZE: usize = size_through!(json);
+}
 
 impl chunkfold_block {
     /// An opaque block that has not been given yet.
-    pub(crate) const PENDING: Self = Self {
-        size: size_of::<Self>(),
-        kind: CHUNKFOLD_BLOCK_OPAQUE,
-        block_type: chunkfold_str::EMPTY,
-        text: chunkfold_str::EMPTY,
-        id: chunkfold_str::EMPTY,
-        name: chunkfold_str::EMPTY,
-        arguments: chunkfold_str::EMPTY,
-        json: chunkfold_str::EMPTY,
-    };
+    pub(crate) const PENDING: Self = Self { kind: CHUNKFOLD_BLOCK_OPAQUE, ..Self::BLANK };
 
     pub(crate) fn get<'a>(&self, args: &Args) -> Result<Block<'a>> {
         Ok(match self.kind {

@@ -6,7 +6,8 @@ use core::ptr;
 use chunkfold::{BlockEnd, BlockType, Chunk, Delta, Finish, FinishKind, ReplayState};
 
 use super::{chunkfold_block, chunkfold_failure, chunkfold_str, chunkfold_usage};
-use crate::args::{Args, Growable};
+use crate::args::Args;
+use crate::growable::{Growable, size_through};
 use crate::status::*;
 
 /// Which of the seven chunks it is. The list is closed.
@@ -58,10 +59,15 @@ pub struct chunkfold_chunk {
     pub failure: *const chunkfold_failure,
     /// What the provider needs back in the next request, as JSON; empty if absent.
     pub replay_state: chunkfold_str,
+    /// Leave it 0. A chunk grows whenever a struct that it points to does, so its `size` tells the
+    /// library how large the caller takes those to be.
+    pub reserved: usize,
 }
 
 // SAFETY: it starts with its size, and holds only numbers and raw pointers.
-unsafe impl Growable for chunkfold_chunk {}
+unsafe impl Growable for chunkfold_chunk {
+    const FIRST_SIZE: usize = size_through!(replay_state);
+}
 
 /// What a chunk that is handed out points to. The library never reads it back.
 #[repr(C)]
@@ -74,32 +80,19 @@ pub(crate) union Nested {
 impl Nested {
     pub(crate) const NONE: Self = Self { block: MaybeUninit::uninit() };
 
-    fn hold<T>(&mut self, nested: Self) -> *const T {
+    /// The struct gets the size that goes with the caller's chunk, as the caller may copy it by
+    /// value and pass the copy back.
+    fn hold<T: Growable>(&mut self, nested: Self, chunk_size: usize) -> *const T {
         *self = nested;
+        if chunk_size == chunkfold_chunk::FIRST_SIZE {
+            // SAFETY: each member starts with its size.
+            unsafe { ptr::from_mut(self).cast::<usize>().write(T::FIRST_SIZE) };
+        }
         ptr::from_ref(self).cast()
     }
 }
 
 impl chunkfold_chunk {
-    const fn blank(index: i64) -> Self {
-        Self {
-            size: size_of::<Self>(),
-            chunk_type: 0,
-            low_surrogate: 0,
-            high_surrogate: 0,
-            index,
-            block_type: chunkfold_str::EMPTY,
-            text: chunkfold_str::EMPTY,
-            id: chunkfold_str::EMPTY,
-            name: chunkfold_str::EMPTY,
-            block: ptr::null(),
-            usage: ptr::null(),
-            finish_kind: chunkfold_str::EMPTY,
-            failure: ptr::null(),
-            replay_state: chunkfold_str::EMPTY,
-        }
-    }
-
     pub(crate) fn get<'a>(&self, args: &Args) -> Result<Chunk<'a>> {
         let index = self.index;
         let block_type = || args.text(self.block_type).map(BlockType::new);
@@ -138,9 +131,10 @@ impl chunkfold_chunk {
         require(delta.surrogates() == (low, high), CHUNKFOLD_ERR_FIELD).map(|()| delta)
     }
 
-    /// The view of `chunk`, whose block, usage or failure is put in `nested`.
-    pub(crate) fn of(chunk: &Chunk<'_>, nested: &mut Nested) -> Self {
-        let mut out = Self::blank(chunk.index().unwrap_or(0));
+    /// The view of `chunk`, whose block, usage or failure is put in `nested`, for a caller whose
+    /// chunk has this `size`.
+    pub(crate) fn of(chunk: &Chunk<'_>, nested: &mut Nested, size: usize) -> Self {
+        let mut out = Self { index: chunk.index().unwrap_or(0), ..Self::BLANK };
         out.chunk_type = match *chunk {
             Chunk::BlockStart { block_type, .. } => {
                 out.block_type = block_type.as_str().into();
@@ -162,19 +156,20 @@ impl chunkfold_chunk {
             Chunk::BlockEnd { block, .. } => {
                 out.block_type = block.block_type().as_str().into();
                 if let BlockEnd::Whole(block) = block {
-                    out.block = nested.hold(Nested { block: MaybeUninit::new(block.into()) });
+                    out.block = nested.hold(Nested { block: MaybeUninit::new(block.into()) }, size);
                 }
                 CHUNKFOLD_CHUNK_BLOCK_END
             }
             Chunk::Usage(usage) => {
-                out.usage = nested.hold(Nested { usage: MaybeUninit::new(usage.into()) });
+                out.usage = nested.hold(Nested { usage: MaybeUninit::new(usage.into()) }, size);
                 CHUNKFOLD_CHUNK_USAGE
             }
             Chunk::Finish { reason, replay_state } => {
                 out.finish_kind = reason.kind.as_str().into();
                 out.replay_state = replay_state.map_or("", |state| state.json()).into();
                 if let Some(failure) = reason.failure {
-                    out.failure = nested.hold(Nested { failure: MaybeUninit::new(failure.into()) });
+                    out.failure =
+                        nested.hold(Nested { failure: MaybeUninit::new(failure.into()) }, size);
                 }
                 CHUNKFOLD_CHUNK_FINISH
             }

@@ -3,7 +3,8 @@
 use chunkfold::{Code, Failure};
 
 use super::chunkfold_str;
-use crate::args::{Args, Growable};
+use crate::args::Args;
+use crate::growable::{Growable, size_through};
 use crate::status::{Result, bad_field};
 
 /// Why a request failed. Route on the code, never on the message.
@@ -25,7 +26,9 @@ pub struct chunkfold_failure {
 }
 
 // SAFETY: it starts with its size, and holds only numbers and raw pointers.
-unsafe impl Growable for chunkfold_failure {}
+unsafe impl Growable for chunkfold_failure {
+    const FIRST_SIZE: usize = size_through!(provider_retry_after_ms);
+}
 
 impl chunkfold_failure {
     /// The failure as given, valid or not.
@@ -46,12 +49,12 @@ impl chunkfold_failure {
 impl From<Failure<'_>> for chunkfold_failure {
     fn from(failure: Failure<'_>) -> Self {
         Self {
-            size: size_of::<Self>(),
             code: failure.code.as_str().into(),
             message: failure.message.into(),
             request_id: failure.request_id.unwrap_or("").into(),
             status: failure.status.unwrap_or(0),
             provider_retry_after_ms: failure.provider_retry_after_ms.unwrap_or(0),
+            ..Self::BLANK
         }
     }
 }

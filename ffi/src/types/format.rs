@@ -1,6 +1,8 @@
 //! How fed bytes are read, and what is kept of them.
 
-use chunkfold::{Format, Keep};
+use core::ffi::c_void;
+
+use chunkfold::{Detected, Format, Keep};
 
 use crate::status::*;
 
@@ -34,6 +36,11 @@ pub(crate) fn format_of(number: chunkfold_format) -> Result<Option<Format>> {
     require(Format::ALL.contains(format), CHUNKFOLD_ERR_FORMAT).map(|()| Some(*format))
 }
 
+fn number_of(format: Format) -> Option<chunkfold_format> {
+    let mut numbered = FORMATS.iter().zip(CHUNKFOLD_FORMAT_CHUNKS..);
+    numbered.find(|(listed, _)| **listed == format).map(|(_, number)| number)
+}
+
 /// Gives the format with a name such as `openai-chat`, or `CHUNKFOLD_NONE` if the library has
 /// none of that name. The name is not kept.
 #[unsafe(no_mangle)]
@@ -45,10 +52,42 @@ pub unsafe extern "C" fn chunkfold_format_from_name(
     unsafe {
         crate::args::with_args(|args| {
             let (out, named) = (args.out(format)?, Format::from_name(args.text(name)?));
-            let mut numbered = FORMATS.iter().zip(CHUNKFOLD_FORMAT_CHUNKS..);
-            out.offer(
-                numbered.find(|(format, _)| Some(**format) == named).map(|(_, number)| number),
-            )
+            out.offer(named.and_then(number_of))
+        })
+    }
+}
+
+/// Gives a format's name, even if the library was built without it, or `CHUNKFOLD_NONE`. The name
+/// is static.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn chunkfold_format_name(
+    format: chunkfold_format,
+    name: *mut super::chunkfold_str,
+) -> chunkfold_status {
+    let known = FORMATS.get(format.wrapping_sub(CHUNKFOLD_FORMAT_CHUNKS) as usize);
+    // SAFETY: the header's conventions.
+    unsafe { crate::args::with_args(|args| args.out(name)?.offer(known.map(|it| it.as_str()))) }
+}
+
+/// Tells the format from the first bytes of a body. `is_whole` says that no more will come.
+///
+/// `CHUNKFOLD_NEEDS_INPUT` asks for a longer start of the same body, up to 4 MiB; more bytes change
+/// no other answer. `CHUNKFOLD_NONE` is a body of no known format. An error, a web page or an empty
+/// body gives one of the library's dialects, as all of them fail on it in the same way.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn chunkfold_format_detect(
+    bytes: *const c_void,
+    len: usize,
+    is_whole: u8,
+    format: *mut chunkfold_format,
+) -> chunkfold_status {
+    // SAFETY: the header's conventions.
+    unsafe {
+        crate::args::with_args(|args| {
+            let (start, out) = (args.slice(bytes.cast(), len)?, args.out(format)?);
+            let detected = Format::detect(start, is_whole != 0);
+            require(detected != Detected::NeedsInput, CHUNKFOLD_NEEDS_INPUT)?;
+            out.offer(detected.format().and_then(number_of))
         })
     }
 }

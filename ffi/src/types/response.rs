@@ -3,7 +3,8 @@
 use chunkfold::Response;
 
 use super::chunkfold_str;
-use crate::args::{Args, Growable};
+use crate::args::Args;
+use crate::growable::{Growable, size_through};
 use crate::status::Result;
 
 /// What the host knows of an HTTP response. A failure carries these facts.
@@ -21,7 +22,9 @@ pub struct chunkfold_response {
 }
 
 // SAFETY: it starts with its size, and holds only numbers and raw pointers.
-unsafe impl Growable for chunkfold_response {}
+unsafe impl Growable for chunkfold_response {
+    const FIRST_SIZE: usize = size_through!(retry_after_ms);
+}
 
 impl chunkfold_response {
     pub(crate) fn get<'a>(&self, args: &Args) -> Result<Response<'a>> {

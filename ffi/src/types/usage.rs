@@ -2,7 +2,7 @@
 
 use chunkfold::Usage;
 
-use crate::args::Growable;
+use crate::growable::{Growable, size_through};
 
 /// What a reply cost. The counts are disjoint, except that reasoning is part of output.
 /// A count whose `has_` flag is 0 is unknown, not zero.
@@ -30,7 +30,9 @@ pub struct chunkfold_usage {
 }
 
 // SAFETY: it starts with its size, and holds only numbers.
-unsafe impl Growable for chunkfold_usage {}
+unsafe impl Growable for chunkfold_usage {
+    const FIRST_SIZE: usize = size_through!(reasoning_tokens);
+}
 
 impl chunkfold_usage {
     pub(crate) fn get(&self) -> Usage {
@@ -46,7 +48,6 @@ impl chunkfold_usage {
 impl From<Usage> for chunkfold_usage {
     fn from(usage: Usage) -> Self {
         Self {
-            size: size_of::<Self>(),
             has_cache_read_tokens: usage.cache_read_tokens.is_some().into(),
             has_cache_write_tokens: usage.cache_write_tokens.is_some().into(),
             has_reasoning_tokens: usage.reasoning_tokens.is_some().into(),
@@ -55,6 +56,7 @@ impl From<Usage> for chunkfold_usage {
             cache_read_tokens: usage.cache_read_tokens.unwrap_or(0),
             cache_write_tokens: usage.cache_write_tokens.unwrap_or(0),
             reasoning_tokens: usage.reasoning_tokens.unwrap_or(0),
+            ..Self::BLANK
         }
     }
 }

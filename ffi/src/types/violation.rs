@@ -3,7 +3,8 @@
 use chunkfold::{Level, Rule, Violation, Violations};
 
 use super::chunkfold_str;
-use crate::args::{Args, Growable, with_args};
+use crate::args::{Args, with_args};
+use crate::growable::{Growable, size_through};
 use crate::status::*;
 
 /// How grave a broken rule is. Later releases may add levels.
@@ -39,17 +40,19 @@ pub struct chunkfold_violation {
 }
 
 // SAFETY: it starts with its size, and holds only numbers and raw pointers.
-unsafe impl Growable for chunkfold_violation {}
+unsafe impl Growable for chunkfold_violation {
+    const FIRST_SIZE: usize = size_through!(index);
+}
 
 impl From<Violation> for chunkfold_violation {
     fn from(violation: Violation) -> Self {
         Self {
-            size: size_of::<Self>(),
             level: level_of(violation.rule),
             rule: violation.rule.as_str().into(),
             message: violation.rule.message().into(),
             chunk: violation.chunk,
             index: violation.index.unwrap_or(-1),
+            ..Self::BLANK
         }
     }
 }
@@ -96,7 +99,9 @@ pub struct chunkfold_rule {
 }
 
 // SAFETY: it starts with its size, and holds only numbers and raw pointers.
-unsafe impl Growable for chunkfold_rule {}
+unsafe impl Growable for chunkfold_rule {
+    const FIRST_SIZE: usize = size_through!(advice);
+}
 
 /// Lists the rules: gives the one at `position`, from 0, or `CHUNKFOLD_NONE` past the last.
 /// A rule's name is fixed for good, but its position is not. The strings are static.
@@ -106,11 +111,11 @@ pub unsafe extern "C" fn chunkfold_rule_at(
     rule: *mut chunkfold_rule,
 ) -> chunkfold_status {
     let view = |&rule: &Rule| chunkfold_rule {
-        size: size_of::<chunkfold_rule>(),
         level: level_of(rule),
         name: rule.as_str().into(),
         broken_by: rule.broken_by().into(),
         advice: rule.advice().into(),
+        ..chunkfold_rule::BLANK
     };
     // SAFETY: the header's conventions.
     unsafe { with_args(|args| args.out_struct(rule)?.offer(Rule::ALL.get(position).map(view))) }

@@ -4,4 +4,5 @@
 mod header;
 mod misuse;
 mod programs;
+mod released;
 mod support;

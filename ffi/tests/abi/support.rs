@@ -28,21 +28,29 @@ pub fn succeed(command: &mut Command) -> String {
     stdout.into()
 }
 
-static LIBRARY: LazyLock<PathBuf> = LazyLock::new(|| {
+pub static LIBRARY: LazyLock<PathBuf> =
+    LazyLock::new(|| static_library(&root().join("ffi"), "chunkfold_ffi"));
+
+pub fn static_library(package: &Path, name: &str) -> PathBuf {
     let target = scratch().join("staticlib");
-    let build = ["rustc", "--offline", "--package", "chunkfold-ffi", "--crate-type", "staticlib"];
-    succeed(Command::new(env!("CARGO")).args(build).arg("--target-dir").arg(&target));
-    target.join("debug/libchunkfold_ffi.a")
-});
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.args(["rustc", "--offline", "--crate-type", "staticlib", "--target-dir"]).arg(&target);
+    succeed(cargo.current_dir(package));
+    target.join(format!("debug/lib{name}.a"))
+}
 
 /// Compiles a C program, whose path is from the repository's root.
 pub fn c_program(source: impl AsRef<Path>) -> Command {
     let source = root().join(source);
-    let program = scratch().join(source.file_stem().unwrap());
+    compile(&source, "include", &LIBRARY, source.file_stem().unwrap().to_str().unwrap())
+}
+
+pub fn compile(source: &Path, header_folder: &str, library: &Path, name: &str) -> Command {
+    let program = scratch().join(name);
     let mut compiler = Command::new("cc");
-    compiler.args(["-std=c99", "-g"]).args(WARNINGS).arg("-I").arg(root().join("include"));
+    compiler.args(["-std=c99", "-g"]).args(WARNINGS).arg("-I").arg(root().join(header_folder));
     compiler.arg("-I").arg(root().join("ffi/tests/c"));
-    compiler.arg(source).arg(&*LIBRARY).args(["-lpthread", "-ldl", "-lm", "-o"]).arg(&program);
+    compiler.arg(source).arg(library).args(["-lpthread", "-ldl", "-lm", "-o"]).arg(&program);
     succeed(&mut compiler);
     Command::new(program)
 }

@@ -103,7 +103,21 @@ static void a_bad_policy_is_refused_with_its_field(void) {
   CHECK(chunkfold_validate_retry_policy(&policy, NULL) == CHUNKFOLD_ERR_ENUM);
 }
 
+static void a_format_is_told_from_the_first_bytes(void) {
+  const char *body = "data: {\"candidates\":";
+  chunkfold_format format;
+  chunkfold_str name;
+  CHECK(chunkfold_format_detect(body, 12, 0, &format) == CHUNKFOLD_NEEDS_INPUT);
+  CHECK(chunkfold_format_detect("Dear diary", 10, 1, &format) == CHUNKFOLD_NONE);
+  CHECK(chunkfold_format_detect(NULL, 1, 1, &format) == CHUNKFOLD_ERR_NULL);
+  OK(chunkfold_format_detect(body, strlen(body), 0, &format));
+  OK(chunkfold_format_name(format, &name));
+  IS(name, "gemini");
+  CHECK(chunkfold_format_name(CHUNKFOLD_FORMAT_NONE, &name) == CHUNKFOLD_NONE);
+}
+
 int main(void) {
+  a_format_is_told_from_the_first_bytes();
   a_bad_failure_is_refused_with_its_field();
   each_field_of_an_error_counts();
   retry_after_is_seconds_a_date_or_absent();

@@ -66,7 +66,15 @@ static void an_invalid_policy_names_its_field_and_never_retries() {
   }
 }
 
+static void a_format_is_told_from_the_first_bytes() {
+  CHECK(detect_format(R"(data: {"candidates":)", false).format == Format::gemini);
+  CHECK(detect_format(R"(data: {"candi)", false).needs_input);
+  const Detected prose = detect_format("Dear diary", true);
+  CHECK(prose.format == Format::none && !prose.needs_input);
+}
+
 int main() {
+  a_format_is_told_from_the_first_bytes();
   a_classification_owns_its_code();
   any_error_gets_a_code();
   retry_after_is_seconds_or_a_date();
