@@ -17,7 +17,7 @@ fn detect(body: &[u8]) -> Detected {
 
 fn a_stream_shows_its_own_dialect(case: &Case) {
     match detect(&case.body) {
-        Detected::NoReply => assert_eq!(case.label["outcome"], "failed", "{}", case.name),
+        Detected::NoReply => assert_eq!(case.label["finish"], "error", "{}", case.name),
         detected => assert_eq!(detected, Detected::Format(case.format), "{}", case.name),
     }
 }

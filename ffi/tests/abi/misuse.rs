@@ -91,7 +91,8 @@ fn values(function: &Function, kind: &str, name: &str) -> (String, Vec<Bad>) {
             (_, "len" | "count") => ("1".into(), bad(&[("SIZE_MAX", "SIZE")])),
             (
                 _,
-                "index" | "position" | "now_unix_ms" | "cancelled" | "retries_so_far" | "random",
+                "index" | "position" | "format" | "is_whole" | "now_unix_ms" | "cancelled"
+                | "retries_so_far" | "random",
             ) => ("0".into(), vec![]),
             _ => panic!("{}: no row covers `{kind} {name}`", function.name),
         };

@@ -4,17 +4,15 @@ use core::fmt::{self, Write};
 
 use serde::ser::{Impossible, Serialize, SerializeSeq, SerializeStruct, Serializer};
 
-use super::WriteError;
-
 /// No integer of 64 bits, and no literal, is longer.
 const SCALAR_BYTES: usize = 20;
 
 /// A length that the value's JSON does not exceed. It is exact for text, which is the bulk.
-pub(crate) fn most_bytes(value: &impl Serialize) -> Result<usize, WriteError> {
+pub(crate) fn most_bytes(value: &impl Serialize) -> Option<usize> {
     let mut measure = Measure(0);
     let measured = value.serialize(&mut measure);
     debug_assert!(measured.is_ok(), "every shape that is written can be measured");
-    measured.map(|()| measure.0).or(Err(WriteError::BufferTooSmall))
+    measured.ok().map(|()| measure.0)
 }
 
 struct Measure(usize);

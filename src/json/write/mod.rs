@@ -51,7 +51,7 @@ pub trait WriteJson: sealed::Sealed {
     /// The JSON, on the heap.
     #[cfg(feature = "alloc")]
     fn to_json(&self) -> Result<String, WriteError> {
-        let mut bytes = alloc::vec![0; self.most_bytes()?];
+        let mut bytes = alloc::vec![0; self.most_bytes().ok_or(WriteError::BufferTooSmall)?];
         let len = self.write_json(&mut bytes)?.len();
         bytes.truncate(len);
         String::from_utf8(bytes).or(Err(WriteError::BufferTooSmall))
@@ -64,7 +64,7 @@ pub(crate) mod sealed {
 
         /// A length that the JSON does not exceed.
         #[cfg(feature = "alloc")]
-        fn most_bytes(&self) -> Result<usize, super::WriteError>;
+        fn most_bytes(&self) -> Option<usize>;
     }
 }
 
@@ -79,7 +79,7 @@ macro_rules! write_json {
             }
 
             #[cfg(feature = "alloc")]
-            fn most_bytes(&self) -> Result<usize, crate::json::write::WriteError> {
+            fn most_bytes(&self) -> Option<usize> {
                 crate::json::write::measure::most_bytes(&crate::json::write::Json(self))
             }
         }

@@ -35,8 +35,8 @@ impl Sealed for Chunk<'_> {
     }
 
     #[cfg(feature = "alloc")]
-    fn most_bytes(&self) -> Result<usize, WriteError> {
-        Ok(super::measure::most_bytes(&Json(self))? + 2 * r"\uDC00".len())
+    fn most_bytes(&self) -> Option<usize> {
+        Some(super::measure::most_bytes(&Json(self))? + 2 * r"\uDC00".len())
     }
 }
 
