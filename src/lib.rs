@@ -17,6 +17,7 @@
 //! | `alloc` | yes | `Growing` storage, and owned errors and JSON |
 //! | `json` | yes | `WriteJson`, for chunks and messages |
 //! | `store` | yes | Saving and loading a whole reply |
+//! | `turn` | yes | `Turn`, which writes a reply and its tools' results for the next request |
 //! | `chunks`, `openai-chat`, `anthropic`, `openai-responses`, `gemini` | yes | That [`Format`] |
 //! | `arbitrary` | no | Generators of streams for fuzzing. It alone needs std. |
 
@@ -68,7 +69,7 @@ pub use retry::{RetryMode, RetryPolicy};
 
 #[cfg(feature = "json")]
 pub use json::write::{WriteError, WriteJson};
-#[cfg(feature = "store")]
+#[cfg(any(feature = "store", feature = "turn"))]
 pub use json::writer::Written;
 
 // Memory.
@@ -89,6 +90,15 @@ pub use assemble::{
 pub use check::{Checker, Level, Rule, Violation, Violations};
 pub use decode::{Decoded, Decoder, Format, Keep, Response};
 
+// Writing in a provider's dialect.
+#[cfg(feature = "turn")]
+mod encode;
+#[cfg(feature = "turn")]
+mod wire;
+
+#[cfg(feature = "turn")]
+pub use encode::{CallId, Loss, Losses, TurnError};
+
 // What stands on the stages.
 mod detect;
 mod stream;
@@ -98,6 +108,8 @@ pub use stream::{
     ByteStream, Guard, Outcome, Refused, Rejection, Stalled, Step, Stream, Verdict, Verdicts,
 };
 
+#[cfg(feature = "turn")]
+pub use stream::Turn;
 #[cfg(feature = "store")]
 pub use stream::{Changed, Saver};
 

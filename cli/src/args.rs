@@ -26,6 +26,8 @@ pub enum Command {
     Check(Check),
     /// Turn a stream into chunk JSON, one chunk a line, as it arrives
     Decode(Decode),
+    /// Print a reply, and its tools' results, as the items to append to the next request
+    Turn(Turn),
     /// Give the failure code for a provider's error, and say whether it is retried
     Classify(Classify),
     /// Find the faults of an adapter, which turns a provider's stream into chunks
@@ -93,6 +95,24 @@ pub struct Decode {
 }
 
 #[derive(Debug, Args)]
+pub struct Turn {
+    /// What the input is; `chunks` takes a stored reply or message too
+    #[arg(long, value_name = "FORMAT", default_value = "auto", value_parser = readings())]
+    pub from: Reading,
+    /// The dialect of the next request [default: the reply's own]
+    #[arg(long, value_name = "DIALECT", value_parser = turn_dialects())]
+    pub to: Option<Format>,
+    /// Answer the calls with these results: {"id":…,"output":…} or {"id":…,"error":…} for each
+    #[arg(long, value_name = "FILE")]
+    pub results: Option<PathBuf>,
+    #[command(flatten)]
+    pub limits: LimitArgs,
+    /// The file to read; - is standard input
+    #[arg(default_value = "-")]
+    pub file: PathBuf,
+}
+
+#[derive(Debug, Args)]
 pub struct Classify {
     /// The HTTP status that came with the error
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(100..=599))]
@@ -121,6 +141,11 @@ impl From<LimitArgs> for Limits {
 fn readings() -> impl TypedValueParser<Value = Reading> {
     let bodies = Format::ALL.iter().map(|&format| (format.as_str(), Reading::Body(format)));
     one_of([("auto", Reading::Auto), ("harness-log", Reading::Log)].into_iter().chain(bodies))
+}
+
+fn turn_dialects() -> impl TypedValueParser<Value = Format> {
+    let dialects = Format::ALL.iter().filter(|format| format.has_turn());
+    one_of(dialects.map(|&format| (format.as_str(), format)))
 }
 
 fn guards() -> impl TypedValueParser<Value = Guard> {

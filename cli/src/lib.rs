@@ -40,6 +40,7 @@ fn run(command: &Command, output: &mut Output) -> anyhow::Result<Status> {
         Command::Assemble(args) => commands::assemble(args, output)?,
         Command::Check(args) => commands::check(args, output)?,
         Command::Decode(args) => commands::decode(args, output)?,
+        Command::Turn(args) => commands::turn(args, output)?,
         Command::Classify(args) => commands::classify(args, output)?,
         #[cfg(unix)]
         Command::Fuzz(args) => fuzz::fuzz(args, output)?,

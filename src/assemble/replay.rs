@@ -32,7 +32,7 @@ impl<'a> Replay<'a> {
     }
 
     /// The JSON as it came, with an entry for each block seen.
-    #[cfg(feature = "store")]
+    #[cfg(any(feature = "store", feature = "turn"))]
     pub(crate) fn as_given(&self) -> &'a str {
         self.state.json()
     }

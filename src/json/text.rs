@@ -22,6 +22,7 @@ pub(crate) fn text_runs<E>(
 }
 
 /// The text of a raw string. It is copied to `room` only if it has escapes, and must then fit.
+#[cfg(feature = "store")]
 pub(crate) fn text_of<'a, const N: usize>(
     raw: &'a str,
     room: &'a mut heapless::String<N>,

@@ -8,11 +8,13 @@ mod growing;
 mod guard;
 mod outcome;
 mod rejection;
-#[cfg(feature = "store")]
+#[cfg(any(feature = "store", feature = "turn"))]
 mod stamp;
 mod state;
 #[cfg(feature = "store")]
 mod store;
+#[cfg(feature = "turn")]
+mod turn;
 
 pub use bytes::{ByteStream, Stalled, Step};
 pub use guard::{Guard, Refused};
@@ -22,6 +24,8 @@ pub use rejection::Rejection;
 pub use stamp::Changed;
 #[cfg(feature = "store")]
 pub use store::Saver;
+#[cfg(feature = "turn")]
+pub use turn::Turn;
 
 use self::faults::Rank;
 use self::state::{Phase, State};

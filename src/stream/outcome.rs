@@ -106,8 +106,8 @@ pub enum Verdict<'a> {
 /// A reply's tool calls in stream order, each with its verdict.
 #[derive(Clone)]
 pub struct Verdicts<'a> {
-    bytes: &'a [u8],
-    slots: &'a [Slot],
+    pub(super) bytes: &'a [u8],
+    pub(super) slots: &'a [Slot],
 }
 
 impl Verdicts<'_> {

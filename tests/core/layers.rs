@@ -6,11 +6,13 @@ use std::path::Path;
 use crate::imports::{Crate, circles};
 
 /// Top to bottom, each with whether its modules may import one another.
-const LAYERS: [(&[&str], bool); 6] = [
+const LAYERS: [(&[&str], bool); 8] = [
     (&["block", "chunk", "delta", "failure", "usage", "text", "digest"], true),
     (&["json", "classify", "error", "retry"], true),
     (&["storage"], true),
     (&["check", "assemble", "decode"], false),
+    (&["wire"], true),
+    (&["encode"], true),
     (&["stream", "detect"], true),
     (&["arbitrary"], true),
 ];

@@ -4,6 +4,7 @@ mod assemble;
 mod check;
 mod decode;
 mod explain;
+mod turn;
 
 use std::fs::File;
 use std::io::{self, Read};
@@ -16,6 +17,7 @@ pub use self::assemble::assemble;
 pub use self::check::check;
 pub use self::decode::decode;
 pub use self::explain::{classify, rules};
+pub use self::turn::turn;
 use crate::input::{Input, Reading};
 use crate::report::{Output, complain};
 use crate::status::Status;

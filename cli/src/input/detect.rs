@@ -5,7 +5,7 @@ use std::io::BufRead;
 use anyhow::{Context, bail};
 use chunkfold::{Detected, Format};
 
-use super::head::Head;
+use super::head::{BOM, Head};
 use super::peek;
 use super::rows::Rows;
 
@@ -14,6 +14,8 @@ use super::rows::Rows;
 pub enum Reading {
     /// In the format that its first events show.
     Auto,
+    /// Likewise, or as a stored message.
+    AutoOrStored,
     /// As a DeepSeek Harness log.
     Log,
     /// As chunk JSON, or as a provider's body.
@@ -30,7 +32,7 @@ const ENCODINGS: [(&[u8], &str); 3] = [
     (b"\x1f\x8b", "is in gzip; unpack it, or give curl --compressed"),
 ];
 
-pub fn reading(head: &mut Head<impl BufRead>) -> anyhow::Result<Reading> {
+pub fn reading(head: &mut Head<impl BufRead>, asked: Reading) -> anyhow::Result<Reading> {
     if let Some((_, cause)) = ENCODINGS.iter().find(|(magic, _)| head.starts_with(magic)) {
         bail!(*cause);
     }
@@ -41,12 +43,19 @@ pub fn reading(head: &mut Head<impl BufRead>) -> anyhow::Result<Reading> {
             Detected::Format(format) => return Ok(Reading::Body(format)),
             _ if log_row.is_some() => return Ok(Reading::Log),
             Detected::NeedsInput => head.look_further(),
+            Detected::Unknown if asked == Reading::AutoOrStored && is_object(head.seen()) => {
+                return Ok(Reading::Body(Format::Chunks));
+            }
             detected => {
                 let why = "cannot tell the format, as it has no known event; name one with --from";
                 return detected.format().map(Reading::Body).context(why);
             }
         }
     }
+}
+
+fn is_object(seen: &[u8]) -> bool {
+    seen.strip_prefix(BOM).unwrap_or(seen).trim_ascii_start().starts_with(b"{")
 }
 
 /// How many bytes come before the first row that only a log has.

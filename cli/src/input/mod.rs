@@ -6,18 +6,21 @@ mod head;
 mod limits;
 mod log;
 mod peek;
+mod results;
 mod rows;
 mod sink;
 mod unreadable;
+mod whole;
 
 use std::io::{self, BufRead, BufReader, Read};
 
 use anyhow::Context;
-use chunkfold::Format;
+use chunkfold::{ByteStream, Format, Growing};
 
 pub use self::detect::Reading;
 use self::head::Head;
 pub use self::limits::Limits;
+pub use self::results::{ToolResult, read_results};
 pub use self::sink::{Flow, Sink};
 use self::unreadable::Unreadable;
 
@@ -40,8 +43,8 @@ impl<'a> Input<'a> {
         if head.starts_with(ZSTD_MAGIC) {
             head = Head::new(buffered(zstd::Decoder::with_buffer(head.rewind()?)?));
         }
-        let is_auto = reading == Reading::Auto;
-        let reading = if is_auto { detect::reading(&mut head) } else { Ok(reading) };
+        let is_auto = matches!(reading, Reading::Auto | Reading::AutoOrStored);
+        let reading = if is_auto { detect::reading(&mut head, reading) } else { Ok(reading) };
         let is_blank = is_auto && head.saw_only_blanks();
         let bytes = Box::new(head.rewind().context("cannot be read")?);
         let format = if let Reading::Body(format) = reading? { Some(format) } else { None };
@@ -56,6 +59,12 @@ impl<'a> Input<'a> {
     /// Whether the file is a log, which holds any number of streams.
     pub fn is_log(&self) -> bool {
         self.format.is_none()
+    }
+
+    /// The file's one reply, which may be a stored one or a message.
+    pub fn assemble(mut self, limits: Limits) -> anyhow::Result<ByteStream<Growing, Growing>> {
+        let format = self.format.context("is a log, which may hold many replies; give one")?;
+        whole::assemble(&mut self.bytes, format, limits)
     }
 
     /// Hands every stream to `sink`. Input that cannot be read is no error: it fails its stream.

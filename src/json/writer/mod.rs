@@ -164,9 +164,17 @@ pub(crate) struct Quoted<'a>(pub(crate) &'a str);
 
 impl Emit for Quoted<'_> {
     fn emit(self, out: &mut Writer<'_>) {
-        emit!(out, "\"");
+        emit!(out, "\"", Unquoted(self.0), "\"");
+    }
+}
+
+/// Text, as a part of a string.
+#[derive(Clone, Copy)]
+pub(crate) struct Unquoted<'a>(pub(crate) &'a str);
+
+impl Emit for Unquoted<'_> {
+    fn emit(self, out: &mut Writer<'_>) {
         out.piece(self.0.as_bytes(), Form::Text);
-        emit!(out, "\"");
     }
 }
 

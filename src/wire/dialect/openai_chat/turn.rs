@@ -1,0 +1,169 @@
+//! One assistant message, whose keys each gather blocks of one sort, and a message for each result.
+
+use crate::block::Block;
+use crate::decode::Format;
+use crate::json::writer::{Json, Optional, Quoted, Unquoted, Writer, emit};
+use crate::json::{member, spells};
+use crate::wire::id_rule::IdRule;
+use crate::wire::turn::{
+    Answer, Entries, Item, List, Section, Spelling, copy, given, says, string,
+};
+
+pub(crate) static TURN: Spelling = Spelling {
+    reply: [r#"{"role":"assistant""#, "}"],
+    sections: &[
+        Section {
+            takes: |item| matches!(item.block, Block::Text(text) if !text.is_empty()),
+            around: [r#","content":""#, "", "\""],
+            write: prose,
+            ..Section::ALL
+        },
+        Section {
+            takes: |item| home(item) == Some(Home::Plain),
+            around: ["", "", "\""],
+            write: plain_reasoning,
+            ..Section::ALL
+        },
+        Section {
+            takes: |item| home(item) == Some(Home::Details),
+            around: [r#","reasoning_details":["#, ",", "]"],
+            write: detail,
+            ..Section::ALL
+        },
+        Section {
+            takes: |item| home(item) == Some(Home::ThinkingBlocks),
+            around: [r#","thinking_blocks":["#, ",", "]"],
+            write: detail,
+            ..Section::ALL
+        },
+        Section {
+            takes: |item| matches!(item.block, Block::ToolCall(_) | Block::Opaque(_)),
+            around: [r#","tool_calls":["#, ",", "]"],
+            write: call,
+            ..Section::ALL
+        },
+        Section {
+            takes: |item| {
+                let has_extra = given(item.entry, "extra_content").is_some();
+                matches!(item.block, Block::Text(_)) && has_extra && item.is_first_in_section
+            },
+            around: ["", "", ""],
+            write: |out, item, _| {
+                emit!(out, item.copy("extra_content"));
+                None
+            },
+            ..Section::ALL
+        },
+    ],
+    admits,
+    ids: IdRule { most_chars: 40, is_plain: false },
+    results: ["", ""],
+    result,
+    note: "reasoningKey",
+    keeps_order: false,
+    ends_on_reasoning: true,
+    entries: Entries {
+        signature,
+        call_signer: Some(Format::Gemini),
+        signs_apart: true,
+        is_call: |entry| given(entry, "extra_content").is_some(),
+        has_id: |_| false,
+        has_metadata: |entry| given(entry, "annotations").is_some(),
+    },
+};
+
+/// Where reasoning goes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Home {
+    Plain,
+    Details,
+    ThinkingBlocks,
+}
+
+/// For each type of entry, its home and the key of its text.
+const DETAILS: &[(&str, Home, Option<&str>)] = &[
+    ("reasoning.summary", Home::Details, Some("summary")),
+    ("reasoning.encrypted", Home::Details, None),
+    ("thinking", Home::ThinkingBlocks, Some("thinking")),
+    ("redacted_thinking", Home::ThinkingBlocks, None),
+];
+
+fn look_up(entry: &str) -> (Home, Option<&'static str>) {
+    let row = DETAILS.iter().find(|(name, ..)| says(entry, "type", name));
+    row.map_or((Home::Details, Some("text")), |&(_, home, key)| (home, key))
+}
+
+fn home(item: &Item<'_>) -> Option<Home> {
+    let Block::Reasoning(_) = item.block else { return None };
+    let is_detail = spells(item.note.as_bytes(), "reasoning_details")
+        || ["type", "index"].iter().any(|key| given(item.entry, key).is_some());
+    Some(if is_detail { look_up(item.entry).0 } else { Home::Plain })
+}
+
+fn signature(entry: &str) -> Option<&str> {
+    let of_google = || {
+        let google = member(member(entry, "extra_content")?, "google")?;
+        string(google, "thought_signature")
+    };
+    string(entry, "signature").or_else(|| string(entry, "data")).or_else(of_google)
+}
+
+fn admits(item: &Item<'_>) -> bool {
+    match item.block {
+        // An assistant's message takes no image, and a call that a limit cut gets no result.
+        Block::Opaque(opaque) => opaque.block_type().as_str() == "custom" && !item.is_truncated,
+        Block::Reasoning(_) => {
+            home(item) != Some(Home::ThinkingBlocks) || signature(item.entry).is_some()
+        }
+        _ => true,
+    }
+}
+
+fn prose<'a>(out: &mut Writer<'_>, item: &Item<'a>, _: u8) -> Option<List<'a>> {
+    let [.., text] = item.block.parts();
+    emit!(out, Unquoted(text));
+    None
+}
+
+fn plain_reasoning<'a>(out: &mut Writer<'_>, item: &Item<'a>, _: u8) -> Option<List<'a>> {
+    if item.is_first_in_section {
+        let mut keys = ["reasoning", "reasoning_text"].into_iter();
+        let key = keys.find(|key| spells(item.note.as_bytes(), key));
+        emit!(out, ",\"", key.unwrap_or("reasoning_content"), "\":\"");
+    }
+    prose(out, item, 0)
+}
+
+fn detail<'a>(out: &mut Writer<'_>, item: &Item<'a>, _: u8) -> Option<List<'a>> {
+    let [.., text] = item.block.parts();
+    let detail_type = string(item.entry, "type").unwrap_or(r#""reasoning.text""#);
+    emit!(out, r#"{"type":"#, Json(detail_type));
+    if let (_, Some(key)) = look_up(item.entry) {
+        emit!(out, Optional(key, Some(Quoted(text))));
+    }
+    for key in ["signature", "data", "id", "format", "index"] {
+        emit!(out, item.copy(key));
+    }
+    emit!(out, "}");
+    None
+}
+
+fn call<'a>(out: &mut Writer<'_>, item: &Item<'a>, _: u8) -> Option<List<'a>> {
+    match item.block {
+        Block::ToolCall(call) => {
+            emit!(out, r#"{"id":"#, Quoted(call.id), r#","type":"function","function":{"name":"#);
+            emit!(out, Quoted(call.name), r#","arguments":"#, Quoted(call.arguments), "}");
+            emit!(out, item.copy("extra_content"), "}");
+        }
+        custom => {
+            let [.., json] = custom.parts();
+            emit!(out, r#"{"type":"custom""#, copy(json, "id"), copy(json, "custom"), "}");
+        }
+    }
+    None
+}
+
+fn result(out: &mut Writer<'_>, answer: &Answer<'_>) {
+    emit!(out, r#"{"role":"tool","tool_call_id":"#, Quoted(answer.call.id));
+    emit!(out, r#","content":"#, answer, "}");
+}
