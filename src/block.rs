@@ -70,6 +70,14 @@ impl<'a> Block<'a> {
         }
     }
 
+    /// A call's namespace, or nothing.
+    pub(crate) fn namespace(&self) -> &'a str {
+        match *self {
+            Self::ToolCall(ToolCall { namespace: Some(namespace), .. }) => namespace,
+            _ => "",
+        }
+    }
+
     /// The id, the name and the body (text, arguments or JSON).
     pub(crate) fn parts(&self) -> [&'a str; 3] {
         match *self {
@@ -90,12 +98,21 @@ pub struct ToolCall<'a> {
     pub name: &'a str,
     /// The arguments as the model wrote them, never parsed or repaired.
     pub arguments: &'a str,
+    /// The group that the tool belongs to, such as Responses' `namespace` or Anthropic's
+    /// `toolset_name`. Tools in two groups can share a name, so route on both.
+    pub namespace: Option<&'a str>,
 }
 
 impl<'a> ToolCall<'a> {
     /// A call from its parts.
     pub const fn new(id: &'a str, name: &'a str, arguments: &'a str) -> Self {
-        Self { id, name, arguments }
+        Self { id, name, arguments, namespace: None }
+    }
+
+    /// The same call, to the tool of that name in `namespace`. An empty one is none.
+    #[must_use]
+    pub const fn with_namespace(self, namespace: &'a str) -> Self {
+        Self { namespace: if namespace.is_empty() { None } else { Some(namespace) }, ..self }
     }
 }
 

@@ -8,6 +8,8 @@ use crate::storage::{Part, Slot};
 /// What a chunk writes to its block: parts to replace, then a delta to add to the body.
 pub(super) struct Edit<'a> {
     pub(super) replace: [Option<&'a str>; 3],
+    /// Stored behind the name. Only a whole block has one, so the name cannot change after it.
+    pub(super) namespace: &'a str,
     pub(super) delta: Option<&'a Delta<'a>>,
     /// The kind that the block closes as.
     pub(super) close: Option<Kind>,
@@ -16,16 +18,19 @@ pub(super) struct Edit<'a> {
 
 impl<'a> Edit<'a> {
     pub(super) const NOTHING: Self =
-        Self { replace: [None; 3], delta: None, close: None, misfit: false };
+        Self { replace: [None; 3], namespace: "", delta: None, close: None, misfit: false };
 
     /// What `chunk`, which takes its block to be of `kind`, does to an open block of kind `held`.
     pub(super) fn of(chunk: &'a Chunk<'a>, kind: Kind, held: Kind) -> Self {
         let shows = held.shows(kind);
         match chunk {
             Chunk::BlockStart { .. } | Chunk::Usage(_) | Chunk::Finish { .. } => Self::NOTHING,
-            Chunk::BlockEnd { block: BlockEnd::Whole(block), .. } => {
-                Self { replace: block.parts().map(Some), close: Some(kind), ..Self::NOTHING }
-            }
+            Chunk::BlockEnd { block: BlockEnd::Whole(block), .. } => Self {
+                replace: block.parts().map(Some),
+                namespace: block.namespace(),
+                close: Some(kind),
+                ..Self::NOTHING
+            },
             Chunk::BlockEnd { block: BlockEnd::AsStreamed(_), .. } => Self {
                 close: Some(if shows { kind } else { held }),
                 misfit: !shows,
@@ -56,7 +61,7 @@ impl<'a> Edit<'a> {
 
     /// The bytes freed, and the bytes added.
     pub(super) fn measure(&self, slot: &Slot) -> (usize, usize) {
-        let (mut freed, mut added) = (0, 0usize);
+        let (mut freed, mut added) = (0, self.namespace.len());
         for (part, text) in Part::ALL.iter().zip(&self.replace) {
             if let Some(text) = text {
                 freed += slot.len(*part);

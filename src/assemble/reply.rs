@@ -233,5 +233,10 @@ pub(crate) fn tool_call<'a>(slot: &'a Slot, bytes: &'a [u8]) -> Option<ToolCall<
         Call::Announced(stand_in) => stand_in.as_str(),
         Call::Given(_) => slot.text(bytes, Part::Id),
     };
-    Some(ToolCall::new(id, slot.text(bytes, Part::Name), slot.text(bytes, Part::Body)))
+    let names = slot.text(bytes, Part::Name);
+    let split = names.split_at_checked(names.len().wrapping_sub(slot.held.namespace_len));
+    debug_assert!(split.is_some(), "a namespace lies behind its name");
+    // With no name, the call is rejected.
+    let (name, namespace) = split.unwrap_or_default();
+    Some(ToolCall::new(id, name, slot.text(bytes, Part::Body)).with_namespace(namespace))
 }

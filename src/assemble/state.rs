@@ -172,6 +172,7 @@ impl Assembly {
         let mut held = slot.held;
         held.kind = edit.close.unwrap_or(held.kind);
         held.closed = edit.close.is_some();
+        held.namespace_len = edit.namespace.len();
         match edit.replace {
             [.., Some(_)] => held.call = Call::Given(Validator::new()),
             [Some(_), ..] => held.call = Call::Given(held.call.arguments()),
@@ -193,6 +194,9 @@ impl Assembly {
             if let Some(text) = text {
                 write(*part, text);
             }
+        }
+        if !edit.namespace.is_empty() {
+            write(Part::Name, edit.namespace);
         }
         held.joiner = edit.add_to_body(held.joiner, &mut |text| write(Part::Body, text));
         memory.slots.get_mut(position)?.held = held;

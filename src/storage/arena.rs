@@ -27,7 +27,7 @@ impl Region {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Part {
     Id,
-    /// A tool's name, or an opaque block's type.
+    /// A tool's name and then its namespace, or an opaque block's type.
     Name,
     /// Text, arguments or opaque JSON.
     Body,

@@ -42,6 +42,7 @@ impl Slot {
             kind: Kind::Text,
             closed: false,
             repeats_id: false,
+            namespace_len: 0,
             joiner: Joiner::Idle,
             call: Call::Given(Validator::new()),
         },
@@ -84,6 +85,8 @@ pub(crate) struct Held {
     pub(crate) closed: bool,
     /// An earlier call has this call's id.
     pub(crate) repeats_id: bool,
+    /// How many bytes at the end of the name's region are the call's namespace.
+    pub(crate) namespace_len: usize,
     pub(crate) joiner: Joiner,
     pub(crate) call: Call,
 }

@@ -10,6 +10,7 @@ mod layers;
 mod limits;
 #[path = "../model/mod.rs"]
 mod model;
+mod namespace;
 mod outcome;
 mod properties;
 mod rules;

@@ -64,6 +64,8 @@ struct CallJson<'a> {
     name: &'a str,
     arguments: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
+    namespace: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     code: Option<&'static str>,
 }
 
@@ -104,13 +106,13 @@ impl<'a> OutcomeJson<'a> {
         let mut json = Self { kind, failure, tool_calls: vec![], rejected_tool_calls: vec![] };
         let Outcome::ToolCalls(verdicts) = outcome else { return Ok(json) };
         for verdict in verdicts {
-            let (list, ToolCall { id, name, arguments, .. }, code) = match verdict {
+            let (list, ToolCall { id, name, arguments, namespace, .. }, code) = match verdict {
                 Verdict::Runnable(call) => (&mut json.tool_calls, call, None),
                 Verdict::Rejected(rejection) => {
                     (&mut json.rejected_tool_calls, rejection.call, Some(rejection.code.as_str()))
                 }
             };
-            list.push(CallJson { id, name, arguments, code });
+            list.push(CallJson { id, name, arguments, namespace, code });
         }
         Ok(json)
     }

@@ -154,6 +154,9 @@ fn show_call(
 ) -> io::Result<()> {
     margin(output, style, label)?;
     output.show(DIM, format_args!("{} ", call.id))?;
+    if let Some(namespace) = call.namespace {
+        output.show(PLAIN, format_args!("{namespace}."))?;
+    }
     output.show(BOLD, call.name)?;
     output.line(PLAIN, format_args!(" {}", excerpt(call.arguments, most_chars)))
 }

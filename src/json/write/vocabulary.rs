@@ -100,6 +100,7 @@ impl Serialize for Json<&Block<'_>> {
             }
             Block::ToolCall(call) => object!(serializer,
                 "type": block_type, "id": call.id, "name": call.name, "arguments": call.arguments,
+                "namespace"?: call.namespace,
             ),
             Block::Opaque(opaque) => Raw(opaque.json()).serialize(serializer),
         }
