@@ -44,6 +44,16 @@ pub(crate) fn is_blank(text: &str) -> bool {
     text.chars().all(|c| matches!(c, '\u{2000}'..='\u{200a}') || SPACES.chars().any(|s| s == c))
 }
 
+/// Whether the text holds a character of C0 or C1, or DEL.
+#[inline(never)]
+pub(crate) fn has_control(text: &str) -> bool {
+    let mut before = 0;
+    text.bytes().any(|byte| {
+        let in_c1 = core::mem::replace(&mut before, byte) == 0xc2 && byte < 0xa0;
+        in_c1 || byte < 0x20 || byte == 0x7f
+    })
+}
+
 /// A number in decimal, behind a short prefix.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Numbered {
@@ -94,6 +104,13 @@ mod tests {
         for c in '\0'..='\u{ffff}' {
             let blank = c.is_whitespace() != matches!(c, '\u{85}' | '\u{feff}');
             assert_eq!(is_blank(c.encode_utf8(&mut [0; 4])), blank, "{c:?}");
+        }
+    }
+
+    #[test]
+    fn control_characters_are_unicode_s() {
+        for c in '\0'..='\u{ffff}' {
+            assert_eq!(has_control(c.encode_utf8(&mut [0; 4])), c.is_control(), "{c:?}");
         }
     }
 

@@ -320,3 +320,13 @@ fn each_rejection_has_its_own_answer() {
         assert!(matches!(verdict, Verdict::Rejected(why) if why.answer().text.starts_with(start)));
     }
 }
+
+#[test]
+fn a_control_character_in_a_name_an_id_or_a_namespace_rejects_the_call() {
+    for text in ["l\0s", "ls\n", "\x1b[2J", "\x7f", "l\u{85}s"] {
+        let grouped = Block::ToolCall(ToolCall::new("a", "ls", "").with_namespace(text));
+        assert_eq!(verdicts(&[call(0, "a", text, "")]), ["UNKNOWN_TOOL a"]);
+        assert_eq!(verdicts(&[Chunk::block_end(0, grouped)]), ["UNKNOWN_TOOL a"]);
+        assert_eq!(verdicts(&[call(0, text, "ls", "")]), [format!("INVARIANT {text}")]);
+    }
+}

@@ -131,9 +131,10 @@ impl Model {
         let verdict = |(at, call): (usize, &PlainBlock)| {
             let [block_type, id, name, arguments] = call.clone();
             let code = match () {
-                () if name.is_empty() => Some("UNKNOWN_TOOL"),
+                () if name.is_empty() || name.contains(char::is_control) => Some("UNKNOWN_TOOL"),
                 () if !is_usable(&arguments) => Some("INVALID_ARGS"),
                 () if calls[..at].iter().any(|earlier| earlier[1] == id) => Some("INVARIANT"),
+                () if id.contains(char::is_control) => Some("INVARIANT"),
                 () => None,
             };
             let arguments =
