@@ -17,6 +17,7 @@
 //! | `alloc` | yes | `Growing` storage, and owned errors and JSON |
 //! | `json` | yes | `WriteJson`, for chunks and messages |
 //! | `chunks`, `openai-chat`, `anthropic`, `openai-responses`, `gemini` | yes | That [`Format`] |
+//! | `tools` | yes | `ToolSet`, to judge calls against the tools that were declared |
 //! | `arbitrary` | no | Generators of streams for fuzzing. It alone needs std. |
 
 #![no_std]
@@ -58,12 +59,16 @@ mod classify;
 mod error;
 mod json;
 mod retry;
+#[cfg(feature = "tools")]
+mod toolset;
 
 pub use classify::{Classification, Classifier, retry_after_ms};
 pub use error::{
     AnyError, Error, ErrorInfo, ErrorNode, ToolFailure, normalize, normalize_turn, render_chain,
 };
 pub use retry::{RetryMode, RetryPolicy};
+#[cfg(feature = "tools")]
+pub use toolset::{ToolSet, ToolSetError, Unchecked};
 
 #[cfg(feature = "json")]
 pub use json::write::{WriteError, WriteJson};
@@ -114,5 +119,6 @@ mod manual {
         protocol: "../docs/protocol.md",
         readme: "../README.md",
         replay_state: "../docs/replay-state.md",
+        tools: "../docs/tools.md",
     }
 }

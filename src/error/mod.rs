@@ -16,6 +16,8 @@ use core::fmt;
 pub use adapter::AnyError;
 pub use chain::render_chain;
 pub use normalize::{normalize, normalize_turn};
+#[cfg(feature = "tools")]
+pub(crate) use output::Output;
 pub use own::Error;
 pub(crate) use own::{MODEL_ERROR, TOOL_ARGS_ERROR, UNKNOWN_TOOL_ERROR};
 pub use tool::ToolFailure;

@@ -9,7 +9,7 @@ use crate::text::cut;
 /// Stands for whatever did not fit.
 pub(super) const CUT_MARK: &str = "<cut>";
 
-pub(super) struct Output<'b> {
+pub(crate) struct Output<'b> {
     bytes: &'b mut [u8],
     len: usize,
     /// Something was refused, so nothing more is taken.
@@ -17,7 +17,7 @@ pub(super) struct Output<'b> {
 }
 
 impl<'b> Output<'b> {
-    pub(super) fn new(bytes: &'b mut [u8]) -> Self {
+    pub(crate) fn new(bytes: &'b mut [u8]) -> Self {
         Self { bytes, len: 0, full: false }
     }
 
@@ -33,7 +33,7 @@ impl<'b> Output<'b> {
         self.bytes.get(range)
     }
 
-    pub(super) fn push(&mut self, text: &str) {
+    pub(crate) fn push(&mut self, text: &str) {
         if !self.full {
             let fitting = cut(text, self.bytes.len() - self.len);
             let free = self.bytes.iter_mut().skip(self.len);
@@ -72,7 +72,7 @@ impl<'b> Output<'b> {
         self.len = len.min(self.len);
     }
 
-    pub(super) fn finish(mut self) -> &'b str {
+    pub(crate) fn finish(mut self) -> &'b str {
         if core::mem::take(&mut self.full) {
             let room = self.bytes.len().saturating_sub(CUT_MARK.len());
             self.len = cut(text_of(self.bytes, self.len), room).len();

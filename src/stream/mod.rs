@@ -1,6 +1,8 @@
 //! The stages joined, and the outcome.
 
 mod bytes;
+#[cfg(feature = "tools")]
+mod declared;
 mod faults;
 mod outcome;
 mod rejection;

@@ -6,7 +6,7 @@ use std::path::Path;
 /// Top to bottom, each with whether its modules may import one another.
 const LAYERS: [(&[&str], bool); 6] = [
     (&["block", "chunk", "delta", "failure", "usage", "text", "digest"], true),
-    (&["json", "classify", "error", "retry"], true),
+    (&["json", "classify", "error", "retry", "toolset"], true),
     (&["storage"], true),
     (&["check", "assemble", "decode"], false),
     (&["stream"], true),
@@ -57,5 +57,14 @@ fn a_layer_imports_only_from_those_above_it() {
             let allowed = used == module || other < own || (other == own && LAYERS[own].1);
             assert!(allowed, "{module} imports from {used}");
         }
+    }
+}
+
+#[test]
+fn the_tool_set_imports_only_json_and_the_vocabulary() {
+    let source = source(Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/src/toolset")));
+    let code: String = source.lines().filter(|line| !line.trim_start().starts_with("//")).collect();
+    for used in code.split("crate::").skip(1).flat_map(modules) {
+        assert!(used == "json" || layer(used) == 0, "toolset imports from {used}");
     }
 }
