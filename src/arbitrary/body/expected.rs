@@ -41,7 +41,7 @@ pub struct ExpectedCall {
 }
 
 impl ExpectedCall {
-    fn new(ToolCall { id, name, arguments }: ToolCall<'_>) -> Self {
+    fn new(ToolCall { id, name, arguments, .. }: ToolCall<'_>) -> Self {
         Self { id: id.into(), name: name.into(), arguments: arguments.into() }
     }
 
