@@ -141,5 +141,6 @@ mod manual {
         replay_state: "../docs/replay-state.md",
         storing: "../docs/storing.md",
         tools: "../docs/tools.md",
+        turns: "../docs/turns.md",
     }
 }

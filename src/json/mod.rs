@@ -7,7 +7,7 @@ mod scan;
 mod string;
 #[cfg(test)]
 mod tests;
-#[cfg(any(feature = "store", feature = "turn"))]
+#[cfg(feature = "turn")]
 mod text;
 mod validate;
 mod walk;
@@ -16,9 +16,7 @@ pub(crate) use number::Number;
 pub(crate) use plain::plain_end;
 pub(crate) use scan::{Scanner, Sink, Stop};
 pub(crate) use string::{escape, spells, unescape};
-#[cfg(feature = "store")]
-pub(crate) use text::text_of;
-#[cfg(any(feature = "store", feature = "turn"))]
+#[cfg(feature = "turn")]
 pub(crate) use text::{inside, text_runs};
 pub(crate) use validate::{Closers, Shape, Validator, is_object, is_value, string_len, value_len};
 pub(crate) use walk::{Elements, elements, member, members, next_value};

@@ -21,20 +21,6 @@ pub(crate) fn text_runs<E>(
     Ok(())
 }
 
-/// The text of a raw string. It is copied to `room` only if it has escapes, and must then fit.
-#[cfg(feature = "store")]
-pub(crate) fn text_of<'a, const N: usize>(
-    raw: &'a str,
-    room: &'a mut heapless::String<N>,
-) -> Option<&'a str> {
-    let inside = inside(raw)?;
-    if plain_end(inside.as_bytes(), 0) == inside.len() {
-        return Some(inside);
-    }
-    text_runs(raw, &mut |run| room.push_str(run)).ok()?;
-    Some(room)
-}
-
 /// What lies between a raw string's quotes.
 pub(crate) fn inside(raw: &str) -> Option<&str> {
     raw.strip_prefix("\"")?.strip_suffix("\"")

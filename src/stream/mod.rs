@@ -23,9 +23,7 @@ pub use guard::{Guard, Refused};
 pub use outcome::{Outcome, Verdict, Verdicts};
 pub use rejection::Rejection;
 #[cfg(feature = "store")]
-pub use stamp::Changed;
-#[cfg(feature = "store")]
-pub use store::Saver;
+pub use store::{Changed, Saver};
 #[cfg(feature = "turn")]
 pub use turn::Turn;
 

@@ -134,7 +134,7 @@ impl<B: Buffer> Turn<B> {
         stream: &Stream<S>,
         work: impl FnOnce(&mut State, &mut dyn Buffer, &turn::Reply<'_>) -> Result<T, TurnError>,
     ) -> Result<T, TurnError> {
-        self.stamp.check(stream).or(Err(TurnError::Changed))?;
+        self.stamp.fits(stream).then_some(()).ok_or(TurnError::Changed)?;
         let ended = Ended::new(stream.reply(), &stream.outcome());
         work(&mut self.state, &mut self.workspace, &ended.view())
     }
@@ -205,7 +205,8 @@ impl turn::Blocks for Ended<'_> {
             Some(Verdict::Rejected(why)) => (why.call, Standing::Rejected(why.answer().text)),
             None => return Standing::Dropped,
         };
-        let is_unfit = call.name.is_empty() || [call.id, call.name].into_iter().any(has_control);
+        let names = [call.id, call.name, call.namespace.unwrap_or("")];
+        let is_unfit = call.name.is_empty() || names.into_iter().any(has_control);
         if is_unfit || slot.held.repeats_id { Standing::Dropped } else { standing }
     }
 }

@@ -24,6 +24,7 @@ pub(crate) struct Spelling {
     pub(crate) keeps_order: bool,
     /// Whether reasoning can stand last.
     pub(crate) ends_on_reasoning: bool,
+    pub(crate) has_namespaces: bool,
     pub(crate) entries: Entries,
 }
 
@@ -85,6 +86,14 @@ impl Item<'_> {
     /// A member of the entry that follows another, or nothing if it is `null` or missing.
     pub(crate) fn copy(&self, key: &'static str) -> impl Emit {
         copy(self.entry, key)
+    }
+
+    /// A call's namespace, as a member that follows another. An older reply has it in its entry.
+    pub(crate) fn emit_namespace(&self, key: &'static str, out: &mut Writer<'_>) {
+        match self.block.namespace() {
+            "" => emit!(out, self.copy(key)),
+            namespace => emit!(out, Optional(key, Some(Quoted(namespace)))),
+        }
     }
 }
 

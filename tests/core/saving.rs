@@ -112,18 +112,16 @@ fn a_message_loads_however_it_was_saved_again() {
 #[test]
 fn a_bad_message_names_its_fault_and_keeps_what_came_before() {
     let cases = [
-        ("1", "a block's type must be a name"),
-        (r#"{"type":"text"}"#, "a block's text must be a string"),
-        (r#"{"type":"tool-call","id":1}"#, "a call's id must be a name"),
-        (
-            r#"{"type":"tool-call","id":"a","name":"b","arguments":{}}"#,
-            "a call's arguments must be a string",
-        ),
+        ("1", "blockType"),
+        (r#"{"type":"text"}"#, "text"),
+        (r#"{"type":"tool-call","id":1}"#, "id"),
+        (r#"{"type":"tool-call","id":"a","name":"b","arguments":{}}"#, "arguments"),
     ];
-    for (block, why) in cases {
+    for (block, key) in cases {
         let first = r#"{"type":"text","text":"Hi"}"#;
         let loaded = load(format!(r#"{{"role":"assistant","content":[{first},{block}]}}"#));
-        assert_eq!((&*outcome(&loaded), message(&loaded)), ("failed MALFORMED_RESPONSE", why));
+        assert_eq!(outcome(&loaded), "failed MALFORMED_RESPONSE");
+        assert!(message(&loaded).contains(key), "{}", message(&loaded));
         assert_eq!(blocks(&loaded)[0], Block::Text("Hi"));
     }
 }

@@ -202,6 +202,8 @@ impl<'a> Crossing<'a> {
             false => Some(CallId::hashed(&(self.origin.salt, index, call.name, call.arguments))),
         };
         call.id = id.as_ref().map_or(call.id, CallId::as_str);
+        let keeps_namespace = self.target.has_namespaces && self.foreign().is_none();
+        call.namespace = call.namespace.filter(|_| keeps_namespace);
         let lender = self.foreign().filter(|source| source.call_signer == Some(self.to));
         item.lent_signature = lender.and_then(|source| (source.signature)(entry));
         item.block = Block::ToolCall(call);

@@ -63,6 +63,7 @@ impl Plan {
             (Block::ToolCall(call), Some(Block::ToolCall(given))) => {
                 self.first_call.get_or_insert(position);
                 self.losses.add_if(item.has_id && call.id != given.id, Loss::Id);
+                self.losses.add_if(call.namespace != given.namespace, Loss::Metadata);
                 let standing = crossing.reply.blocks.standing(position);
                 self.losses.add_if(standing != Standing::Sound, Loss::Call);
             }

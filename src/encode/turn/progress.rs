@@ -144,10 +144,11 @@ impl Progress {
     }
 
     /// The texts that a step's long pieces are cut from.
-    fn sources<'a>(&self, job: &Job<'a>, workspace: &'a [u8]) -> [&'a [u8]; 5] {
+    fn sources<'a>(&self, job: &Job<'a>, workspace: &'a [u8]) -> [&'a [u8]; 6] {
         let block = job.crossing.content(&self.walk, self.opened.as_ref());
         let [id, name, body] = block.map_or([""; 3], |block| block.parts()).map(str::as_bytes);
-        [id, name, body, job.crossing.reply.replay.as_bytes(), workspace]
+        let namespace = block.map_or("", |block| block.namespace()).as_bytes();
+        [id, name, body, namespace, job.crossing.reply.replay.as_bytes(), workspace]
     }
 
     // These three give nothing while the buffer is full. An item that was chosen and is now gone

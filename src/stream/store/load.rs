@@ -1,28 +1,19 @@
 //! Loads a saved reply, or a message.
 
-use crate::block::{Block, BlockType, Kind, Opaque};
-use crate::chunk::{Chunk, FinishKind, Index, ReplayState};
 use crate::decode::Format;
 use crate::failure::{Code, Failure};
-use crate::json::{elements, inside, is_object, member, spells, text_of, text_runs};
+use crate::json::{elements, is_object, member, spells};
 use crate::storage::{Buffer, Limit, Storage};
-use crate::stream::{ByteStream, Refused};
-
-/// Room for an id, a name or a type that is spelled with escapes.
-type Name = heapless::String<256>;
-
-/// Why a message was not read to its end.
-enum Halt {
-    Refused(Refused),
-    Malformed(&'static str),
-}
+use crate::stream::{ByteStream, Stalled};
+use crate::text::Numbered;
 
 impl<S: Storage, B: Buffer> ByteStream<S, B> {
     /// Resets the stream to [`Format::Chunks`], reads all of `stored` and ends the stream.
     ///
     /// It takes what a [`Saver`](crate::Saver) wrote, any other chunk JSON, or a
     /// [`Message`](crate::Message). A message does not say how its reply ended, so it gets the
-    /// finish [`FinishKind::STORED`], which hands out no calls. Anything else fails the outcome.
+    /// finish [`STORED`](crate::FinishKind::STORED), which hands out no calls. Anything else fails
+    /// the outcome.
     ///
     /// # Errors
     ///
@@ -30,71 +21,32 @@ impl<S: Storage, B: Buffer> ByteStream<S, B> {
     pub fn load(&mut self, stored: &[u8]) -> Result<(), Limit> {
         self.reset();
         self.set_format(Format::Chunks);
-        let loaded = match message(stored).map(|message| self.load_message(message)) {
-            None => self.feed(stored).map_err(|stalled| stalled.limit),
-            Some(Err(Halt::Refused(Refused::Full(limit)))) => Err(limit),
-            Some(Err(Halt::Malformed(why))) => {
-                self.fail(&Failure::unchecked(Code::MALFORMED_RESPONSE, why));
-                Ok(())
-            }
-            Some(_) => Ok(()),
+        let loaded = match message(stored) {
+            Some(message) => self.load_message(message),
+            None => self.feed(stored),
         };
         self.end();
-        loaded
+        loaded.map_err(|stalled| stalled.limit)
     }
 
-    fn load_message(&mut self, message: &str) -> Result<(), Halt> {
+    /// A message's blocks and replay state are spelled as in chunks, so they are read as such.
+    fn load_message(&mut self, message: &str) -> Result<(), Stalled> {
         let content = member(message, "content").filter(|content| content.starts_with("["));
-        let content = content.ok_or(Halt::Malformed("a message's content must be an array"))?;
-        for (block, index) in elements(content).zip(0..Index::MAX) {
-            self.load_block(index, block)?;
+        let Some(content) = content else {
+            let why = "a message's content must be an array";
+            self.fail(&Failure::unchecked(Code::MALFORMED_RESPONSE, why));
+            return Ok(());
+        };
+        let mut feed = |all: &[&str]| all.iter().try_for_each(|piece| self.feed(piece.as_bytes()));
+        for (index, block) in elements(content).enumerate() {
+            let index = Numbered::new("", index as u64);
+            let (index, block_type) = (index.as_str(), member(block, "type").unwrap_or("null"));
+            feed(&[r#"{"type":"block-start","index":"#, index, r#","blockType":"#, block_type])?;
+            feed(&[r#"}{"type":"block-end","index":"#, index, r#","block":"#, block, "}"])?;
         }
         let state = member(message, "source").and_then(|source| member(source, "replayState"));
-        let replay_state = state.filter(|&state| state != "null").map(ReplayState::new).transpose();
-        let replay_state = replay_state.or(Err(Halt::Malformed("replayState must be JSON")))?;
-        self.take(&Chunk::Finish { reason: FinishKind::STORED.into(), replay_state })
-    }
-
-    /// Text goes in as deltas, so that it needs no room but the storage.
-    fn load_block(&mut self, index: Index, block: &str) -> Result<(), Halt> {
-        let mut rooms = [Name::new(), Name::new(), Name::new()];
-        let [type_room, id_room, name_room] = &mut rooms;
-        let name = |key, room, why| {
-            member(block, key).and_then(|raw| text_of(raw, room)).ok_or(Halt::Malformed(why))
-        };
-        let string = |key, why| {
-            member(block, key).filter(|raw| inside(raw).is_some()).ok_or(Halt::Malformed(why))
-        };
-        let block_type = BlockType::new(name("type", type_room, "a block's type must be a name")?);
-        self.take(&Chunk::block_start(index, block_type))?;
-        match block_type.kind() {
-            Kind::Opaque => {
-                let opaque = Block::Opaque(Opaque::trusted(block_type, block));
-                return self.take(&Chunk::block_end(index, opaque));
-            }
-            Kind::ToolCall => {
-                let id = name("id", id_room, "a call's id must be a name")?;
-                let name = name("name", name_room, "a call's name must be a name")?;
-                self.take(&Chunk::tool_call_delta(index, id, Some(name), ""))?;
-                let arguments = string("arguments", "a call's arguments must be a string")?;
-                text_runs(arguments, &mut |run| {
-                    self.take(&Chunk::tool_call_delta(index, id, None, run))
-                })?;
-            }
-            kind => {
-                text_runs(string("text", "a block's text must be a string")?, &mut |run| {
-                    self.take(&match kind {
-                        Kind::Text => Chunk::text_delta(index, run),
-                        _ => Chunk::reasoning_delta(index, run),
-                    })
-                })?;
-            }
-        }
-        self.take(&Chunk::block_end(index, block_type))
-    }
-
-    fn take(&mut self, chunk: &Chunk<'_>) -> Result<(), Halt> {
-        self.push(chunk).map(drop).map_err(Halt::Refused)
+        let finish = r#"{"type":"finish","reason":{"kind":"stored"},"replayState":"#;
+        feed(&[finish, state.unwrap_or("null"), "}"])
     }
 }
 

@@ -3,4 +3,4 @@
 mod load;
 mod save;
 
-pub use save::Saver;
+pub use save::{Changed, Saver};

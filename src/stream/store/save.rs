@@ -1,14 +1,29 @@
 //! A whole reply as compact chunk JSON.
 
+use core::fmt;
+
 use crate::assemble::{Reply, SeenBlock};
 use crate::block::Block;
 use crate::chunk::Finish;
 use crate::json::writer::{Cursor, Json, Optional, Quoted, Writer, Written, emit};
 use crate::storage::Storage;
-use crate::stream::stamp::{Changed, Stamp};
+use crate::stream::stamp::Stamp;
 use crate::stream::state::Phase;
 use crate::stream::{Outcome, Stream};
 use crate::usage::Usage;
+
+/// The stream changed while it was being written. Discard the output, and begin again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Changed;
+
+impl fmt::Display for Changed {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("the stream changed while it was being written")
+    }
+}
+
+impl core::error::Error for Changed {}
 
 /// Writes a reply so that [`ByteStream::load`](crate::ByteStream::load) gives back its blocks,
 /// usage, replay state and outcome. It needs no heap, and a buffer of any size will do.
@@ -54,7 +69,7 @@ impl Saver {
         stream: &Stream<S>,
         buffer: &mut [u8],
     ) -> Result<Written, Changed> {
-        self.stamp.check(stream)?;
+        self.stamp.fits(stream).then_some(()).ok_or(Changed)?;
         Ok(self.write_reply(stream.reply(), finish(stream), buffer))
     }
 
@@ -68,8 +83,11 @@ impl Saver {
         while self.next <= reply.seen_count() {
             let taken = match reply.seen(self.next) {
                 Some(seen) => {
-                    let parts = seen.block.map_or([""; 3], |block| block.parts());
-                    out.step(&parts.map(str::as_bytes), |out| block(out, &seen))
+                    let [id, name, body] = seen.block.map_or([""; 3], |block| block.parts());
+                    let namespace = seen.block.map_or("", |block| block.namespace());
+                    out.step(&[id, name, body, namespace].map(str::as_bytes), |out| {
+                        block(out, &seen)
+                    })
                 }
                 None => {
                     let state = reply.replay_state().map(|state| state.as_given());
@@ -151,7 +169,8 @@ fn content(out: &mut Writer<'_>, block: &Block<'_>, arguments_key: &'static str)
         Block::ToolCall(_) => emit!(out, r#","id":"#, id, r#","name":"#, name, arguments_key),
         _ => emit!(out, r#","text":"#),
     }
-    emit!(out, body, "}");
+    let namespace = Some(block.namespace()).filter(|namespace| !namespace.is_empty());
+    emit!(out, body, Optional("namespace", namespace.map(Quoted)), "}");
 }
 
 fn usage(out: &mut Writer<'_>, usage: &Usage) {

@@ -19,6 +19,7 @@ pub(crate) static TURN: Spelling = Spelling {
     note: "",
     keeps_order: true,
     ends_on_reasoning: true,
+    has_namespaces: true,
     entries: Entries {
         signature,
         call_signer: None,
@@ -79,7 +80,8 @@ fn write<'a>(out: &mut Writer<'_>, item: &Item<'a>, after: u8) -> Option<List<'a
         Block::ToolCall(call) => {
             emit!(out, r#"{"type":"tool_use","id":"#, Quoted(call.id));
             emit!(out, r#","name":"#, Quoted(call.name), r#","input":"#, Json(call.arguments));
-            emit!(out, item.copy("toolset_name"), item.copy("caller"));
+            item.emit_namespace("toolset_name", out);
+            emit!(out, item.copy("caller"));
         }
         Block::Opaque(opaque) => {
             emit!(out, Json(opaque.json()));
@@ -96,6 +98,7 @@ fn citation(out: &mut Writer<'_>, citation: &Element<'_>) {
 
 fn result(out: &mut Writer<'_>, answer: &Answer<'_>) {
     emit!(out, r#"{"type":"tool_result","tool_use_id":"#, Quoted(answer.call.id));
-    emit!(out, answer.item.copy("toolset_name"), r#","content":"#, answer);
+    answer.item.emit_namespace("toolset_name", out);
+    emit!(out, r#","content":"#, answer);
     emit!(out, if answer.is_error { r#","is_error":true}"# } else { "}" });
 }

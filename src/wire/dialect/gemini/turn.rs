@@ -16,6 +16,7 @@ pub(crate) static TURN: Spelling = Spelling {
     note: "",
     keeps_order: true,
     ends_on_reasoning: true,
+    has_namespaces: false,
     entries: Entries {
         signature,
         call_signer: None,

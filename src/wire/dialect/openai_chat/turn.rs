@@ -62,6 +62,7 @@ pub(crate) static TURN: Spelling = Spelling {
     note: "reasoningKey",
     keeps_order: false,
     ends_on_reasoning: true,
+    has_namespaces: false,
     entries: Entries {
         signature,
         call_signer: Some(Format::Gemini),

@@ -19,6 +19,7 @@ pub(crate) static TURN: Spelling = Spelling {
     note: "",
     keeps_order: true,
     ends_on_reasoning: false,
+    has_namespaces: true,
     entries: Entries {
         signature: |entry| string(entry, "encrypted_content"),
         call_signer: None,
@@ -68,7 +69,8 @@ fn write<'a>(out: &mut Writer<'_>, item: &Item<'a>, after: u8) -> Option<List<'a
         Block::ToolCall(call) => {
             emit!(out, r#"{"type":"function_call""#, item.copy("id"));
             emit!(out, r#","call_id":"#, Quoted(call.id), r#","name":"#, Quoted(call.name));
-            emit!(out, r#","arguments":"#, Quoted(call.arguments), item.copy("namespace"));
+            emit!(out, r#","arguments":"#, Quoted(call.arguments));
+            item.emit_namespace("namespace", out);
             emit!(out, item.copy("caller"), item.copy("async"), item.copy("status"), "}");
         }
         Block::Opaque(opaque) => emit!(out, Without(opaque.json(), "created_by")),

@@ -1,0 +1,22 @@
+//! Turns and results, in each dialect and across them.
+
+#![cfg(all(
+    feature = "alloc",
+    feature = "json",
+    feature = "store",
+    feature = "turn",
+    feature = "openai-chat",
+    feature = "anthropic",
+    feature = "openai-responses",
+    feature = "gemini"
+))]
+
+#[path = "../counting/mod.rs"]
+mod counting;
+
+mod across;
+mod endings;
+mod own;
+mod properties;
+mod results;
+mod support;
