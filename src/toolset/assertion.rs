@@ -9,7 +9,8 @@ use super::decimal::Decimal;
 use super::keyword::{Keyword, count};
 use super::report::Complaint;
 use super::spelling::characters;
-use super::tree::{Node, Tree, types};
+use super::tree::{Node, Tree};
+use super::types;
 
 /// A schema, the arguments that it judges, and the work that this may take.
 pub(super) struct Case<'a> {

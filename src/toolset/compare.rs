@@ -6,7 +6,8 @@ use super::budget::{Budget, Halt};
 use super::cells::{Cell, Stack};
 use super::decimal::Decimal;
 use super::spelling;
-use super::tree::{NONE, Node, Tree, types};
+use super::tree::{NONE, Node, Tree};
+use super::types;
 
 /// Orders a value of one tree and a value of another. It needs a spare cell for each level.
 pub(super) fn compare(

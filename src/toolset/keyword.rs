@@ -1,8 +1,8 @@
 //! The keywords of JSON Schema that assert something. Any other is an annotation.
 
 use super::budget::{Budget, Halt, sure};
-use super::tree::types::{ANY, ARRAY, BOOLEAN, INTEGER, NULL, NUMBER, OBJECT, STRING};
 use super::tree::{Node, Tree};
+use super::types::{ANY, ARRAY, BOOLEAN, INTEGER, NULL, NUMBER, OBJECT, STRING};
 use crate::json::Number;
 
 /// What a keyword's value must be.

@@ -24,6 +24,7 @@ mod report;
 mod request;
 mod spelling;
 mod tree;
+mod types;
 mod unchecked;
 mod walk;
 mod words;

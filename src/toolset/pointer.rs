@@ -3,7 +3,8 @@
 use super::budget::{Budget, Halt};
 use super::cells::{Cell, search};
 use super::spelling::{Characters, characters, utf8};
-use super::tree::{Node, Tree, types};
+use super::tree::{Node, Tree};
+use super::types;
 
 /// What follows the `#` of a reference, if that is a pointer. Any other is remote or an anchor.
 pub(super) fn local(reference: &str) -> Option<Characters<'_>> {

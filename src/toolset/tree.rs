@@ -6,23 +6,11 @@
 use super::budget::{Budget, Halt, sure};
 use super::cells::{Cell, find_twin, load, search, store};
 use super::spelling::order;
+use super::types;
 use crate::json::string_len;
 
 /// No node, and no place in a text.
 pub(super) const NONE: u32 = u32::MAX;
-
-/// The types of JSON, as bits, so that a set of them is a number.
-pub(super) mod types {
-    pub(in super::super) const NULL: u8 = 1;
-    pub(in super::super) const BOOLEAN: u8 = 2;
-    pub(in super::super) const NUMBER: u8 = 4;
-    pub(in super::super) const STRING: u8 = 8;
-    pub(in super::super) const ARRAY: u8 = 16;
-    pub(in super::super) const OBJECT: u8 = 32;
-    /// Only in a set: no node has this type.
-    pub(in super::super) const INTEGER: u8 = 64;
-    pub(in super::super) const ANY: u8 = 127;
-}
 
 /// One value.
 #[derive(Clone, Copy)]

@@ -4,7 +4,8 @@ use core::fmt::{self, Write};
 
 use super::budget::{Halt, sure};
 use super::spelling::characters;
-use super::tree::{Node, Tree, types};
+use super::tree::{Node, Tree};
+use super::types;
 use crate::text::Numbered;
 
 /// The most characters that are shown of a name or a key.
