@@ -49,6 +49,9 @@ pub struct Assemble {
     /// Whether a grammar violation is only reported, or ends the stream as failed
     #[arg(long, default_value = "observe", value_parser = guards())]
     pub guard: Guard,
+    /// Judge the calls against the tools in this JSON: a request, its tools, or a list of names
+    #[arg(long, value_name = "FILE")]
+    pub tools: Vec<PathBuf>,
     #[command(flatten)]
     pub limits: LimitArgs,
     /// The files to read; - is standard input

@@ -4,26 +4,29 @@ use std::io;
 
 use chunkfold::{Chunk, Failure, Growing, Rule, Stream};
 
-use super::{each_file, status_of};
+use super::{each_file, status_of, tools};
 use crate::args::Assemble;
 use crate::input::{Flow, Limits, Sink};
 use crate::report::diagnostic::Diagnostics;
 use crate::report::live::{self, Live};
+use crate::report::verdicts::Tools;
 use crate::report::{BOLD, Output, json};
 use crate::status::Status;
 
 /// How many violations people are shown beside a reply.
 const SHOWN_VIOLATIONS: usize = 5;
 
-pub fn assemble(args: &Assemble, output: &mut Output) -> io::Result<Status> {
+pub fn assemble(args: &Assemble, output: &mut Output) -> anyhow::Result<Status> {
+    let tools = tools::read(&args.tools)?;
     let limits = Limits::from(args.limits);
     let mut stream = Stream::new(limits.storage());
     stream.set_guard(args.guard);
-    each_file(&args.files, args.from, output, |source, input, output| {
+    let worst = each_file(&args.files, args.from, output, |source, input, output| {
         let mut sink = Assembling {
             source,
             output,
             stream: &mut stream,
+            tools: tools.as_ref(),
             diagnostics: Diagnostics::quoting(if args.json { 0 } else { SHOWN_VIOLATIONS }),
             live: (!args.json).then(Live::default),
             titles: !args.json && (input.is_log() || args.files.len() > 1),
@@ -31,13 +34,15 @@ pub fn assemble(args: &Assemble, output: &mut Output) -> io::Result<Status> {
         };
         input.read(limits, &mut sink)?;
         Ok(sink.status)
-    })
+    });
+    Ok(worst?)
 }
 
 struct Assembling<'a> {
     source: &'a str,
     output: &'a mut Output,
     stream: &'a mut Stream<Growing>,
+    tools: Option<&'a Tools>,
     diagnostics: Diagnostics,
     /// None under `--json`.
     live: Option<Live>,
@@ -99,10 +104,16 @@ impl Assembling<'_> {
         let Self { source, output, diagnostics, .. } = self;
         let (reply, outcome) = (self.stream.reply(), self.stream.outcome());
         let Some(live) = &mut self.live else {
-            return output.json(&json::Assembled::new(source, reply, outcome, diagnostics)?);
+            return output.json(&json::Assembled::new(
+                source,
+                reply,
+                outcome,
+                self.tools,
+                diagnostics,
+            )?);
         };
         live.end(output, reply)?;
-        live::summarize(output, reply, &outcome)?;
+        live::summarize(output, reply, &outcome, self.tools)?;
         if self.titles || diagnostics.count > 0 {
             output.end_line()?;
         }

@@ -4,6 +4,7 @@ mod assemble;
 mod check;
 mod decode;
 mod explain;
+mod tools;
 
 use std::fs::File;
 use std::io::{self, Read};

@@ -63,7 +63,7 @@ impl Folded {
     /// The report that `chunkfold assemble --json` would print.
     pub fn report(&self, source: &str) -> io::Result<String> {
         let Self { stream, diagnostics, .. } = self;
-        let report = Assembled::new(source, stream.reply(), stream.outcome(), diagnostics)?;
+        let report = Assembled::new(source, stream.reply(), stream.outcome(), None, diagnostics)?;
         Ok(serde_json::to_string_pretty(&report)? + "\n")
     }
 }

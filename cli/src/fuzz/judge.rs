@@ -150,6 +150,8 @@ fn call_difference(got: &ToolCall<'_>, wanted: &ToolCall<'_>) -> Option<&'static
     let same_value = value(got).is_some_and(|got| Some(got) == value(wanted));
     let differences = [
         ("name", got.name != wanted.name),
+        // The reference's protocol has no namespace, so an adapter may leave it out.
+        ("namespace", got.namespace.is_some() && got.namespace != wanted.namespace),
         ("arguments", got.arguments != wanted.arguments && !same_value),
         ("id", got.id != wanted.id && !is_made_up),
     ];
@@ -187,7 +189,8 @@ fn describe_calls(verdicts: &[Verdict<'_>]) -> String {
             Verdict::Rejected(rejection) => (&rejection.call, " (rejected)"),
         };
         let ToolCall { id, name, arguments, .. } = call;
-        excerpt(&format!("\"{id}\" {name} {arguments}"), EXCERPT_CHARS) + note
+        let group = call.namespace.map(|namespace| format!("{namespace}.")).unwrap_or_default();
+        excerpt(&format!("\"{id}\" {group}{name} {arguments}"), EXCERPT_CHARS) + note
     };
     let listed: Vec<_> = verdicts.iter().take(LISTED_CALLS).map(describe).collect();
     let rest = if verdicts.len() > LISTED_CALLS { "; …" } else { "" };

@@ -2,11 +2,12 @@
 
 use std::io;
 
-use chunkfold::{Block, Blocks, Failure, Outcome, Reply, ToolCall, Verdict, WriteJson};
+use chunkfold::{Block, Blocks, Failure, Outcome, Reply, ToolCall, WriteJson};
 use serde::Serialize;
 use serde_json::value::RawValue;
 
 use super::diagnostic::Diagnostics;
+use super::verdicts::{Judged, Tools, judge};
 
 type Raw = Box<RawValue>;
 
@@ -67,6 +68,9 @@ struct CallJson<'a> {
     namespace: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     code: Option<&'static str>,
+    /// Only against a tool set, as without one it says no more than the code.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    answer: Option<String>,
 }
 
 impl<'a> Assembled<'a> {
@@ -74,6 +78,7 @@ impl<'a> Assembled<'a> {
         source: &'a str,
         reply: Reply<'a>,
         outcome: Outcome<'a>,
+        tools: Option<&Tools>,
         diagnostics: &Diagnostics,
     ) -> io::Result<Self> {
         Ok(Self {
@@ -84,7 +89,7 @@ impl<'a> Assembled<'a> {
             finish: reply.finish().map(raw).transpose()?,
             replay_state: reply.replay_state().map(raw).transpose()?,
             violations: violations(diagnostics),
-            outcome: OutcomeJson::new(outcome)?,
+            outcome: OutcomeJson::new(outcome, tools)?,
         })
     }
 }
@@ -101,18 +106,15 @@ impl<'a> Checked<'a> {
 }
 
 impl<'a> OutcomeJson<'a> {
-    fn new(outcome: Outcome<'a>) -> io::Result<Self> {
+    fn new(outcome: Outcome<'a>, tools: Option<&Tools>) -> io::Result<Self> {
         let (kind, failure) = (outcome.name(), outcome.failure().map(raw).transpose()?);
         let mut json = Self { kind, failure, tool_calls: vec![], rejected_tool_calls: vec![] };
-        let Outcome::ToolCalls(verdicts) = outcome else { return Ok(json) };
-        for verdict in verdicts {
-            let (list, ToolCall { id, name, arguments, namespace, .. }, code) = match verdict {
-                Verdict::Runnable(call) => (&mut json.tool_calls, call, None),
-                Verdict::Rejected(rejection) => {
-                    (&mut json.rejected_tool_calls, rejection.call, Some(rejection.code.as_str()))
-                }
-            };
-            list.push(CallJson { id, name, arguments, namespace, code });
+        for Judged { call, rejection } in judge(&outcome, tools) {
+            let ToolCall { id, name, arguments, namespace, .. } = call;
+            let (code, answer) = rejection.map(|(code, answer)| (code.as_str(), answer)).unzip();
+            let list =
+                if code.is_some() { &mut json.rejected_tool_calls } else { &mut json.tool_calls };
+            list.push(CallJson { id, name, arguments, namespace, code, answer: tools.and(answer) });
         }
         Ok(json)
     }

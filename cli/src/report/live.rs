@@ -7,8 +7,9 @@ use std::fmt::Display;
 use std::io;
 
 use anstyle::Style;
-use chunkfold::{Block, Failure, Index, Outcome, Reply, ToolCall, Usage, Verdict};
+use chunkfold::{Block, Failure, Index, Outcome, Reply, ToolCall, Usage};
 
+use super::verdicts::{Judged, Tools, judge};
 use super::{BAD, BOLD, DIM, DOUBTFUL, GOOD, Output, PLAIN, excerpt};
 
 const MARGIN: usize = 11;
@@ -76,7 +77,12 @@ impl Live {
 }
 
 /// Shows the opaque blocks, the calls, the usage and the outcome.
-pub fn summarize(output: &mut Output, reply: Reply<'_>, outcome: &Outcome<'_>) -> io::Result<()> {
+pub fn summarize(
+    output: &mut Output,
+    reply: Reply<'_>,
+    outcome: &Outcome<'_>,
+    tools: Option<&Tools>,
+) -> io::Result<()> {
     let hands_out_calls = matches!(outcome, Outcome::ToolCalls(_));
     for block in (0..reply.seen_count()).filter_map(|position| reply.seen(position)?.block) {
         match block {
@@ -89,9 +95,7 @@ pub fn summarize(output: &mut Output, reply: Reply<'_>, outcome: &Outcome<'_>) -
             _ => {}
         }
     }
-    if let Outcome::ToolCalls(verdicts) = outcome {
-        verdicts.clone().try_for_each(|verdict| show_verdict(output, verdict))?;
-    }
+    judge(outcome, tools).into_iter().try_for_each(|verdict| show_verdict(output, verdict))?;
     if let Some(usage) = reply.usage() {
         row(output, BOLD, "usage", describe_usage(usage))?;
     }
@@ -134,15 +138,13 @@ fn describe_failure(failure: Failure<'_>) -> String {
     format!(", {failure}{}", facts.into_iter().flatten().collect::<String>())
 }
 
-fn show_verdict(output: &mut Output, verdict: Verdict<'_>) -> io::Result<()> {
-    match verdict {
-        Verdict::Runnable(call) => show_call(output, GOOD, "runnable", call, usize::MAX),
-        Verdict::Rejected(rejection) => {
-            show_call(output, BAD, "rejected", rejection.call, EXCERPT_CHARS)?;
-            let why = rejection.answer().text.trim_start_matches("Error: ");
-            row(output, PLAIN, "", format_args!("{}: {why}", rejection.code.as_str()))
-        }
-    }
+fn show_verdict(output: &mut Output, Judged { call, rejection }: Judged<'_>) -> io::Result<()> {
+    let Some((code, answer)) = rejection else {
+        return show_call(output, GOOD, "runnable", call, usize::MAX);
+    };
+    show_call(output, BAD, "rejected", call, EXCERPT_CHARS)?;
+    let why = answer.trim_start_matches("Error: ");
+    row(output, PLAIN, "", format_args!("{}: {why}", code.as_str()))
 }
 
 fn show_call(

@@ -4,6 +4,7 @@ pub mod diagnostic;
 mod escape;
 pub mod json;
 pub mod live;
+pub mod verdicts;
 
 use std::fmt::Display;
 use std::io::{self, BufWriter, StdoutLock, Write};
@@ -76,6 +77,12 @@ pub fn complain(error: &anyhow::Error) -> Status {
     // If standard error is closed too, only the status is left to tell.
     let _ = writeln!(anstream::stderr(), "{BAD}error{BAD:#}: {}", lines.join("\n"));
     Status::Trouble
+}
+
+/// Says on standard error what the user should know of a job that goes on.
+pub fn warn(text: impl Display) {
+    // A warning that cannot be shown must not stop the job.
+    let _ = writeln!(anstream::stderr(), "{DOUBTFUL}warning{DOUBTFUL:#}: {}", Visible(text));
 }
 
 /// "1 case", "2 cases".

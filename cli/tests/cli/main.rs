@@ -17,3 +17,4 @@ mod misbehaviour;
 mod recorded;
 mod support;
 mod terminal;
+mod tools;

@@ -27,6 +27,7 @@ fn generated_streams_agree_with_the_reference() {
 fn labelled_data_comes_out_as_labelled() {
     assert_eq!(tool("score", &["harness-logs"]), "92 of 92 right\n");
     assert_eq!(tool("score", &["error-wordings.jsonl"]), "31 of 31 right\n");
+    assert_eq!(tool("score", &["tool-calls.jsonl"]), "106 of 106 right\n");
     assert_eq!(tool("score", &["recorded", "quirks"]), "247 of 247 right\n");
 }
 
