@@ -39,6 +39,7 @@
   (CHUNKFOLD_CHECKER_SIZE(max_blocks) + (max_bytes) + (max_scratch))
 #define CHUNKFOLD_CHECKER_SIZE(max_blocks) (1024 * sizeof(size_t) + 512 * (size_t)(max_blocks))
 #define CHUNKFOLD_DECODER_SIZE(max_scratch) CHUNKFOLD_STREAM_SIZE(0, 0, max_scratch)
+#define CHUNKFOLD_TOOLS_SIZE(max_bytes) (1024 + (size_t)(max_bytes))
 
 // The block types that are not opaque.
 #define CHUNKFOLD_TYPE_TEXT "text"
@@ -97,6 +98,10 @@ typedef struct chunkfold_decoder chunkfold_decoder;
 // the outcome.
 typedef struct chunkfold_stream chunkfold_stream;
 
+// The tools that a request declared, to judge calls by. It uses `max_bytes` alone. No stream
+// stores it, and judging does not change it. Its functions need the feature `tools`.
+typedef struct chunkfold_tools chunkfold_tools;
+
 // How a call went: 0 is success, above 0 is an ordinary reason to stop, and below 0 is the
 // caller's mistake. Later releases may add more of each sign.
 typedef int32_t chunkfold_status;
@@ -137,7 +142,7 @@ typedef struct chunkfold_config {
   // How to read fed bytes; 0 if only typed chunks are pushed.
   chunkfold_format format;
   // The bytes of content that a stream holds: text, ids, names, arguments, opaque blocks and
-  // replay state. The limit is exact.
+  // replay state. The limit is exact. Of a tool set, the bytes for its names and schemas.
   size_t max_bytes;
   // The blocks that a stream or a checker holds.
   size_t max_blocks;
@@ -169,6 +174,8 @@ typedef struct chunkfold_block {
   struct chunkfold_str arguments;
   // A whole opaque block: one JSON object whose `type` is `block_type`.
   struct chunkfold_str json;
+  // The group that a call's tool belongs to, if any.
+  struct chunkfold_str tool_namespace;
 } chunkfold_block;
 
 // What a reply cost. The counts are disjoint, except that reasoning is part of output.
@@ -312,10 +319,14 @@ typedef struct chunkfold_verdict {
   struct chunkfold_str name;
   // The arguments, never repaired. A runnable call's empty arguments are `{}`.
   struct chunkfold_str arguments;
-  // Why it is rejected: `UNKNOWN_TOOL`, `INVALID_ARGS` or `INVARIANT`. Empty if runnable.
+  // Why it is rejected: `UNKNOWN_TOOL`, `INVALID_ARGS`, `INVARIANT` or, against a tool set,
+  // `LIMIT_EXCEEDED`. Empty if runnable.
   struct chunkfold_str code;
   // What to tell the model of a rejected call. Empty if runnable.
   struct chunkfold_str answer;
+  // The group that the tool belongs to, if any. Tools in two groups can share a name, so route
+  // on both.
+  struct chunkfold_str tool_namespace;
 } chunkfold_verdict;
 
 // How far a stream has come.
@@ -985,6 +996,68 @@ chunkfold_status chunkfold_stream_write_replay_state(const struct chunkfold_stre
                                                      char *buffer,
                                                      size_t capacity,
                                                      size_t *len);
+
+// Gives the bytes of memory that a tool set needs. The number may change in any release.
+chunkfold_status chunkfold_tools_size(const struct chunkfold_config *config, size_t *size);
+
+// Makes an empty tool set in `memory`, which stays the caller's to free. `version` is
+// `CHUNKFOLD_VERSION`.
+chunkfold_status chunkfold_tools_init(void *memory,
+                                      size_t memory_len,
+                                      uint32_t version,
+                                      const struct chunkfold_config *config,
+                                      struct chunkfold_tools **tools);
+
+// Forgets all tools.
+chunkfold_status chunkfold_tools_reset(struct chunkfold_tools *tools);
+
+// Makes `tools` a copy of `from`, to go on with more room. `from` is unchanged, and the caller
+// may then free it. If `tools` is too small, it keeps the tools that it had.
+chunkfold_status chunkfold_tools_resume_from(struct chunkfold_tools *tools,
+                                             const struct chunkfold_tools *from);
+
+// Copies in the tools of a whole request, of its `tools` or of one tool, in any dialect's
+// spelling. A list may also hold bare names. Of two schemas for one tool, the later counts.
+// Nothing is added on `CHUNKFOLD_FULL_BYTES`, or on `CHUNKFOLD_ERR_FIELD` for malformed JSON or a
+// malformed schema; `chunkfold_tools_error` then says why.
+chunkfold_status chunkfold_tools_add(struct chunkfold_tools *tools, struct chunkfold_str json);
+
+// Adds a tool that takes any arguments, unless the set has a schema for it. `tool_namespace` is
+// empty if it has none.
+chunkfold_status chunkfold_tools_add_name(struct chunkfold_tools *tools,
+                                          struct chunkfold_str tool_namespace,
+                                          struct chunkfold_str name);
+
+// Gives why the set refused its last change, with the tool and the place in its schema, or
+// `CHUNKFOLD_NONE`. The view lasts until the set next changes.
+chunkfold_status chunkfold_tools_error(const struct chunkfold_tools *tools,
+                                       struct chunkfold_str *message);
+
+// Writes a sentence on the keyword at `position`, from 0, among those that are not checked, such
+// as `pattern`; or gives `CHUNKFOLD_NONE` past the last. Each call reads the set up to there.
+chunkfold_status chunkfold_tools_write_unchecked(const struct chunkfold_tools *tools,
+                                                 size_t position,
+                                                 char *buffer,
+                                                 size_t capacity,
+                                                 size_t *len);
+
+// As `chunkfold_stream_next_verdict`, with the call also held against the declared tools. An
+// undeclared tool is `UNKNOWN_TOOL`, and arguments that break its schema or hold a key twice are
+// `INVALID_ARGS`. A call that needs too much time or a larger buffer is `LIMIT_EXCEEDED`.
+//
+// The work is done in `buffer`, and the verdict's `answer` lasts only as long as that is
+// untouched. 2 KiB serve a call with 50 values or so.
+chunkfold_status chunkfold_stream_next_verdict_against(const struct chunkfold_stream *stream,
+                                                       const struct chunkfold_tools *tools,
+                                                       size_t *cursor,
+                                                       char *buffer,
+                                                       size_t capacity,
+                                                       struct chunkfold_verdict *verdict);
+
+// Gives a capacity with which `chunkfold_stream_next_verdict_against` has room for each of the
+// stream's calls, whatever the schemas: 25 KiB, and 40 bytes for each value in the largest call.
+// It is 0 if there is no verdict.
+chunkfold_status chunkfold_stream_workspace_len(const struct chunkfold_stream *stream, size_t *len);
 
 // Answers a tool call with a chain's outermost error. The text is written to `buffer`, cut to fit.
 // The views last as long as the buffer and the nodes' text.

@@ -235,6 +235,12 @@ pub(crate) struct Buffer {
 }
 
 impl Buffer {
+    /// Its start alone, so that no more than that is cleared.
+    #[cfg(feature = "tools")]
+    pub(crate) fn at_most(self, capacity: usize) -> Self {
+        Self { capacity: self.capacity.min(capacity), ..self }
+    }
+
     /// Call it once every argument is checked, as it clears memory that may be uninitialised.
     pub(crate) fn open<'a>(self) -> &'a mut [u8] {
         if self.capacity == 0 {

@@ -37,7 +37,7 @@ pub struct chunkfold_config {
     /// How to read fed bytes; 0 if only typed chunks are pushed.
     pub format: chunkfold_format,
     /// The bytes of content that a stream holds: text, ids, names, arguments, opaque blocks and
-    /// replay state. The limit is exact.
+    /// replay state. The limit is exact. Of a tool set, the bytes for its names and schemas.
     pub max_bytes: usize,
     /// The blocks that a stream or a checker holds.
     pub max_blocks: usize,
@@ -157,6 +157,22 @@ pub(crate) unsafe fn read<T: State>(
 ) -> chunkfold_status {
     // SAFETY: the handle is initialised, and no output may lie in it.
     status(unsafe { open(handle).and_then(|(state, span)| body(&*state, Args::new(span))) })
+}
+
+/// Runs a function that reads two handles. Each output must pass the checks of both.
+#[cfg(feature = "tools")]
+pub(crate) unsafe fn read_both<T: State, U: State>(
+    one: *const T,
+    other: *const U,
+    body: impl FnOnce(&T, &U, [Args; 2]) -> Result,
+) -> chunkfold_status {
+    // SAFETY: as for `read`.
+    unsafe {
+        read(one, |one, args| {
+            let (other, span) = open(other)?;
+            body(one, &*other, [args, Args::new(span)])
+        })
+    }
 }
 
 /// Runs a function that changes its handle.

@@ -33,10 +33,14 @@ pub use types::*;
 mod checker;
 mod decoder;
 mod stream;
+#[cfg(feature = "tools")]
+mod tools;
 
 pub use checker::*;
 pub use decoder::*;
 pub use stream::*;
+#[cfg(feature = "tools")]
+pub use tools::*;
 
 // What needs no handle.
 mod failures;

@@ -66,10 +66,14 @@ pub struct chunkfold_verdict {
     pub name: chunkfold_str,
     /// The arguments, never repaired. A runnable call's empty arguments are `{}`.
     pub arguments: chunkfold_str,
-    /// Why it is rejected: `UNKNOWN_TOOL`, `INVALID_ARGS` or `INVARIANT`. Empty if runnable.
+    /// Why it is rejected: `UNKNOWN_TOOL`, `INVALID_ARGS`, `INVARIANT` or, against a tool set,
+    /// `LIMIT_EXCEEDED`. Empty if runnable.
     pub code: chunkfold_str,
     /// What to tell the model of a rejected call. Empty if runnable.
     pub answer: chunkfold_str,
+    /// The group that the tool belongs to, if any. Tools in two groups can share a name, so route
+    /// on both.
+    pub tool_namespace: chunkfold_str,
 }
 
 // SAFETY: it starts with its size, and holds only numbers and raw pointers.
@@ -90,6 +94,7 @@ impl From<Verdict<'_>> for chunkfold_verdict {
             arguments: call.arguments.into(),
             code: code.into(),
             answer: answer.into(),
+            tool_namespace: call.namespace.unwrap_or("").into(),
             ..Self::BLANK
         }
     }
@@ -107,14 +112,23 @@ pub unsafe extern "C" fn chunkfold_stream_next_verdict(
     // SAFETY: the header's conventions.
     unsafe {
         handle::read(stream, |this, args| {
-            let ((passed, cursor), verdict) = (args.in_out(cursor)?, args.out_struct(verdict)?);
-            let Outcome::ToolCalls(all) = this.stream.outcome() else { return Err(CHUNKFOLD_NONE) };
-            let (total, mut rest) = (all.seen_left(), all.skip_seen(passed));
-            verdict.offer(rest.next())?;
-            cursor.put(total - rest.seen_left());
+            let ((passed, cursor), out) = (args.in_out(cursor)?, args.out_struct(verdict)?);
+            let (verdict, passed) = verdict_after(this, passed)?;
+            out.put(verdict.into());
+            cursor.put(passed);
             Ok(())
         })
     }
+}
+
+/// The first verdict after `passed` blocks, and the blocks that are passed with it.
+pub(crate) fn verdict_after(
+    this: &chunkfold_stream,
+    passed: usize,
+) -> Result<(Verdict<'_>, usize)> {
+    let Outcome::ToolCalls(all) = this.stream.outcome() else { return Err(CHUNKFOLD_NONE) };
+    let (total, mut rest) = (all.seen_left(), all.skip_seen(passed));
+    Ok((rest.next().ok_or(CHUNKFOLD_NONE)?, total - rest.seen_left()))
 }
 
 /// Gives the violation at `position`, from 0, among the first few, which the stream keeps, or

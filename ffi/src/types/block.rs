@@ -39,6 +39,8 @@ pub struct chunkfold_block {
     pub arguments: chunkfold_str,
     /// A whole opaque block: one JSON object whose `type` is `block_type`.
     pub json: chunkfold_str,
+    /// The group that a call's tool belongs to, if any.
+    pub tool_namespace: chunkfold_str,
 }
 
 // SAFETY: it starts with its size, and holds only numbers and raw pointers.
@@ -56,7 +58,8 @@ impl chunkfold_block {
             CHUNKFOLD_BLOCK_REASONING => Block::Reasoning(args.text(self.text)?),
             CHUNKFOLD_BLOCK_TOOL_CALL => {
                 let (id, name) = (args.text(self.id)?, args.text(self.name)?);
-                Block::ToolCall(ToolCall::new(id, name, args.text(self.arguments)?))
+                let call = ToolCall::new(id, name, args.text(self.arguments)?);
+                Block::ToolCall(call.with_namespace(args.text(self.tool_namespace)?))
             }
             CHUNKFOLD_BLOCK_OPAQUE => {
                 let block_type = BlockType::new(args.text(self.block_type)?);
@@ -78,6 +81,7 @@ impl From<Block<'_>> for chunkfold_block {
             Block::ToolCall(call) => {
                 (out.kind, out.id) = (CHUNKFOLD_BLOCK_TOOL_CALL, call.id.into());
                 (out.name, out.arguments) = (call.name.into(), call.arguments.into());
+                out.tool_namespace = call.namespace.unwrap_or("").into();
             }
             Block::Opaque(opaque) => out.json = opaque.json().into(),
             _ => {}

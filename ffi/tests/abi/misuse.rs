@@ -75,7 +75,13 @@ fn values(function: &Function, kind: &str, name: &str) -> (String, Vec<Bad>) {
                     bad(&[("view(NULL, 1)", "NULL"), ("view(\"\", SIZE_MAX)", "SIZE")]);
                 bad.extend((!listed(&ANY_BYTES)).then(|| ("S(\"\\xff\")".into(), "UTF8")));
                 bad.extend((name == "rule").then(|| ("S(\"no-such-rule\")".into(), "ENUM")));
-                (format!("S({:?})", if name == "rule" { "repeated-usage" } else { "error" }), bad)
+                bad.extend((name == "json").then(|| ("S(\"[\")".into(), "FIELD")));
+                let good = match name {
+                    "rule" => "repeated-usage",
+                    "json" => "[]",
+                    _ => "error",
+                };
+                (format!("S({good:?})"), bad)
             }
             ("chunkfold_guard" | "chunkfold_keep" | "chunkfold_preset", _) => {
                 ("0".into(), bad(&[("999", "ENUM"), ("UINT32_MAX", "ENUM")]))
@@ -101,7 +107,7 @@ fn values(function: &Function, kind: &str, name: &str) -> (String, Vec<Bad>) {
     let mut bad: Vec<Bad> =
         (!listed(&NULLABLE)).then(|| ("NULL".into(), "NULL")).into_iter().collect();
     let short_name = target.trim_start_matches("chunkfold_");
-    let is_handle = matches!(short_name, "stream" | "checker" | "decoder");
+    let is_handle = matches!(short_name, "stream" | "checker" | "decoder" | "tools");
     let good = match (short_name, name) {
         _ if is_handle => {
             let other = if short_name == "stream" { "checker" } else { "stream" };
@@ -137,7 +143,7 @@ fn values(function: &Function, kind: &str, name: &str) -> (String, Vec<Bad>) {
         bad.push((format!("misaligned({good})"), "MISALIGNED"));
     }
     let receiver = &function.parameters[0].1;
-    if !is_handle && matches!(&**receiver, "stream" | "checker" | "decoder") {
+    if !is_handle && matches!(&**receiver, "stream" | "checker" | "decoder" | "tools") {
         bad.push((format!("inside({receiver}[0])"), "OVERLAP"));
     }
     (good, bad)

@@ -21,6 +21,11 @@ fn a_checker_works_from_c() {
 }
 
 #[test]
+fn a_tool_set_works_from_c() {
+    succeed(&mut c_program("ffi/tests/c/tools.c"));
+}
+
+#[test]
 fn hostile_errors_chains_and_tool_failures_work_from_c() {
     succeed(&mut c_program("ffi/tests/c/errors.c"));
 }

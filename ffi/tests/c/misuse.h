@@ -8,6 +8,7 @@ static CHUNKFOLD_MEMORY(spare, ROOM);
 static chunkfold_stream *stream[2];
 static chunkfold_checker *checker[2];
 static chunkfold_decoder *decoder[2];
+static chunkfold_tools *tools[2];
 static int failures;
 
 static struct {
@@ -33,7 +34,7 @@ static struct {
 } good, bad_enum;
 
 static void start_afresh(void) {
-  static CHUNKFOLD_MEMORY(memory[6], ROOM);
+  static CHUNKFOLD_MEMORY(memory[8], ROOM);
   memset(&good, 0, sizeof good);
   SIZED(good.block), SIZED(good.chunk), SIZED(good.error_node), SIZED(good.failure);
   SIZED(good.invalid_field), SIZED(good.message), SIZED(good.preview), SIZED(good.progress);
@@ -50,6 +51,7 @@ static void start_afresh(void) {
     OK(chunkfold_stream_init(memory[at], ROOM, CHUNKFOLD_VERSION, &good.config, &stream[at]));
     OK(chunkfold_checker_init(memory[2 + at], ROOM, CHUNKFOLD_VERSION, &good.config, &checker[at]));
     OK(chunkfold_decoder_init(memory[4 + at], ROOM, CHUNKFOLD_VERSION, &good.config, &decoder[at]));
+    OK(chunkfold_tools_init(memory[6 + at], ROOM, CHUNKFOLD_VERSION, &good.config, &tools[at]));
   }
 }
 

@@ -122,6 +122,9 @@ pub unsafe fn with_chunk<T>(chunk: Chunk<'_>, call: impl FnOnce(chunkfold_chunk)
                 (block.kind, block.block_type, block.id, block.name) =
                     (kind, out.block_type, view(id), view(name));
                 (block.text, block.arguments, block.json) = (view(body), view(body), view(body));
+                if let Block::ToolCall(call) = whole {
+                    block.tool_namespace = view(call.namespace.unwrap_or(""));
+                }
                 out.block = &block;
             }
         }
