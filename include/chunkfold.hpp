@@ -4,7 +4,7 @@
 // Views     A string_view that a Stream gives out lasts until that stream next changes, which is
 //           any call that is not const. Never pass one back to the same stream: copy it first.
 // Errors    The outcome accounts for whatever goes wrong with the input, so the Status of a push or
-//           a feed is safe to ignore. Nothing here throws but std::string and std::vector.
+//           a feed is safe to ignore. Nothing here throws but the standard containers.
 // Threads   A stream may be used on any thread: by one caller who changes it, or by many who read.
 // Growth    Later releases add fields at the end of structs, and add enumerators. So use no
 //           structured binding, and give each switch a default. Only the list of chunks is closed.
@@ -17,6 +17,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstdlib>
+#include <forward_list>
 #include <iterator>
 #include <memory>
 #include <optional>
@@ -161,6 +162,7 @@ struct Block {
   std::string_view text{};        ///< Of text or reasoning.
   std::string_view id{}, name{}, arguments{};  ///< Of a tool call.
   std::string_view json{};  ///< A whole opaque block: one object whose `type` is `block_type`.
+  std::string_view tool_namespace{};  ///< The group that a call's tool belongs to, if any.
 };
 
 /// Why a request failed. Route on the code, never on the message.
@@ -230,6 +232,7 @@ struct Verdict {
   std::string_view id{}, name{}, arguments{};
   std::string_view code{};    ///< Why it is rejected.
   std::string_view answer{};  ///< What to send the model as a rejected call's failed result.
+  std::string_view tool_namespace{};  ///< If any. Two can hold tools of one name, so route on both.
 };
 
 /// One rule, broken by one chunk. Its strings are static.
@@ -293,7 +296,7 @@ inline std::string_view from_c(chunkfold_str text) noexcept { return {text.ptr, 
 
 inline Block from_c(const chunkfold_block& c) noexcept {
   return {BlockKind{c.kind}, from_c(c.block_type), from_c(c.text), from_c(c.id),
-          from_c(c.name),    from_c(c.arguments),  from_c(c.json)};
+          from_c(c.name),    from_c(c.arguments),  from_c(c.json), from_c(c.tool_namespace)};
 }
 
 inline Failure from_c(const chunkfold_failure& c) noexcept {
@@ -309,7 +312,7 @@ inline Usage from_c(const chunkfold_usage& c) noexcept {
 
 inline Verdict from_c(const chunkfold_verdict& c) noexcept {
   return {c.runnable != 0,     from_c(c.id),   from_c(c.name),
-          from_c(c.arguments), from_c(c.code), from_c(c.answer)};
+          from_c(c.arguments), from_c(c.code), from_c(c.answer), from_c(c.tool_namespace)};
 }
 
 inline Violation from_c(const chunkfold_violation& c) noexcept {
@@ -384,6 +387,7 @@ struct ChunkForC {
     block.name = to_c(end.block->name);
     block.arguments = to_c(end.block->arguments);
     block.json = to_c(end.block->json);
+    block.tool_namespace = to_c(end.block->tool_namespace);
   }
   void operator()(const Usage& counts) noexcept {
     chunk.chunk_type = CHUNKFOLD_CHUNK_USAGE;
@@ -515,6 +519,121 @@ class Range {
     start_.next_ = next;
   }
   iterator start_{};
+};
+
+/// The tools that a request declared, in memory of its own from `malloc`, which grows up to
+/// `max_bytes`. `Stream::verdicts_against` judges calls by it, and many streams can share one.
+/// A set that was moved from is empty.
+class ToolSet {
+ public:
+  explicit ToolSet(std::size_t max_bytes = std::size_t{64} << 20) noexcept : max_bytes_(max_bytes) {}
+
+  /// Copies in the tools of a whole request, of its `tools` or of one tool, in any dialect's
+  /// spelling. A list may also hold bare names. Of two schemas for one tool, the later counts.
+  /// Nothing is added on `full_bytes`, or on `err_field` for malformed JSON or a malformed schema.
+  [[nodiscard]] Status add(std::string_view json) noexcept {
+    return growing([&] { return chunkfold_tools_add(handle_.get(), detail::to_c(json)); });
+  }
+
+  /// Adds a tool that takes any arguments, unless the set has a schema for it. The namespace is
+  /// empty if it has none.
+  [[nodiscard]] Status add_name(std::string_view tool_namespace, std::string_view name) noexcept {
+    return growing([&] {
+      return chunkfold_tools_add_name(handle_.get(), detail::to_c(tool_namespace), detail::to_c(name));
+    });
+  }
+
+  /// Why the last `add` gave `err_field`, with the tool and the place. It lasts until the next.
+  std::string_view error() const noexcept {
+    chunkfold_str message{};
+    chunkfold_tools_error(handle_.get(), &message);
+    return detail::from_c(message);
+  }
+
+  /// A sentence on each of the first 1,000 keywords that are not checked, such as `pattern`.
+  std::vector<std::string> unchecked() const {
+    std::vector<std::string> reports;
+    while (reports.size() < 1000) {
+      auto report = detail::written(128, [&](auto... out) {
+        return chunkfold_tools_write_unchecked(handle_.get(), reports.size(), out...);
+      });
+      if (!report) break;
+      reports.push_back(std::move(*report));
+    }
+    return reports;
+  }
+
+  /// For the C functions that read a tool set. It is null until something is added.
+  const chunkfold_tools* native_handle() const noexcept { return handle_.get(); }
+
+ private:
+  using Handle = std::unique_ptr<chunkfold_tools, detail::Free>;
+
+  Status move_to(std::size_t bytes) noexcept {
+    auto room = detail::sized<chunkfold_config>();
+    room.max_bytes = bytes;
+    std::size_t size = 0;
+    void* memory = chunkfold_tools_size(&room, &size) == CHUNKFOLD_OK ? std::malloc(size) : nullptr;
+    if (!memory) return Status::limit;
+    Handle larger{static_cast<chunkfold_tools*>(memory)};
+    chunkfold_tools* tools = nullptr;
+    auto status = chunkfold_tools_init(memory, size, CHUNKFOLD_VERSION, &room, &tools);
+    if (status == CHUNKFOLD_OK && handle_) status = chunkfold_tools_resume_from(tools, handle_.get());
+    if (status != CHUNKFOLD_OK) return Status{status};
+    handle_ = std::move(larger);
+    bytes_ = bytes;
+    return Status::ok;
+  }
+
+  /// Repeats an addition, with twice the room each time, until the set is not full.
+  template <class Add>
+  Status growing(Add add_once) noexcept {
+    Status status = handle_ ? Status::ok : move_to((std::min)(max_bytes_, std::size_t{4096}));
+    while (status == Status::ok) {
+      status = Status{add_once()};
+      if (status != Status::full_bytes || bytes_ == max_bytes_) break;
+      status = move_to(bytes_ + (std::min)(bytes_, max_bytes_ - bytes_));
+    }
+    return status;
+  }
+
+  Handle handle_{};
+  std::size_t bytes_ = 0, max_bytes_;
+};
+
+/// Verdicts against a tool set. It holds their answers; their other text is views of the stream.
+class Verdicts {
+ public:
+  Verdicts(Verdicts&&) = default;
+  Verdicts& operator=(Verdicts&&) = default;
+
+  std::vector<Verdict>::const_iterator begin() const noexcept { return verdicts_.begin(); }
+  std::vector<Verdict>::const_iterator end() const noexcept { return verdicts_.end(); }
+  [[nodiscard]] bool empty() const noexcept { return verdicts_.empty(); }
+
+ private:
+  friend class Stream;
+  Verdicts(const chunkfold_stream* stream, const chunkfold_tools* tools) {
+    CHUNKFOLD_MEMORY(no_tools, CHUNKFOLD_TOOLS_SIZE(0));
+    if (!tools) {
+      const auto room = detail::sized<chunkfold_config>();
+      chunkfold_tools* made = nullptr;
+      chunkfold_tools_init(no_tools, sizeof no_tools, CHUNKFOLD_VERSION, &room, &made);
+      tools = made;
+    }
+    std::size_t len = 0, cursor = 0;
+    chunkfold_stream_workspace_len(stream, &len);
+    std::vector<char> workspace(len);
+    auto c = detail::sized<chunkfold_verdict>();
+    while (!chunkfold_stream_next_verdict_against(stream, tools, &cursor, workspace.data(), len, &c)) {
+      Verdict& verdict = verdicts_.emplace_back(detail::from_c(c));
+      if (!verdict.runnable) verdict.answer = answers_.emplace_front(verdict.answer);
+    }
+  }
+
+  std::vector<Verdict> verdicts_{};
+  // A list, as its strings must never move.
+  std::forward_list<std::string> answers_{};
 };
 
 /// A decoder, a checker and an assembler together, in memory of its own from `malloc`: push chunks
@@ -660,6 +779,13 @@ class Stream {
     return {handle_, next<chunkfold_verdict, chunkfold_stream_next_verdict>};
   }
 
+  /// As `verdicts()`, with each call also held against the declared tools. An undeclared tool is
+  /// `UNKNOWN_TOOL`, arguments that break its schema or hold a key twice are `INVALID_ARGS`, and a
+  /// check that would take too long is `LIMIT_EXCEEDED`.
+  Verdicts verdicts_against(const ToolSet& tools) const& {
+    return {handle_.get(), tools.native_handle()};
+  }
+
   /// The kept blocks, open or closed, in first-seen order.
   Range<Block> blocks() const& noexcept {
     return {handle_, next<chunkfold_block, chunkfold_stream_next_block>};
@@ -682,6 +808,7 @@ class Stream {
 
   // A range over a temporary stream would outlive it.
   void verdicts() const&& = delete;
+  void verdicts_against(const ToolSet&) const&& = delete;
   void blocks() const&& = delete;
   void interrupted_blocks() const&& = delete;
   void violations() const&& = delete;

@@ -4,3 +4,4 @@
 struct chunkfold_stream { uint64_t first_word; };
 struct chunkfold_decoder { uint64_t first_word; };
 struct chunkfold_checker { uint64_t first_word; };
+struct chunkfold_tools { uint64_t first_word; };

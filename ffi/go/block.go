@@ -15,7 +15,7 @@ type BlockType string
 const (
 	BlockText      BlockType = C.CHUNKFOLD_TYPE_TEXT      // Text
 	BlockReasoning BlockType = C.CHUNKFOLD_TYPE_REASONING // Text
-	BlockToolCall  BlockType = C.CHUNKFOLD_TYPE_TOOL_CALL // ID, Name and Arguments
+	BlockToolCall  BlockType = C.CHUNKFOLD_TYPE_TOOL_CALL // ID, Name, Arguments and any Namespace
 )
 
 var blockKinds = map[BlockType]C.chunkfold_block_kind{
@@ -33,6 +33,7 @@ type Block struct {
 	Name      string          // the tool's name
 	Arguments string          // as the model wrote them
 	JSON      json.RawMessage // a whole opaque block: one object whose "type" is Type
+	Namespace string          // the group that a call's tool belongs to, if any
 }
 
 // A block's JSON is that of the chunk that ends it, less this start and a closing brace.
@@ -66,14 +67,15 @@ func (p *pins) block(block *Block) *C.chunkfold_block {
 		kind = C.CHUNKFOLD_BLOCK_OPAQUE
 	}
 	return pinned(p, C.chunkfold_block{
-		size:       C.sizeof_chunkfold_block,
-		kind:       kind,
-		block_type: p.view(string(block.Type)),
-		text:       p.view(block.Text),
-		id:         p.view(block.ID),
-		name:       p.view(block.Name),
-		arguments:  p.view(block.Arguments),
-		json:       p.view(string(block.JSON)),
+		size:           C.sizeof_chunkfold_block,
+		kind:           kind,
+		block_type:     p.view(string(block.Type)),
+		text:           p.view(block.Text),
+		id:             p.view(block.ID),
+		name:           p.view(block.Name),
+		arguments:      p.view(block.Arguments),
+		json:           p.view(string(block.JSON)),
+		tool_namespace: p.view(block.Namespace),
 	})
 }
 
@@ -88,5 +90,6 @@ func blockOf(out *C.chunkfold_block) *Block {
 		Name:      stringOf(out.name),
 		Arguments: stringOf(out.arguments),
 		JSON:      bytesOf(out.json),
+		Namespace: stringOf(out.tool_namespace),
 	}
 }

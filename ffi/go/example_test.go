@@ -101,3 +101,20 @@ func ExampleClassify() {
 	fmt.Println(failure.Code, delay, retry)
 	// Output: RATE_LIMIT 7s true
 }
+
+func ExampleToolSet() {
+	request := []byte(`{"tools": [{"name": "set_pin", "input_schema": {"properties": {"pin": {"maximum": 31}}}}]}`)
+	var stream chunkfold.Stream
+	stream.Push(chunkfold.Chunk{Type: chunkfold.ChunkToolCallDelta, ID: "call_1", Name: "set_pin", Text: `{"pin":40}`})
+	stream.Push(chunkfold.Chunk{Type: chunkfold.ChunkFinish, Finish: chunkfold.Finish{Kind: chunkfold.FinishToolCalls}})
+	stream.End()
+
+	tools, err := chunkfold.NewToolSet(request)
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, call := range stream.VerdictsAgainst(tools) {
+		fmt.Println(call.Runnable, call.Answer)
+	}
+	// Output: false Error: invalid arguments: "pin" must be at most 31
+}

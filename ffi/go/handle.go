@@ -17,7 +17,7 @@ const (
 	firstScratch = 2048
 )
 
-// kind holds the functions in which streams, decoders and checkers differ.
+// kind holds the functions in which streams, decoders, checkers and tool sets differ.
 type kind struct {
 	size   func(room *C.chunkfold_config, size *C.size_t) status
 	init   func(memory words, room *C.chunkfold_config) status

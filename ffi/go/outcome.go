@@ -48,8 +48,9 @@ type Verdict struct {
 	ID        string
 	Name      string
 	Arguments string // never repaired; a runnable call's empty arguments are {}
-	Code      Code   // why it is rejected: CodeUnknownTool, CodeInvalidArgs or CodeInvariant
+	Code      Code   // why it is rejected, such as CodeUnknownTool or CodeInvalidArgs
 	Answer    string
+	Namespace string // the tool's group, if any; two can hold tools of one name, so route on both
 }
 
 // Outcome gives how the stream turned out, or would if the input ended now.
@@ -74,14 +75,19 @@ func (h *handle) outcome() Outcome {
 	var cursor C.size_t
 	out := C.chunkfold_verdict{size: C.sizeof_chunkfold_verdict}
 	for C.chunkfold_stream_next_verdict(h.stream(), &cursor, &out) == statusOK {
-		outcome.Verdicts = append(outcome.Verdicts, Verdict{
-			Runnable:  out.runnable != 0,
-			ID:        stringOf(out.id),
-			Name:      stringOf(out.name),
-			Arguments: stringOf(out.arguments),
-			Code:      Code(stringOf(out.code)),
-			Answer:    stringOf(out.answer),
-		})
+		outcome.Verdicts = append(outcome.Verdicts, verdictOf(&out))
 	}
 	return outcome
+}
+
+func verdictOf(out *C.chunkfold_verdict) Verdict {
+	return Verdict{
+		Runnable:  out.runnable != 0,
+		ID:        stringOf(out.id),
+		Name:      stringOf(out.name),
+		Arguments: stringOf(out.arguments),
+		Code:      Code(stringOf(out.code)),
+		Answer:    stringOf(out.answer),
+		Namespace: stringOf(out.tool_namespace),
+	}
 }

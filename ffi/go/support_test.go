@@ -59,6 +59,9 @@ func report(stream *Stream) map[string]any {
 	runnable, rejected := []any{}, []any{}
 	for _, verdict := range outcome.Verdicts {
 		call := map[string]any{"id": verdict.ID, "name": verdict.Name, "arguments": verdict.Arguments}
+		if verdict.Namespace != "" {
+			call["namespace"] = verdict.Namespace
+		}
 		if verdict.Runnable {
 			runnable = append(runnable, call)
 		} else {

@@ -20,10 +20,12 @@ static void number(const char *name, int present, uint64_t value) {
   if (present) printf(",\"%s\":%" PRIu64, name, value);
 }
 
-static void print_call(chunkfold_str id, chunkfold_str name, chunkfold_str arguments) {
+static void print_call(chunkfold_str id, chunkfold_str name, chunkfold_str arguments,
+                       chunkfold_str tool_namespace) {
   field("\"id\":", id);
   field(",\"name\":", name);
   field(",\"arguments\":", arguments);
+  if (tool_namespace.len) field(",\"namespace\":", tool_namespace);
 }
 
 static void print_blocks(const char *start, const chunkfold_stream *stream, next_block *next) {
@@ -37,7 +39,8 @@ static void print_blocks(const char *start, const chunkfold_stream *stream, next
     }
     field("{\"type\":", block.block_type);
     putchar(',');
-    if (block.kind == CHUNKFOLD_BLOCK_TOOL_CALL) print_call(block.id, block.name, block.arguments);
+    if (block.kind == CHUNKFOLD_BLOCK_TOOL_CALL)
+      print_call(block.id, block.name, block.arguments, block.tool_namespace);
     else field("\"text\":", block.text);
     putchar('}');
   }
@@ -50,7 +53,7 @@ static void print_calls(const char *start, const chunkfold_stream *stream, int r
   for (size_t at = 0, count = 0; chunkfold_stream_next_verdict(stream, &at, &call) == CHUNKFOLD_OK;) {
     if (call.runnable != runnable) continue;
     printf(count++ ? ",{" : "{");
-    print_call(call.id, call.name, call.arguments);
+    print_call(call.id, call.name, call.arguments, call.tool_namespace);
     if (!runnable) field(",\"code\":", call.code);
     putchar('}');
   }

@@ -31,6 +31,7 @@ static void print_call(const char* start, const Call& call) {
   field("\"id\":", call.id);
   field(",\"name\":", call.name);
   field(",\"arguments\":", call.arguments);
+  if (!call.tool_namespace.empty()) field(",\"namespace\":", call.tool_namespace);
 }
 
 static void print(const Block& block) {
