@@ -4,6 +4,7 @@ mod assemble;
 mod check;
 mod decode;
 mod explain;
+mod tools;
 mod turn;
 
 use std::fs::File;

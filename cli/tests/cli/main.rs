@@ -17,4 +17,5 @@ mod misbehaviour;
 mod recorded;
 mod support;
 mod terminal;
+mod tools;
 mod turn;
