@@ -39,6 +39,8 @@
   (CHUNKFOLD_CHECKER_SIZE(max_blocks) + (max_bytes) + (max_scratch))
 #define CHUNKFOLD_CHECKER_SIZE(max_blocks) (1024 * sizeof(size_t) + 512 * (size_t)(max_blocks))
 #define CHUNKFOLD_DECODER_SIZE(max_scratch) CHUNKFOLD_STREAM_SIZE(0, 0, max_scratch)
+#define CHUNKFOLD_SAVER_SIZE 1024
+#define CHUNKFOLD_TURN_SIZE(max_scratch) (2048 + (size_t)(max_scratch))
 #define CHUNKFOLD_TOOLS_SIZE(max_bytes) (1024 + (size_t)(max_bytes))
 
 // The block types that are not opaque.
@@ -95,6 +97,10 @@ typedef struct chunkfold_checker chunkfold_checker;
 // Keeping nothing, it is a meter: usage and finish for any stream in `CHUNKFOLD_METER_BYTES`.
 typedef struct chunkfold_decoder chunkfold_decoder;
 
+// Writes one reply so that `chunkfold_stream_load` gives back its blocks, usage, replay state and
+// outcome. It uses no field of the config. Needs the feature `store`.
+typedef struct chunkfold_saver chunkfold_saver;
+
 // A decoder, a checker and an assembler together: push chunks or feed bytes, end it, and read
 // the outcome.
 typedef struct chunkfold_stream chunkfold_stream;
@@ -102,6 +108,12 @@ typedef struct chunkfold_stream chunkfold_stream;
 // The tools that a request declared, to judge calls by. It uses `max_bytes` alone. No stream
 // stores it, and judging does not change it. Its functions need the feature `tools`.
 typedef struct chunkfold_tools chunkfold_tools;
+
+// Writes one reply, and its tools' results, as the JSON array of items to append to the next
+// request. Its `format` is that request's dialect. `max_scratch` holds the results, and what
+// `chunkfold_stream_turn_scratch` gives. Give every call the same stream, and do not change that
+// in between. Needs the feature `turn`.
+typedef struct chunkfold_turn chunkfold_turn;
 
 // How a call went: 0 is success, above 0 is an ordinary reason to stop, and below 0 is the
 // caller's mistake. Later releases may add more of each sign.
@@ -140,14 +152,15 @@ typedef struct chunkfold_rule {
 typedef struct chunkfold_config {
   // `sizeof` this struct.
   size_t size;
-  // How to read fed bytes; 0 if only typed chunks are pushed.
+  // How to read fed bytes; 0 if only typed chunks are pushed. Of a turn, what it writes.
   chunkfold_format format;
   // The bytes of content that a stream holds: text, ids, names, arguments, opaque blocks and
   // replay state. The limit is exact. Of a tool set, the bytes for its names and schemas.
   size_t max_bytes;
   // The blocks that a stream or a checker holds.
   size_t max_blocks;
-  // The bytes that decoding may hold: the kept values of one event, and replay data.
+  // The bytes that decoding may hold: the kept values of one event, and replay data. Of a turn,
+  // the bytes for results and envelopes.
   size_t max_scratch;
 } chunkfold_config;
 
@@ -469,7 +482,7 @@ typedef struct chunkfold_invalid_field {
 // What was asked for is not there, or a list is at its end.
 #define CHUNKFOLD_NONE 1
 
-// All the bytes were taken, and the next chunk needs more.
+// All the bytes were taken, and the next chunk needs more; or a turn needs a call's result.
 #define CHUNKFOLD_NEEDS_INPUT 2
 
 // The handle has ended: it takes nothing more, and has no more chunks to give.
@@ -522,6 +535,9 @@ typedef struct chunkfold_invalid_field {
 
 // The handle has no format, or the library was built without that format.
 #define CHUNKFOLD_ERR_FORMAT -11
+
+// The stream changed while it was being written. Discard the output, and begin again.
+#define CHUNKFOLD_ERR_CHANGED -12
 
 // Text for the user, in `text`.
 #define CHUNKFOLD_BLOCK_TEXT 1
@@ -773,6 +789,36 @@ chunkfold_status chunkfold_decoder_usage(const struct chunkfold_decoder *decoder
 chunkfold_status chunkfold_decoder_position(const struct chunkfold_decoder *decoder,
                                             uint64_t *line,
                                             uint8_t *marker_seen);
+
+// Gives the bytes of memory that a saver needs. The number may change in any release.
+chunkfold_status chunkfold_saver_size(const struct chunkfold_config *config, size_t *size);
+
+// Makes a saver in `memory`, which stays the caller's to free. `version` is `CHUNKFOLD_VERSION`.
+chunkfold_status chunkfold_saver_init(void *memory,
+                                      size_t memory_len,
+                                      uint32_t version,
+                                      const struct chunkfold_config *config,
+                                      struct chunkfold_saver **saver);
+
+// Writes the next bytes of the reply, as chunk JSON, into a buffer of any size. They may end
+// inside a character. Call again with the same stream until `is_done`; if that has changed, the
+// status is `CHUNKFOLD_ERR_CHANGED`.
+chunkfold_status chunkfold_saver_write(struct chunkfold_saver *saver,
+                                       const struct chunkfold_stream *stream,
+                                       char *buffer,
+                                       size_t capacity,
+                                       size_t *len,
+                                       uint8_t *is_done);
+
+// Resets the stream, reads all of a saved reply, other chunk JSON or a message, and ends the
+// stream. Its format is `CHUNKFOLD_FORMAT_CHUNKS` from then on. It ends all views.
+//
+// A message has no finish, so it gets `CHUNKFOLD_FINISH_STORED`, and hands out no calls. Anything
+// else is no error here: it shows in the outcome. After a `CHUNKFOLD_FULL_` status the outcome is
+// failed too: load it again into a larger stream. Needs the feature `store`.
+chunkfold_status chunkfold_stream_load(struct chunkfold_stream *stream,
+                                       const void *bytes,
+                                       size_t len);
 
 // Gives the bytes of memory that a stream needs. The number may change in any release.
 chunkfold_status chunkfold_stream_size(const struct chunkfold_config *config, size_t *size);
@@ -1059,6 +1105,67 @@ chunkfold_status chunkfold_stream_next_verdict_against(const struct chunkfold_st
 // stream's calls, whatever the schemas: 25 KiB, and 40 bytes for each value in the largest call.
 // It is 0 if there is no verdict.
 chunkfold_status chunkfold_stream_workspace_len(const struct chunkfold_stream *stream, size_t *len);
+
+// Gives the bytes of memory that a turn needs. The number may change in any release.
+chunkfold_status chunkfold_turn_size(const struct chunkfold_config *config, size_t *size);
+
+// Makes a turn in `memory`, which stays the caller's to free. `version` is `CHUNKFOLD_VERSION`.
+// A format that is no dialect gives `CHUNKFOLD_ERR_FORMAT`.
+chunkfold_status chunkfold_turn_init(void *memory,
+                                     size_t memory_len,
+                                     uint32_t version,
+                                     const struct chunkfold_config *config,
+                                     struct chunkfold_turn **turn);
+
+// Copies in the result of the call whose verdict has this id. Every call in the turn must then be
+// answered; a rejected one has its own answer. If `is_error` is not 0, the model sees `Error: `
+// and the text; an error may answer any rejected call too.
+//
+// `CHUNKFOLD_ERR_FIELD` says that the turn has no such call, or that the call is rejected or
+// already answered. `chunkfold_turn_error` tells which.
+chunkfold_status chunkfold_turn_add_result(struct chunkfold_turn *turn,
+                                           const struct chunkfold_stream *stream,
+                                           struct chunkfold_str id,
+                                           struct chunkfold_str text,
+                                           uint8_t is_error);
+
+// Has the calls answered even if no result is added, as when all of them are rejected.
+chunkfold_status chunkfold_turn_answer_calls(struct chunkfold_turn *turn);
+
+// Writes the next bytes into a buffer of any size. They may end inside a character. Call again
+// until `is_done`. A failed reply gives `[]`.
+//
+// Before it writes anything, the first call may give `CHUNKFOLD_FULL_SCRATCH`, or
+// `CHUNKFOLD_NEEDS_INPUT` for a call with no result: add that, and write again.
+chunkfold_status chunkfold_turn_write(struct chunkfold_turn *turn,
+                                      const struct chunkfold_stream *stream,
+                                      char *buffer,
+                                      size_t capacity,
+                                      size_t *len,
+                                      uint8_t *is_done);
+
+// Says why the last result or write was refused, in static text, or gives `CHUNKFOLD_NONE`.
+// `index` gets the block index of a call that has no result, or else -1.
+chunkfold_status chunkfold_turn_error(const struct chunkfold_turn *turn,
+                                      struct chunkfold_str *message,
+                                      int64_t *index);
+
+// Gives one of the kinds of thing that the turn lacks of the reply, such as `reasoning`, and how
+// many; or `CHUNKFOLD_NONE` past the last. They are known once writing has begun. The name is
+// static.
+chunkfold_status chunkfold_turn_loss(const struct chunkfold_turn *turn,
+                                     size_t position,
+                                     struct chunkfold_str *name,
+                                     uint64_t *count);
+
+// Gives the `max_scratch` that always suffices for a turn of this reply, beside the text of its
+// results. Needs the feature `turn`.
+chunkfold_status chunkfold_stream_turn_scratch(const struct chunkfold_stream *stream, size_t *len);
+
+// Gives the dialect that the reply came in, or `CHUNKFOLD_NONE` if its replay state does not tell.
+// Needs the feature `turn`.
+chunkfold_status chunkfold_stream_dialect(const struct chunkfold_stream *stream,
+                                          chunkfold_format *format);
 
 // Answers a tool call with a chain's outermost error. The text is written to `buffer`, cut to fit.
 // The views last as long as the buffer and the nodes' text.

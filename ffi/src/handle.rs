@@ -34,14 +34,15 @@ pub extern "C" fn chunkfold_alignment() -> usize {
 pub struct chunkfold_config {
     /// `sizeof` this struct.
     pub size: usize,
-    /// How to read fed bytes; 0 if only typed chunks are pushed.
+    /// How to read fed bytes; 0 if only typed chunks are pushed. Of a turn, what it writes.
     pub format: chunkfold_format,
     /// The bytes of content that a stream holds: text, ids, names, arguments, opaque blocks and
     /// replay state. The limit is exact. Of a tool set, the bytes for its names and schemas.
     pub max_bytes: usize,
     /// The blocks that a stream or a checker holds.
     pub max_blocks: usize,
-    /// The bytes that decoding may hold: the kept values of one event, and replay data.
+    /// The bytes that decoding may hold: the kept values of one event, and replay data. Of a turn,
+    /// the bytes for results and envelopes.
     pub max_scratch: usize,
 }
 
@@ -183,6 +184,24 @@ pub(crate) unsafe fn change<T: State>(
 ) -> chunkfold_status {
     // SAFETY: the handle is initialised, it has one mutator at a time, and no argument may lie in it.
     status(unsafe { open(handle).and_then(|(state, span)| body(&mut *state, Args::new(span))) })
+}
+
+/// Runs a function that changes one handle and reads another. Each output must pass the checks of
+/// both.
+#[cfg(any(feature = "store", feature = "turn"))]
+pub(crate) unsafe fn change_and_read<T: State, U: State>(
+    one: *mut T,
+    other: *const U,
+    body: impl FnOnce(&mut T, &U, [Args; 2]) -> Result,
+) -> chunkfold_status {
+    // SAFETY: both handles are initialised, and they do not overlap.
+    status(unsafe {
+        open(one).and_then(|(one, one_span)| {
+            let (other, other_span) = open(other)?;
+            one_span.avoid(other_span)?;
+            body(&mut *one, &*other, [Args::new(one_span), Args::new(other_span)])
+        })
+    })
 }
 
 /// Runs a function that changes its handle, takes nothing and cannot fail.

@@ -24,6 +24,8 @@ mod handle;
 mod status;
 mod trailing;
 mod types;
+#[cfg(any(feature = "store", feature = "turn"))]
+mod writing;
 
 pub use handle::{CHUNKFOLD_VERSION, chunkfold_alignment, chunkfold_config, chunkfold_version};
 pub use status::*;
@@ -32,15 +34,23 @@ pub use types::*;
 // The handles.
 mod checker;
 mod decoder;
+#[cfg(feature = "store")]
+mod saver;
 mod stream;
 #[cfg(feature = "tools")]
 mod tools;
+#[cfg(feature = "turn")]
+mod turn;
 
 pub use checker::*;
 pub use decoder::*;
+#[cfg(feature = "store")]
+pub use saver::*;
 pub use stream::*;
 #[cfg(feature = "tools")]
 pub use tools::*;
+#[cfg(feature = "turn")]
+pub use turn::*;
 
 // What needs no handle.
 mod failures;

@@ -12,7 +12,7 @@ pub type chunkfold_status = i32;
 pub const CHUNKFOLD_OK: chunkfold_status = 0;
 /// What was asked for is not there, or a list is at its end.
 pub const CHUNKFOLD_NONE: chunkfold_status = 1;
-/// All the bytes were taken, and the next chunk needs more.
+/// All the bytes were taken, and the next chunk needs more; or a turn needs a call's result.
 pub const CHUNKFOLD_NEEDS_INPUT: chunkfold_status = 2;
 /// The handle has ended: it takes nothing more, and has no more chunks to give.
 pub const CHUNKFOLD_ENDED: chunkfold_status = 3;
@@ -49,6 +49,8 @@ pub const CHUNKFOLD_ERR_FIELD: chunkfold_status = -9;
 pub const CHUNKFOLD_ERR_RANGE: chunkfold_status = -10;
 /// The handle has no format, or the library was built without that format.
 pub const CHUNKFOLD_ERR_FORMAT: chunkfold_status = -11;
+/// The stream changed while it was being written. Discard the output, and begin again.
+pub const CHUNKFOLD_ERR_CHANGED: chunkfold_status = -12;
 
 /// A call that stops early, with any status but `CHUNKFOLD_OK`.
 pub(crate) type Result<T = ()> = core::result::Result<T, chunkfold_status>;
@@ -109,6 +111,7 @@ const MESSAGES: &[(chunkfold_status, &str)] = messages! {
     CHUNKFOLD_ERR_FIELD "a field is invalid"
     CHUNKFOLD_ERR_RANGE "a position is out of range"
     CHUNKFOLD_ERR_FORMAT "the handle has no format, or the library lacks it"
+    CHUNKFOLD_ERR_CHANGED "the stream changed while it was being written"
 };
 
 /// Says what any status means, as a static NUL-terminated string.

@@ -33,7 +33,7 @@ pub const CHUNKFOLD_GUARD_ENFORCE: chunkfold_guard = 1;
 /// A decoder, a checker and an assembler together: push chunks or feed bytes, end it, and read
 /// the outcome.
 pub struct chunkfold_stream {
-    stream: ByteStream<Trailing, Trailing>,
+    pub(crate) stream: ByteStream<Trailing, Trailing>,
     has_format: bool,
     latest: Latest,
     nested: Nested,
@@ -75,6 +75,14 @@ impl State for chunkfold_stream {
 
     fn spoil(&mut self) {
         self.stream.fail(&MISUSE);
+    }
+}
+
+#[cfg(feature = "store")]
+impl chunkfold_stream {
+    pub(crate) fn load(&mut self, stored: &[u8]) -> Result {
+        (self.has_format, self.latest) = (true, Latest(None));
+        self.stream.load(stored).map_err(full)
     }
 }
 

@@ -36,7 +36,7 @@ pub(crate) fn format_of(number: chunkfold_format) -> Result<Option<Format>> {
     require(Format::ALL.contains(format), CHUNKFOLD_ERR_FORMAT).map(|()| Some(*format))
 }
 
-fn number_of(format: Format) -> Option<chunkfold_format> {
+pub(crate) fn number_of(format: Format) -> Option<chunkfold_format> {
     let mut numbered = FORMATS.iter().zip(CHUNKFOLD_FORMAT_CHUNKS..);
     numbered.find(|(listed, _)| **listed == format).map(|(_, number)| number)
 }

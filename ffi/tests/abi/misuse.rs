@@ -24,6 +24,8 @@ const NULLABLE: [(&str, &str); 7] = [
     ("_retry_delay_ms", "policy"),
 ];
 
+const HANDLES: &[&str] = &["stream", "checker", "decoder", "tools", "saver", "turn"];
+
 /// Text that may hold any bytes.
 const ANY_BYTES: [(&str, &str); 3] =
     [("_retry_after_ms", "header"), ("_delta", "text"), ("_delta", "arguments")];
@@ -97,8 +99,8 @@ fn values(function: &Function, kind: &str, name: &str) -> (String, Vec<Bad>) {
             (_, "len" | "count") => ("1".into(), bad(&[("SIZE_MAX", "SIZE")])),
             (
                 _,
-                "index" | "position" | "format" | "is_whole" | "now_unix_ms" | "cancelled"
-                | "retries_so_far" | "random",
+                "index" | "position" | "format" | "is_whole" | "is_error" | "now_unix_ms"
+                | "cancelled" | "retries_so_far" | "random",
             ) => ("0".into(), vec![]),
             _ => panic!("{}: no row covers `{kind} {name}`", function.name),
         };
@@ -107,7 +109,7 @@ fn values(function: &Function, kind: &str, name: &str) -> (String, Vec<Bad>) {
     let mut bad: Vec<Bad> =
         (!listed(&NULLABLE)).then(|| ("NULL".into(), "NULL")).into_iter().collect();
     let short_name = target.trim_start_matches("chunkfold_");
-    let is_handle = matches!(short_name, "stream" | "checker" | "decoder" | "tools");
+    let is_handle = HANDLES.contains(&short_name);
     let good = match (short_name, name) {
         _ if is_handle => {
             let other = if short_name == "stream" { "checker" } else { "stream" };
@@ -136,14 +138,15 @@ fn values(function: &Function, kind: &str, name: &str) -> (String, Vec<Bad>) {
             {
                 bad.push((format!("&bad_enum.{short_name}"), "ENUM"));
             }
-            format!("&good.{short_name}")
+            let is_of_turn = function.name.starts_with("chunkfold_turn_");
+            format!("&good.{}{short_name}", if is_of_turn { "turn_" } else { "" })
         }
     };
     if !matches!((target, name), ("char" | "uint8_t", _) | ("void", "bytes")) {
         bad.push((format!("misaligned({good})"), "MISALIGNED"));
     }
     let receiver = &function.parameters[0].1;
-    if !is_handle && matches!(&**receiver, "stream" | "checker" | "decoder" | "tools") {
+    if !is_handle && HANDLES.contains(&&**receiver) {
         bad.push((format!("inside({receiver}[0])"), "OVERLAP"));
     }
     (good, bad)
@@ -178,7 +181,7 @@ fn every_function_answers_every_mistake_with_its_status() {
                     arguments.join(", ")
                 )
                 .unwrap();
-                if ["_push", "_feed", "_step", "_fail"]
+                if ["_push", "_feed", "_step", "_load", "_fail"]
                     .iter()
                     .any(|verb| name.starts_with(&format!("chunkfold_stream{verb}")))
                     && at > 0

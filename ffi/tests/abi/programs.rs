@@ -26,6 +26,11 @@ fn a_tool_set_works_from_c() {
 }
 
 #[test]
+fn saving_loading_and_turns_work_from_c() {
+    succeed(&mut c_program("ffi/tests/c/writing.c"));
+}
+
+#[test]
 fn hostile_errors_chains_and_tool_failures_work_from_c() {
     succeed(&mut c_program("ffi/tests/c/errors.c"));
 }

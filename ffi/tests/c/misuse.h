@@ -9,6 +9,8 @@ static chunkfold_stream *stream[2];
 static chunkfold_checker *checker[2];
 static chunkfold_decoder *decoder[2];
 static chunkfold_tools *tools[2];
+static chunkfold_saver *saver[2];
+static chunkfold_turn *turn[2];
 static int failures;
 
 static struct {
@@ -16,7 +18,7 @@ static struct {
   chunkfold_str violations[1];
   chunkfold_block block;
   chunkfold_chunk chunk;
-  chunkfold_config config;
+  chunkfold_config config, turn_config;
   chunkfold_error_node error_node;
   chunkfold_failure failure;
   chunkfold_invalid_field invalid_field;
@@ -34,13 +36,15 @@ static struct {
 } good, bad_enum;
 
 static void start_afresh(void) {
-  static CHUNKFOLD_MEMORY(memory[8], ROOM);
+  static CHUNKFOLD_MEMORY(memory[12], ROOM);
   memset(&good, 0, sizeof good);
   SIZED(good.block), SIZED(good.chunk), SIZED(good.error_node), SIZED(good.failure);
   SIZED(good.invalid_field), SIZED(good.message), SIZED(good.preview), SIZED(good.progress);
   SIZED(good.provider_error), SIZED(good.response), SIZED(good.retry_policy), SIZED(good.rule);
   SIZED(good.tool_failure), SIZED(good.usage), SIZED(good.verdict), SIZED(good.violation);
   good.config = (chunkfold_config){sizeof good.config, CHUNKFOLD_FORMAT_CHUNKS, 256, 4, 1024};
+  good.turn_config = good.config;
+  good.turn_config.format = CHUNKFOLD_FORMAT_GEMINI;
   good.chunk.chunk_type = CHUNKFOLD_CHUNK_TEXT_DELTA;
   good.failure.code = good.failure.message = S("SERVER");
   good.bytes[0] = ' ';
@@ -52,6 +56,8 @@ static void start_afresh(void) {
     OK(chunkfold_checker_init(memory[2 + at], ROOM, CHUNKFOLD_VERSION, &good.config, &checker[at]));
     OK(chunkfold_decoder_init(memory[4 + at], ROOM, CHUNKFOLD_VERSION, &good.config, &decoder[at]));
     OK(chunkfold_tools_init(memory[6 + at], ROOM, CHUNKFOLD_VERSION, &good.config, &tools[at]));
+    OK(chunkfold_saver_init(memory[8 + at], ROOM, CHUNKFOLD_VERSION, &good.config, &saver[at]));
+    OK(chunkfold_turn_init(memory[10 + at], ROOM, CHUNKFOLD_VERSION, &good.turn_config, &turn[at]));
   }
 }
 

@@ -24,19 +24,27 @@ pub enum TurnError {
     Changed,
 }
 
-impl fmt::Display for TurnError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
+impl TurnError {
+    /// What went wrong, without the index of a missing result's call.
+    pub const fn as_str(self) -> &'static str {
+        match self {
             Self::NoDialect => "no turn can be written in this format",
-            Self::MissingResult(index) => {
-                return write!(f, "the call in block {index} has no result");
-            }
+            Self::MissingResult(_) => "a call has no result",
             Self::UnknownCall => "the turn has no call with this id",
             Self::RepeatedResult => "the call already has a result",
             Self::RejectedCall => "the call was rejected, so only an error can answer it",
             Self::Full => "the turn's workspace is too small",
             Self::Changed => "the stream or its results changed while the turn was being written",
-        })
+        }
+    }
+}
+
+impl fmt::Display for TurnError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::MissingResult(index) => write!(f, "the call in block {index} has no result"),
+            _ => f.write_str(self.as_str()),
+        }
     }
 }
 
