@@ -49,6 +49,7 @@ inline constexpr std::string_view error = CHUNKFOLD_FINISH_ERROR;
 inline constexpr std::string_view aborted = CHUNKFOLD_FINISH_ABORTED;
 inline constexpr std::string_view paused = CHUNKFOLD_FINISH_PAUSED;
 inline constexpr std::string_view action_required = CHUNKFOLD_FINISH_ACTION_REQUIRED;
+inline constexpr std::string_view stored = CHUNKFOLD_FINISH_STORED;
 }  // namespace finish_kind
 
 /// Codes of failures. Any other is kept.
@@ -263,6 +264,31 @@ struct Source {
   std::string_view other{};  ///< If not empty, one JSON object that is the source instead.
 };
 
+/// What the model is told of one call.
+struct ToolResult {
+  std::string id{};       ///< The verdict's.
+  std::string text{};     ///< UTF-8.
+  bool is_error = false;  ///< The model sees `Error: ` and the text, unless that begins so.
+};
+
+/// A reply, and perhaps its tools' results, as they stand in the next request.
+struct Turn {
+  /// An array, whose items are to be appended to the request's messages, input or contents. It is
+  /// `[]` for a failed reply, and empty if there is an `error`.
+  std::string json{};
+  std::string error{};  ///< Why it could not be written, with the id of the call at fault.
+  /// What the items lack of the reply: static names such as `reasoning`, each with its count.
+  std::vector<std::pair<std::string_view, std::uint64_t>> losses{};
+
+  explicit operator bool() const noexcept { return error.empty(); }
+
+  /// The items without the brackets around them.
+  std::string_view items() const& noexcept {
+    return json.size() < 2 ? std::string_view{} : std::string_view{&json[1], json.size() - 2};
+  }
+  void items() const&& = delete;
+};
+
 /// What a provider said about an error. Any field may be empty or 0.
 struct ProviderError {
   std::uint16_t status = 0;
@@ -440,6 +466,56 @@ std::optional<std::string> written(std::size_t guess, Write write) {
     text.resize(len);
     return text;
   }
+}
+
+/// Appends all that a resumable C writer writes.
+template <class Write>
+chunkfold_status drain(std::string& text, Write write) {
+  char buffer[1024];
+  std::size_t len = 0;
+  for (std::uint8_t is_done = 0; !is_done; text.append(buffer, len)) {
+    if (const chunkfold_status status = write(buffer, sizeof buffer, &len, &is_done)) return status;
+  }
+  return CHUNKFOLD_OK;
+}
+
+/// Says why a turn was refused, and names the call: `id`, or the one that has no result.
+inline Turn refusal(const chunkfold_turn* turn, const chunkfold_stream* stream,
+                    chunkfold_status status, std::string_view id) {
+  chunkfold_str why{};
+  std::int64_t index = -1;
+  const bool has_cause = chunkfold_turn_error(turn, &why, &index) == CHUNKFOLD_OK;
+  auto missing = sized<chunkfold_block>();
+  if (chunkfold_stream_block(stream, index, &missing) == CHUNKFOLD_OK) id = from_c(missing.id);
+  std::string error{has_cause ? from_c(why) : chunkfold_status_message(status)};
+  return {{}, id.empty() ? error : error.append(": ").append(id)};
+}
+
+/// With no `results`, the calls go unanswered.
+inline Turn write_turn(const chunkfold_stream* stream, Format to,
+                       const std::vector<ToolResult>* results) {
+  const std::vector<ToolResult> none;
+  auto room = sized<chunkfold_config>();
+  room.format = static_cast<chunkfold_format>(to);
+  if (chunkfold_stream_turn_scratch(stream, &room.max_scratch) != CHUNKFOLD_OK) return {"[]"};
+  for (const ToolResult& result : results ? *results : none) room.max_scratch += result.text.size();
+  std::vector<std::uint64_t> memory(CHUNKFOLD_TURN_SIZE(room.max_scratch) / 8 + 1);
+  chunkfold_turn* writer = nullptr;
+  auto status = chunkfold_turn_init(memory.data(), memory.size() * 8, CHUNKFOLD_VERSION, &room, &writer);
+  if (status == CHUNKFOLD_OK && results) status = chunkfold_turn_answer_calls(writer);
+  if (status != CHUNKFOLD_OK) return refusal(writer, stream, status, {});
+  for (const ToolResult& result : results ? *results : none) {
+    status = chunkfold_turn_add_result(writer, stream, to_c(result.id), to_c(result.text), result.is_error);
+    if (status != CHUNKFOLD_OK) return refusal(writer, stream, status, result.id);
+  }
+  Turn turn;
+  status = drain(turn.json, [&](auto... out) { return chunkfold_turn_write(writer, stream, out...); });
+  if (status != CHUNKFOLD_OK) return refusal(writer, stream, status, {});
+  chunkfold_str name{};
+  for (std::uint64_t count = 0; !chunkfold_turn_loss(writer, turn.losses.size(), &name, &count);) {
+    turn.losses.emplace_back(from_c(name), count);
+  }
+  return turn;
 }
 
 }  // namespace detail
@@ -851,6 +927,43 @@ class Stream {
   /// As `message`, with the interrupted blocks and no replay state.
   std::optional<std::string> interrupted_message(std::string_view id, const Source& source) const {
     return write_message(id, source, true);
+  }
+
+  /// The reply in a dialect, its own or another.
+  Turn turn(Format to) const { return detail::write_turn(handle_.get(), to, nullptr); }
+
+  /// As above, and answers each call of the turn. A runnable call must have exactly one result.
+  /// A rejected call has its own answer, unless it is given an error.
+  Turn turn(Format to, const std::vector<ToolResult>& results) const {
+    return detail::write_turn(handle_.get(), to, &results);
+  }
+
+  /// The dialect that the reply came in, or `none` if its replay state does not tell.
+  Format dialect() const noexcept {
+    chunkfold_format format = CHUNKFOLD_FORMAT_NONE;
+    chunkfold_stream_dialect(handle_.get(), &format);
+    return Format{format};
+  }
+
+  /// The whole reply as chunk JSON, from which `load` makes a stream with the same blocks, usage,
+  /// replay state, outcome and turn. It is empty, and loads as failed, if the stream has no memory.
+  std::string save() const {
+    CHUNKFOLD_MEMORY(memory, CHUNKFOLD_SAVER_SIZE);
+    const auto room = detail::sized<chunkfold_config>();
+    chunkfold_saver* saver = nullptr;
+    chunkfold_saver_init(memory, sizeof memory, CHUNKFOLD_VERSION, &room, &saver);
+    std::string saved;
+    detail::drain(saved, [&](auto... out) { return chunkfold_saver_write(saver, handle_.get(), out...); });
+    return saved;
+  }
+
+  /// An ended stream of what `save` or `message` gave, or of other chunk JSON. A message has no
+  /// finish, so it gets `finish_kind::stored`, and hands out no calls. Anything else, a limit
+  /// included, shows in the outcome.
+  static Stream load(std::string_view stored, const Limits& limits = {}) noexcept {
+    Stream stream{Format::chunks, limits};
+    stream.growing([&] { return chunkfold_stream_load(stream.handle_.get(), stored.data(), stored.size()); });
+    return stream;
   }
 
   /// For the C functions that read a stream. It lasts as a view does, and is null with no memory.

@@ -5,3 +5,5 @@ struct chunkfold_stream { uint64_t first_word; };
 struct chunkfold_decoder { uint64_t first_word; };
 struct chunkfold_checker { uint64_t first_word; };
 struct chunkfold_tools { uint64_t first_word; };
+struct chunkfold_saver { uint64_t first_word; };
+struct chunkfold_turn { uint64_t first_word; };

@@ -64,6 +64,7 @@ const (
 	FinishAborted        FinishKind = C.CHUNKFOLD_FINISH_ABORTED
 	FinishPaused         FinishKind = C.CHUNKFOLD_FINISH_PAUSED
 	FinishActionRequired FinishKind = C.CHUNKFOLD_FINISH_ACTION_REQUIRED
+	FinishStored         FinishKind = C.CHUNKFOLD_FINISH_STORED
 )
 
 // Finish is what a sender says of its reply's end. Only the [Outcome] says whether it can be used.

@@ -118,3 +118,21 @@ func ExampleToolSet() {
 	}
 	// Output: false Error: invalid arguments: "pin" must be at most 31
 }
+
+func ExampleStream_TurnWithResults() {
+	var stream chunkfold.Stream
+	stream.Push(chunkfold.Chunk{Type: chunkfold.ChunkToolCallDelta, ID: "call_1", Name: "time"})
+	stream.Push(chunkfold.Chunk{Type: chunkfold.ChunkFinish, Finish: chunkfold.Finish{Kind: chunkfold.FinishToolCalls}})
+	stream.End()
+
+	turn, err := stream.TurnWithResults(chunkfold.FormatAnthropic, chunkfold.ToolResult{ID: "call_1", Text: "noon"})
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, item := range turn.Items {
+		fmt.Println(string(item))
+	}
+	// Output:
+	// {"role":"assistant","content":[{"type":"tool_use","id":"call_1","name":"time","input":{}}]}
+	// {"role":"user","content":[{"type":"tool_result","tool_use_id":"call_1","content":"noon"}]}
+}

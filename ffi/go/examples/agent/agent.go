@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -21,53 +22,47 @@ const (
 )
 
 type agent struct {
+	format              chunkfold.Format
 	baseURL, key, model string
 	policy              chunkfold.RetryPolicy
 	files               fs.FS
 	out, log            io.Writer
-	messages            []message
-}
-
-type message struct {
-	Role       string     `json:"role"`
-	Content    string     `json:"content"`
-	ToolCalls  []toolCall `json:"tool_calls,omitempty"`
-	ToolCallID string     `json:"tool_call_id,omitempty"`
-}
-
-type toolCall struct {
-	ID       string            `json:"id"`
-	Type     string            `json:"type"`
-	Function map[string]string `json:"function"`
+	items               []json.RawMessage
 }
 
 // answer runs turns until the model asks for no more tools.
 func (a *agent) answer(ctx context.Context, question string) error {
-	stream, err := chunkfold.NewStream(chunkfold.Config{Format: chunkfold.FormatOpenAIChat})
+	stream, err := chunkfold.NewStream(chunkfold.Config{Format: a.format})
 	if err != nil {
 		return err
 	}
-	a.messages = append(a.messages, message{Role: "user", Content: question})
+	declared, _ := json.Marshal(dialects[a.format].body(a.model, nil))
+	tools, err := chunkfold.NewToolSet(declared)
+	if err != nil {
+		return err
+	}
+	asked, _ := json.Marshal(dialects[a.format].question(question))
+	a.items = append(a.items, asked)
 	for range mostTurns {
 		if err := a.turn(ctx, stream); err != nil {
 			return err
 		}
-		switch outcome := stream.Outcome(); outcome.Kind {
-		case chunkfold.OutcomeToolCalls:
-			a.runTools(textOf(stream.Blocks()), outcome.Verdicts)
-		case chunkfold.OutcomeCompleted:
-			a.keep(stream.Blocks())
-			return nil
-		case chunkfold.OutcomeTruncated:
-			a.keep(stream.Blocks())
-			return errors.New("a token limit cut the reply")
-		case chunkfold.OutcomeInterrupted:
-			a.keep(stream.InterruptedBlocks())
-			return outcome.Err()
-		case chunkfold.OutcomeFailed:
-			return outcome.Err()
-		default:
+		outcome := stream.Outcome()
+		if outcome.Kind == chunkfold.OutcomeOther {
 			return fmt.Errorf("the reply finished as %q", stream.Finish().Kind)
+		}
+		var results []chunkfold.ToolResult
+		for _, call := range stream.VerdictsAgainst(tools) {
+			fmt.Fprintln(a.log, cmp.Or(call.Code, "calling"), call.Name, call.Arguments)
+			results = append(results, resultOf(call, a.files))
+		}
+		turn, err := stream.TurnWithResults(a.format, results...)
+		a.items = append(a.items, turn.Items...)
+		if outcome.Kind == chunkfold.OutcomeTruncated {
+			return errors.New("a token limit cut the reply")
+		}
+		if err != nil || outcome.Kind != chunkfold.OutcomeToolCalls {
+			return cmp.Or(err, outcome.Err())
 		}
 	}
 	return fmt.Errorf("no answer after %d turns", mostTurns)
@@ -122,11 +117,12 @@ func (a *agent) attempt(ctx context.Context, stream *chunkfold.Stream) error {
 }
 
 func (a *agent) request(ctx context.Context) (*http.Request, error) {
-	body, err := json.Marshal(map[string]any{"model": a.model, "messages": a.messages, "tools": tools, "stream": true})
+	dialect := dialects[a.format]
+	body, err := json.Marshal(dialect.body(a.model, a.items))
 	if err != nil {
 		return nil, err
 	}
-	url := strings.TrimSuffix(a.baseURL, "/") + "/chat/completions"
+	url := strings.TrimSuffix(a.baseURL, "/") + strings.Replace(dialect.path, "MODEL", a.model, 1)
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, url, bytes.NewReader(body))
 	if err != nil {
 		return nil, err
@@ -135,42 +131,9 @@ func (a *agent) request(ctx context.Context) (*http.Request, error) {
 		return nil, fmt.Errorf("the base URL %q must start with http:// or https://", a.baseURL)
 	}
 	request.Header.Set("Content-Type", "application/json")
+	request.Header.Set("Anthropic-Version", "2023-06-01") // The others ignore it.
 	if a.key != "" {
-		request.Header.Set("Authorization", "Bearer "+a.key)
+		request.Header.Set(dialect.keyHeader, dialect.keyPrefix+a.key)
 	}
 	return request, nil
-}
-
-// runTools answers every call, since a provider refuses a conversation in which one has no result.
-func (a *agent) runTools(text string, calls []chunkfold.Verdict) {
-	reply := message{Role: "assistant", Content: text}
-	var results []message
-	for _, call := range calls {
-		function := map[string]string{"name": call.Name, "arguments": call.Arguments}
-		if call.Runnable {
-			fmt.Fprintf(a.log, "calling %s %s\n", call.Name, call.Arguments)
-		} else {
-			fmt.Fprintf(a.log, "rejected %s: %s\n", call.Name, call.Code)
-			function["arguments"] = "{}" // Some servers refuse a history that holds broken JSON.
-		}
-		reply.ToolCalls = append(reply.ToolCalls, toolCall{call.ID, "function", function})
-		results = append(results, message{Role: "tool", ToolCallID: call.ID, Content: resultOf(call, a.files)})
-	}
-	a.messages = append(append(a.messages, reply), results...)
-}
-
-func (a *agent) keep(blocks []chunkfold.Block) {
-	if text := textOf(blocks); text != "" {
-		a.messages = append(a.messages, message{Role: "assistant", Content: text})
-	}
-}
-
-func textOf(blocks []chunkfold.Block) string {
-	var text strings.Builder
-	for _, block := range blocks {
-		if block.Type == chunkfold.BlockText {
-			text.WriteString(block.Text)
-		}
-	}
-	return text.String()
 }

@@ -22,12 +22,29 @@ var (
 	done    = provider.Reply{Body: provider.Text("Two ") + provider.Text("files.") + provider.Finish("stop")}
 )
 
+type message struct {
+	Role, Content string
+	ToolCalls     []toolCall `json:"tool_calls"`
+	ToolCallID    string     `json:"tool_call_id"`
+}
+
+type toolCall struct {
+	ID, Type string
+	Function map[string]string
+}
+
+func kept(t *testing.T, a *agent) (messages []message) {
+	items, _ := json.Marshal(a.items)
+	want.Equal(t, json.Unmarshal(items, &messages), nil)
+	return messages
+}
+
 func start(t *testing.T, replies ...provider.Reply) (*agent, *provider.Server) {
 	server := provider.Start(t, replies...)
 	policy := chunkfold.PatientRetryPolicy()
 	policy.InitialDelay = time.Millisecond
 	files := fstest.MapFS{"src/a.go": {}, "src/b.go": {}}
-	return &agent{baseURL: server.URL + "/v1/", key: "key", model: "m", policy: policy, files: files, out: new(strings.Builder), log: new(strings.Builder)}, server
+	return &agent{format: chunkfold.FormatOpenAIChat, baseURL: server.URL + "/v1/", key: "key", model: "m", policy: policy, files: files, out: new(strings.Builder), log: new(strings.Builder)}, server
 }
 
 func printed(w io.Writer) string { return w.(*strings.Builder).String() }
@@ -66,10 +83,50 @@ func TestRunsAToolAndSendsItsResult(t *testing.T) {
 	want.Equal(t, []string{first.Path, first.Header.Get("Authorization")}, []string{"/v1/chat/completions", "Bearer key"})
 }
 
+func TestSendsSignaturesBackInEachOtherDialect(t *testing.T) {
+	for _, test := range []struct {
+		format                                 chunkfold.Format
+		path, keyHeader, calls, answer, result string
+	}{
+		{
+			chunkfold.FormatAnthropic, "/v1/messages", "X-Api-Key",
+			`{"type":"message","stop_reason":"tool_use","content":[{"type":"thinking","thinking":"","signature":"c2ln"},
+				{"type":"tool_use","id":"a","name":"list_files","input":{"path":"src"}}]}`,
+			`{"type":"message","stop_reason":"end_turn","content":[{"type":"text","text":"Two."}]}`,
+			`"tool_use_id":"a","content":"a.go\nb.go\n"`,
+		},
+		{
+			chunkfold.FormatOpenAIResponses, "/v1/responses", "Authorization",
+			`{"object":"response","status":"completed","output":[{"type":"reasoning","id":"r","encrypted_content":"c2ln"},
+				{"type":"function_call","call_id":"a","name":"list_files","arguments":"{\"path\":\"src\"}"}]}`,
+			`{"object":"response","status":"completed","output":[{"type":"message","content":[{"text":"Two."}]}]}`,
+			`"call_id":"a","output":"a.go\nb.go\n"`,
+		},
+		{
+			chunkfold.FormatGemini, "/v1/models/m:streamGenerateContent", "X-Goog-Api-Key",
+			`{"candidates":[{"finishReason":"STOP","content":{"parts":[
+				{"functionCall":{"name":"list_files","args":{"path":"src"}},"thoughtSignature":"c2ln"}]}}]}`,
+			`{"candidates":[{"finishReason":"STOP","content":{"parts":[{"text":"Two."}]}}]}`,
+			`"response":{"output":"a.go\nb.go\n"}`,
+		},
+	} {
+		a, server := start(t, provider.Reply{Body: test.calls}, provider.Reply{Body: test.answer})
+		a.format = test.format
+		want.Equal(t, a.answer(t.Context(), "?"), nil)
+		want.Equal(t, printed(a.out), "Two.\n")
+		second := server.Requests()[1]
+		want.Equal(t, second.Path, test.path)
+		for _, part := range []string{"c2ln", test.result} {
+			want.Equal(t, strings.Contains(string(second.Body), part), true)
+		}
+		want.Equal(t, strings.HasSuffix(second.Header.Get(test.keyHeader), "key"), true)
+	}
+}
+
 func TestAnswersCallsThatItDoesNotRun(t *testing.T) {
 	for _, test := range []struct{ name, arguments, answer string }{
 		{"list_files", `{"path":"src"`, "Error: invalid arguments: they must be one complete JSON object"},
-		{"list_files", `{"path":7}`, "Error: invalid arguments: path must be a folder's name"},
+		{"list_files", `{"path":7}`, `Error: invalid arguments: "path" must be a string`},
 		{"list_files", `{"path":".."}`, "Error: open ..: file does not exist"},
 		{"remove", `{}`, `Error: unknown tool "remove"`},
 	} {
@@ -86,7 +143,7 @@ func TestRetriesACutStreamAndRunsNoneOfItsCalls(t *testing.T) {
 		a, server := start(t, cut, done)
 		want.Equal(t, a.answer(t.Context(), "?"), nil)
 		want.Equal(t, len(server.Requests()), 2)
-		want.Equal(t, a.messages, []message{{Role: "user", Content: "?"}, {Role: "assistant", Content: "Two files."}})
+		want.Equal(t, kept(t, a), []message{{Role: "user", Content: "?"}, {Role: "assistant", Content: "Two files."}})
 		want.Equal(t, strings.Split(printed(a.log), ":")[0], code)
 	}
 }
@@ -112,7 +169,7 @@ func TestKeepsTheTextOfACancelledReply(t *testing.T) {
 	ctx, cancel := context.WithCancelCause(t.Context())
 	a.out = onWrite(func() { time.AfterFunc(10*time.Millisecond, func() { cancel(errors.New("enough")) }) })
 	want.Equal(t, codeOf(a.answer(ctx, "?")), chunkfold.CodeAborted)
-	want.Equal(t, a.messages[1:], []message{{Role: "assistant", Content: "So far"}})
+	want.Equal(t, kept(t, a)[1:], []message{{Role: "assistant", Content: "So far"}})
 	want.Equal(t, len(server.Requests()), 1)
 }
 
@@ -126,7 +183,7 @@ func TestACancelEndsTheWaitForARetry(t *testing.T) {
 func TestKeepsTheTextOfATruncatedReplyButRunsNoCall(t *testing.T) {
 	a, _ := start(t, provider.Reply{Body: provider.Text("First") + listing + provider.Finish("length")})
 	want.Equal(t, a.answer(t.Context(), "?").Error(), "a token limit cut the reply")
-	want.Equal(t, a.messages[1:], []message{{Role: "assistant", Content: "First"}})
+	want.Equal(t, kept(t, a)[1:], []message{{Role: "assistant", Content: "First"}})
 }
 
 func TestControlCharactersDoNotReachTheTerminal(t *testing.T) {

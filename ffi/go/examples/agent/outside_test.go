@@ -51,4 +51,10 @@ func TestFromAModuleOfItsOwn(t *testing.T) {
 	want.Equal(t, json.Unmarshal(saved, &messages), nil)
 	want.Equal(t, messages[2:], []message{{Role: "tool", ToolCallID: "call_1", Content: "inner\n"}, {Role: "assistant", Content: "One"}})
 	want.Equal(t, server.Requests()[0].Header.Get("Authorization"), "Bearer secret")
+
+	server = provider.Start(t, done)
+	again := exec.CommandContext(t.Context(), program.Path, "-load", "saved.json", server.URL, "m", "And?")
+	again.Dir = program.Dir
+	want.Equal(t, again.Run(), nil)
+	want.Equal(t, lastSent(t, server), append(messages, message{Role: "user", Content: "And?"}))
 }

@@ -4,36 +4,33 @@ import (
 	"encoding/json"
 	"io/fs"
 	"path"
-	"strings"
 
 	"chunkfold"
 )
 
-var tools = json.RawMessage(`[{"type": "function", "function": {
-	"name": "list_files",
-	"description": "Lists a folder of the project. Its top is \".\".",
-	"parameters": {"type": "object", "properties": {"path": {"type": "string"}}, "required": ["path"]}
-}}]`)
+// declaration adds the one tool to an object, with its schema under the dialect's key.
+func declaration(schemaKey string, tool object) object {
+	tool["name"], tool["description"] = "list_files", `Lists a folder of the project. Its top is ".".`
+	tool[schemaKey] = json.RawMessage(`{"type": "object", "properties": {"path": {"type": "string"}}, "required": ["path"]}`)
+	return tool
+}
 
 // resultOf runs a call if that is safe. Either way, it gives what to tell the model.
-func resultOf(call chunkfold.Verdict, files fs.FS) string {
+func resultOf(call chunkfold.Verdict, files fs.FS) chunkfold.ToolResult {
 	if !call.Runnable {
-		return call.Answer
+		return chunkfold.ToolResult{ID: call.ID, Text: call.Answer, IsError: true}
 	}
-	if call.Name != "list_files" {
-		return chunkfold.AnswerUnknownTool(call.ID, call.Name).Text
-	}
-	var arguments struct{ Path string }
-	if json.Unmarshal([]byte(call.Arguments), &arguments) != nil || arguments.Path == "" {
-		return chunkfold.AnswerInvalidArgs(call.ID, "path must be a folder's name").Text
-	}
-	entries, err := fs.ReadDir(files, path.Clean(arguments.Path))
+	// A struct would also take "PATH", which the schema has not checked.
+	var arguments map[string]any
+	json.Unmarshal([]byte(call.Arguments), &arguments)
+	folder, _ := arguments["path"].(string)
+	entries, err := fs.ReadDir(files, path.Clean(folder))
 	if err != nil {
-		return chunkfold.AnswerError(call.ID, err).Text
+		return chunkfold.ToolResult{ID: call.ID, Text: err.Error(), IsError: true}
 	}
-	var listing strings.Builder
+	result := chunkfold.ToolResult{ID: call.ID}
 	for _, entry := range entries {
-		listing.WriteString(entry.Name() + "\n")
+		result.Text += entry.Name() + "\n"
 	}
-	return listing.String()
+	return result
 }
