@@ -40,8 +40,8 @@
 #define CHUNKFOLD_CHECKER_SIZE(max_blocks) (1024 * sizeof(size_t) + 512 * (size_t)(max_blocks))
 #define CHUNKFOLD_DECODER_SIZE(max_scratch) CHUNKFOLD_STREAM_SIZE(0, 0, max_scratch)
 #define CHUNKFOLD_SAVER_SIZE 1024
-#define CHUNKFOLD_TURN_SIZE(max_scratch) (2048 + (size_t)(max_scratch))
-#define CHUNKFOLD_TOOLS_SIZE(max_bytes) (1024 + (size_t)(max_bytes))
+#define CHUNKFOLD_TURN_SIZE(max_scratch) (2048 + (max_scratch))
+#define CHUNKFOLD_TOOLS_SIZE(max_bytes) (1024 + (max_bytes))
 
 // The block types that are not opaque.
 #define CHUNKFOLD_TYPE_TEXT "text"
