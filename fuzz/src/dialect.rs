@@ -5,6 +5,7 @@ use chunkfold::*;
 
 use crate::assert_runnable_calls_are_safe;
 use crate::decoding::{AMPLE, Run, Summary};
+use crate::writing::assert_stored_with_the_same_turn;
 
 /// No body begins with this byte, so it asks for one to be generated from the rest.
 const GENERATE: u8 = 0xff;
@@ -23,7 +24,9 @@ fn check_body(format: Format, body: &[u8]) {
     let status = if body.len() % 16 == 15 { 429 } else { 200 };
     let run = Run { status, ..Run::new(format, body) };
     let all = Summary::of(&well_formed(run));
-    assert_eq!(Summary::of(&run.feed(AMPLE)), all);
+    let fed = run.feed(AMPLE);
+    assert_eq!(Summary::of(&fed), all);
+    assert_stored_with_the_same_turn(&fed, body.len());
 
     // Each input takes one of the slower checks, and its length says which.
     let some = Run { keep: some_parts(body.len() / 5), ..run };

@@ -7,6 +7,7 @@ pub mod decoding;
 pub mod dialect;
 #[path = "../../tests/model/mod.rs"]
 pub mod model;
+pub mod writing;
 
 /// Whether serde_json takes the text for one JSON value. It sets no limit on depth here.
 pub fn is_json(text: &str) -> bool {

@@ -22,8 +22,8 @@ pub(crate) struct Spelling {
     pub(crate) note: &'static str,
     /// Whether text can stand after a call.
     pub(crate) keeps_order: bool,
-    /// Whether reasoning can stand last.
-    pub(crate) ends_on_reasoning: bool,
+    /// Whether the provider refuses the item as the last.
+    pub(crate) needs_sequel: fn(&Item<'_>) -> bool,
     pub(crate) has_namespaces: bool,
     pub(crate) entries: Entries,
 }
@@ -77,6 +77,8 @@ pub(crate) struct Item<'a> {
     pub(crate) has_id: bool,
     pub(crate) is_first_call: bool,
     pub(crate) is_first_in_section: bool,
+    /// Whether the turn has no text, call or opaque block.
+    pub(crate) is_silent: bool,
     /// Whether a token limit ended the reply.
     pub(crate) is_truncated: bool,
     pub(crate) is_last: bool,

@@ -57,9 +57,21 @@ fn a_truncated_reply_loses_its_calls() {
     assert_eq!(turn(&reply, ANTHROPIC), wanted(ANTHROPIC, content, "call 1"));
     let refused = Turn::new(ANTHROPIC, Growing::default()).add_result(&reply, "a", "ran");
     assert_eq!(refused, Err(TurnError::UnknownCall));
+}
 
-    let only_thinking = anthropic(&json!([thinking]), "max_tokens");
-    assert_eq!(turn(&only_thinking, ANTHROPIC), (json!([]), "reasoning 1".into()));
+#[test]
+fn reasoning_ends_a_turn_only_where_the_provider_takes_that() {
+    let thinking = json!({ "type": "thinking", "thinking": "Hm", "signature": "s" });
+    let redacted = json!({ "type": "redacted_thinking", "data": "d" });
+    let ended = |content| turn(&anthropic(&content, "max_tokens"), ANTHROPIC);
+    assert_eq!(ended(json!([thinking])), (json!([]), "reasoning 1".into()));
+    let kept = wanted(ANTHROPIC, json!([redacted, text("Hi")]), "reasoning 2");
+    assert_eq!(ended(json!([redacted, text("Hi"), thinking, redacted])), kept);
+
+    let alone =
+        |to| turn(&stored(response(to), &[(reasoning("Hm"), Value::Null)], "max-tokens"), to);
+    assert_eq!(alone(CHAT), wanted(CHAT, json!({ "content": "", "reasoning_content": "Hm" }), ""));
+    assert_eq!(alone(GEMINI), wanted(GEMINI, json!([{ "text": "Hm", "thought": true }]), ""));
 }
 
 #[test]

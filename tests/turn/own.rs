@@ -70,7 +70,7 @@ fn responses_gets_nothing_that_it_would_refuse() {
     let thought = json!({ "type": "reasoning", "id": "rs", "summary": [] });
     let output = json!([
         { "type": "compaction", "id": "c", "created_by": "x" },
-        { "type": "message", "id": "m", "content": [{ "type": "output_text", "text": "Hi" }], "vendor": 1 },
+        { "type": "message", "id": "m", "content": [{ "type": "output_text", "text": "Hi" }], "status": "done", "vendor": 1 },
         thought,
         { "type": "function_call", "call_id": "a", "arguments": "{}" },
     ]);

@@ -156,6 +156,7 @@ impl<'a> Crossing<'a> {
             has_id: true,
             is_first_call: false,
             is_first_in_section: false,
+            is_silent: false,
             is_truncated: self.reply.ending == Ending::Truncated,
             is_last: walk.position + 1 == self.reply.len,
         };

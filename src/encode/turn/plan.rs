@@ -12,9 +12,10 @@ use crate::wire::turn::Item;
 #[derive(Clone, Debug)]
 pub(super) struct Plan {
     pub(super) losses: Losses,
-    /// How many blocks the turn is made from. It has none unless one is more than reasoning.
+    /// How many blocks the turn is made from: as far as the last item that may end it.
     pub(super) len: usize,
     pub(super) first_call: Option<usize>,
+    pub(super) is_silent: bool,
 }
 
 impl Plan {
@@ -24,19 +25,20 @@ impl Plan {
         results: Option<&Results>,
     ) -> Result<Self, TurnError> {
         let (reply, mut walk) = (crossing.reply, crossing.start());
-        let mut plan = Self { losses: Losses::NONE, len: 0, first_call: None };
+        let mut plan = Self { losses: Losses::NONE, len: 0, first_call: None, is_silent: true };
         let (mut held, mut trailing_reasoning) = (Held::default(), 0_usize);
         while walk.position < reply.len {
             let opened = crossing.open(&walk, workspace, results.map_or(0, |it| it.len))?;
             let mut id = None;
             let item = crossing.item(&walk, opened.as_ref(), workspace.bytes(), &mut id);
             held = held.follow(crossing, &walk, opened.as_ref(), &item, &mut plan.losses);
-            match item.map(|item| item.block) {
-                Ok(Block::Reasoning(_)) => trailing_reasoning += 1,
-                Ok(Block::Text("")) | Err(_) => {}
-                Ok(_) => (plan.len, trailing_reasoning) = (walk.position + 1, 0),
-            }
             if let Ok(item) = &item {
+                if (crossing.target.needs_sequel)(item) {
+                    trailing_reasoning += 1;
+                } else {
+                    (plan.len, trailing_reasoning) = (walk.position + 1, 0);
+                }
+                plan.is_silent &= matches!(item.block, Block::Reasoning(_) | Block::Text(""));
                 plan.take(crossing, walk.position, item);
                 let is_unanswered = matches!(item.block, Block::ToolCall(_))
                     && reply.blocks.standing(walk.position) == Standing::Sound
@@ -49,9 +51,6 @@ impl Plan {
             walk.advance(reply);
         }
         held.count(&mut plan.losses);
-        if plan.len > 0 && crossing.target.ends_on_reasoning {
-            (plan.len, trailing_reasoning) = (reply.len, 0);
-        }
         (0..trailing_reasoning).for_each(|_| plan.losses.add_if(true, Loss::Reasoning));
         plan.losses.add_if(reply.ending == Ending::Paused && !crossing.is_own(), Loss::Finish);
         Ok(plan)

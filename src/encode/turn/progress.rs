@@ -139,6 +139,7 @@ impl Progress {
         let mut item =
             job.crossing.item(&self.walk, self.opened.as_ref(), workspace, &mut id).ok()?;
         item.is_first_call = job.plan.first_call == Some(self.walk.position);
+        item.is_silent = job.plan.is_silent;
         item.is_first_in_section = self.is_first;
         Some(take(&item))
     }

@@ -18,7 +18,10 @@ pub(crate) static TURN: Spelling = Spelling {
     result,
     note: "",
     keeps_order: true,
-    ends_on_reasoning: true,
+    needs_sequel: |item| match item.block {
+        Block::Opaque(opaque) => is_redacted(opaque.json()),
+        block => matches!(block, Block::Reasoning(_)),
+    },
     has_namespaces: true,
     entries: Entries {
         signature,

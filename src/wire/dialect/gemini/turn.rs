@@ -15,7 +15,7 @@ pub(crate) static TURN: Spelling = Spelling {
     result,
     note: "",
     keeps_order: true,
-    ends_on_reasoning: true,
+    needs_sequel: |_| false,
     has_namespaces: false,
     entries: Entries {
         signature,

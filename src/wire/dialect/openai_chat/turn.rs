@@ -13,9 +13,12 @@ pub(crate) static TURN: Spelling = Spelling {
     reply: [r#"{"role":"assistant""#, "}"],
     sections: &[
         Section {
-            takes: |item| matches!(item.block, Block::Text(text) if !text.is_empty()),
+            // A message with no calls must have content, even if that is empty.
+            takes: |item| {
+                item.is_silent || matches!(item.block, Block::Text(text) if !text.is_empty())
+            },
             around: [r#","content":""#, "", "\""],
-            write: prose,
+            write: content,
             ..Section::ALL
         },
         Section {
@@ -61,7 +64,7 @@ pub(crate) static TURN: Spelling = Spelling {
     result,
     note: "reasoningKey",
     keeps_order: false,
-    ends_on_reasoning: true,
+    needs_sequel: |_| false,
     has_namespaces: false,
     entries: Entries {
         signature,
@@ -120,9 +123,10 @@ fn admits(item: &Item<'_>) -> bool {
     }
 }
 
-fn prose<'a>(out: &mut Writer<'_>, item: &Item<'a>, _: u8) -> Option<List<'a>> {
-    let [.., text] = item.block.parts();
-    emit!(out, Unquoted(text));
+fn content<'a>(out: &mut Writer<'_>, item: &Item<'a>, _: u8) -> Option<List<'a>> {
+    if let Block::Text(text) = item.block {
+        emit!(out, Unquoted(text));
+    }
     None
 }
 
@@ -132,7 +136,9 @@ fn plain_reasoning<'a>(out: &mut Writer<'_>, item: &Item<'a>, _: u8) -> Option<L
         let key = keys.find(|key| spells(item.note.as_bytes(), key));
         emit!(out, ",\"", key.unwrap_or("reasoning_content"), "\":\"");
     }
-    prose(out, item, 0)
+    let [.., text] = item.block.parts();
+    emit!(out, Unquoted(text));
+    None
 }
 
 fn detail<'a>(out: &mut Writer<'_>, item: &Item<'a>, _: u8) -> Option<List<'a>> {

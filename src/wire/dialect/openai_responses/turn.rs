@@ -18,7 +18,7 @@ pub(crate) static TURN: Spelling = Spelling {
     result,
     note: "",
     keeps_order: true,
-    ends_on_reasoning: false,
+    needs_sequel: |item| matches!(item.block, Block::Reasoning(_)),
     has_namespaces: true,
     entries: Entries {
         signature: |entry| string(entry, "encrypted_content"),
@@ -54,6 +54,12 @@ fn admits(item: &Item<'_>) -> bool {
     }
 }
 
+/// The item's status, if a request may have it.
+fn status(item: &Item<'_>) -> Option<Quoted<'static>> {
+    let known = ["completed", "incomplete", "in_progress"];
+    known.into_iter().find(|status| says(item.entry, "status", status)).map(Quoted)
+}
+
 fn write<'a>(out: &mut Writer<'_>, item: &Item<'a>, after: u8) -> Option<List<'a>> {
     match item.block {
         Block::Text(text) if after == 0 => return message(out, item, text),
@@ -71,7 +77,13 @@ fn write<'a>(out: &mut Writer<'_>, item: &Item<'a>, after: u8) -> Option<List<'a
             emit!(out, r#","call_id":"#, Quoted(call.id), r#","name":"#, Quoted(call.name));
             emit!(out, r#","arguments":"#, Quoted(call.arguments));
             item.emit_namespace("namespace", out);
-            emit!(out, item.copy("caller"), item.copy("async"), item.copy("status"), "}");
+            emit!(
+                out,
+                item.copy("caller"),
+                item.copy("async"),
+                Optional("status", status(item)),
+                "}"
+            );
         }
         Block::Opaque(opaque) => emit!(out, Without(opaque.json(), "created_by")),
     }
@@ -85,8 +97,8 @@ fn message<'a>(out: &mut Writer<'_>, item: &Item<'a>, text: &str) -> Option<List
         emit!(out, r#","content":"#, Quoted(text), "}");
         return None;
     };
-    let status = string(item.entry, "status").unwrap_or(r#""completed""#);
-    emit!(out, r#","id":"#, Json(id), r#","status":"#, Json(status), r#","content":["#);
+    let status = status(item).unwrap_or(Quoted("completed"));
+    emit!(out, r#","id":"#, Json(id), r#","status":"#, status, r#","content":["#);
     let array = array(item.entry, "content").filter(|_| has_place_for_text(item.entry));
     if array.is_none() {
         part(out, &Element { json: "{}", list: MESSAGE, text });
@@ -95,7 +107,7 @@ fn message<'a>(out: &mut Writer<'_>, item: &Item<'a>, text: &str) -> Option<List
 }
 
 fn reasoning<'a>(out: &mut Writer<'_>, item: &Item<'a>, text: &str) -> Option<List<'a>> {
-    emit!(out, r#"{"type":"reasoning""#, item.copy("id"), item.copy("status"));
+    emit!(out, r#"{"type":"reasoning""#, item.copy("id"), Optional("status", status(item)));
     emit!(out, item.copy("encrypted_content"), r#","summary":["#);
     if text.is_empty() || has_place_for_text(item.entry) {
         return Some(List { array: array(item.entry, "summary").unwrap_or(""), number: SUMMARY });
