@@ -127,6 +127,13 @@ fn a_bad_message_names_its_fault_and_keeps_what_came_before() {
 }
 
 #[test]
+fn only_an_assistants_message_of_blocks_loads() {
+    for stored in [r#"{"role":"user","content":[]}"#, r#"{"role":"assistant","content":"Hi"}"#] {
+        assert!(message(&load(stored)).starts_with("a message's role must be"), "{stored}");
+    }
+}
+
+#[test]
 fn too_little_room_is_an_error_and_fails_the_outcome() {
     let stream = whole_reply();
     for stored in [stream.save(), message_of(&stream)] {

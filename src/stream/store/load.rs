@@ -32,8 +32,10 @@ impl<S: Storage, B: Buffer> ByteStream<S, B> {
     /// A message's blocks and replay state are spelled as in chunks, so they are read as such.
     fn load_message(&mut self, message: &str) -> Result<(), Stalled> {
         let content = member(message, "content").filter(|content| content.starts_with("["));
-        let Some(content) = content else {
-            let why = "a message's content must be an array";
+        let is_assistant = |role: &str| spells(role.as_bytes(), "assistant");
+        let (Some(content), true) = (content, member(message, "role").is_some_and(is_assistant))
+        else {
+            let why = "a message's role must be assistant, and its content an array";
             self.fail(&Failure::unchecked(Code::MALFORMED_RESPONSE, why));
             return Ok(());
         };
@@ -50,13 +52,11 @@ impl<S: Storage, B: Buffer> ByteStream<S, B> {
     }
 }
 
-/// The bytes, if they are one object that is an assistant's message and not a chunk.
+/// The bytes, if they are one object that is a message and not a chunk.
 fn message(stored: &[u8]) -> Option<&str> {
     let json = core::str::from_utf8(stored).ok()?;
     let json = json.strip_prefix("\u{feff}").unwrap_or(json);
-    let is_assistant = |role: &str| spells(role.as_bytes(), "assistant");
-    let is_message = is_object(json)
-        && member(json, "role").is_some_and(is_assistant)
-        && member(json, "type").is_none();
+    let is_message =
+        is_object(json) && member(json, "role").is_some() && member(json, "type").is_none();
     is_message.then_some(json)
 }
