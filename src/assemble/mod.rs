@@ -1,6 +1,7 @@
 //! The tolerant stage: folds any sequence of chunks into blocks.
 
 mod blocks;
+mod churn;
 mod edit;
 mod message;
 mod replay;

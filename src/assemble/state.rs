@@ -1,5 +1,6 @@
 //! Folds chunks into storage. Each push reserves all that it needs before it changes anything.
 
+use super::churn::Churn;
 use super::edit::Edit;
 use crate::block::Kind;
 use crate::chunk::{Chunk, Finish, FinishKind, Index, ReplayState};
@@ -30,6 +31,7 @@ pub(crate) struct Assembly {
     /// The finish's failure, or the name of a kind that has none.
     finish_text: FailureField,
     latch: Latch,
+    churn: Churn,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -50,6 +52,7 @@ impl Assembly {
             finish: None,
             finish_text: FailureField::new(),
             latch: Latch::OPEN,
+            churn: Churn::NONE,
         }
     }
 
@@ -148,10 +151,14 @@ impl Assembly {
         }
         let edit = Edit::of(chunk, kind, slot.map_or(kind, |slot| slot.held.kind));
         let (freed, added) = edit.measure(slot.unwrap_or(&Slot::EMPTY));
+        let regrows = slot.is_some_and(|slot| edit.regrows(slot));
         if found.is_err() {
             self.table.reserve(storage)?;
         }
         self.arena.reserve(storage, freed, added)?;
+        if regrows {
+            self.churn.admit(self.arena.used() - freed + added, storage.bytes().len())?;
+        }
 
         // The last call of the storage, which could unwind and leave a slot half made.
         let (bytes, slots) = storage.parts_mut();
@@ -172,6 +179,7 @@ impl Assembly {
         let slot = memory.slots.get_mut(position)?;
         let mut held = slot.held;
         held.kind = edit.close.unwrap_or(held.kind);
+        held.has_shrunk |= edit.shrinks(slot);
         held.closed = edit.close.is_some();
         match edit.replace {
             [.., Some(_)] => held.call = Call::Given(Validator::new()),

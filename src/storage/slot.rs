@@ -42,6 +42,7 @@ impl Slot {
             kind: Kind::Text,
             closed: false,
             repeats_id: false,
+            has_shrunk: false,
             joiner: Joiner::Idle,
             call: Call::Given(Validator::new()),
         },
@@ -94,6 +95,8 @@ pub(crate) struct Held {
     pub(crate) closed: bool,
     /// An earlier call has this call's id.
     pub(crate) repeats_id: bool,
+    /// Its id or name was once replaced by a shorter one.
+    pub(crate) has_shrunk: bool,
     pub(crate) joiner: Joiner,
     pub(crate) call: Call,
 }

@@ -136,3 +136,24 @@ fn a_later_replay_state_takes_the_room_of_the_first() {
 fn fixed_storage_can_reach_its_own_size_and_no_more() {
     assert_eq!(Borrowed::new(&mut [0; 7], &mut []).max_bytes(), 7);
 }
+
+#[test]
+fn ids_that_shrink_and_grow_by_turns_are_bounded_only_in_crowded_storage() {
+    let turns_taken = |bytes| {
+        let mut assembler = Assembler::new(Growing::new(bytes, 2));
+        let ids = [(0, "long"), (0, "a"), (1, "long"), (1, "b")].into_iter().cycle().take(1000);
+        ids.take_while(|&(index, id)| assembler.push(&call(index, id, "f", "")).is_ok()).count()
+    };
+    assert_eq!(turns_taken(7), 4 + 2 * 64);
+    assert_eq!(turns_taken(11), 1000);
+}
+
+#[test]
+fn an_id_that_comes_late_or_only_once_costs_no_capacity() {
+    for ids in [["", "id"], ["id", ""]] {
+        let mut assembler = Assembler::new(Growing::new(200 * "idf".len(), 200));
+        for (id, index) in ids.iter().flat_map(|id| (0..200).map(move |index| (id, index))) {
+            assembler.push(&call(index, id, "f", "")).unwrap();
+        }
+    }
+}
