@@ -208,6 +208,10 @@ typedef struct chunkfold_failure {
   uint16_t status;
   // How long the provider asked the host to wait; 0 if absent.
   uint64_t provider_retry_after_ms;
+  // Whether the provider said to retry or not to, in its `x-should-retry` header.
+  uint8_t has_should_retry;
+  // What it said.
+  uint8_t should_retry;
 } chunkfold_failure;
 
 // One step of a streamed reply. Only the fields that its type names are read.
@@ -275,6 +279,10 @@ typedef struct chunkfold_response {
   uint16_t status;
   // `Retry-After`, as `chunkfold_retry_after_ms` reads it; 0 if absent.
   uint64_t retry_after_ms;
+  // The `retry-after-ms` header, which overrules `retry_after_ms` if it can be read.
+  struct chunkfold_str retry_after_ms_header;
+  // The `x-should-retry` header.
+  struct chunkfold_str should_retry_header;
 } chunkfold_response;
 
 // What a stream does about a grammar violation.
@@ -411,6 +419,10 @@ typedef struct chunkfold_provider_error {
   struct chunkfold_str retry_after;
   // The present time in milliseconds since 1970, without which a date there cannot be read.
   uint64_t now_unix_ms;
+  // The `retry-after-ms` header, which overrules `retry_after` if it can be read.
+  struct chunkfold_str retry_after_ms_header;
+  // The `x-should-retry` header.
+  struct chunkfold_str should_retry_header;
 } chunkfold_provider_error;
 
 // A policy to start from.
@@ -615,6 +627,7 @@ typedef struct chunkfold_invalid_field {
 #define CHUNKFOLD_OUTCOME_OTHER 6
 
 // The policy's codes, up to its count. It gives up if the provider asks for too long a wait.
+// A failure's `should_retry` overrules the codes.
 #define CHUNKFOLD_RETRY_NORMAL 0
 
 // Every code, without end. If the provider asks for too long a wait, it uses its own delay.
@@ -624,7 +637,8 @@ typedef struct chunkfold_invalid_field {
 // doubles from 500 ms to 10 s, give or take a tenth.
 #define CHUNKFOLD_PRESET_DEFAULT 0
 
-// As the default, but it also retries `STREAM_CLOSED`, and waits up to 60 s when the provider asks.
+// As the default, but it also retries `STREAM_CLOSED` and `HTTP_409`, and waits up to 60 s when
+// the provider asks.
 #define CHUNKFOLD_PRESET_PATIENT 1
 
 #ifdef __cplusplus

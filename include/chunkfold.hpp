@@ -169,6 +169,7 @@ struct Failure {
   std::string_view request_id{};  ///< Empty if absent.
   std::optional<std::uint16_t> status{};
   std::optional<std::uint64_t> provider_retry_after_ms{};
+  std::optional<bool> should_retry{};  ///< What the `x-should-retry` header said.
 };
 
 /// Opens a block. An index is a key from 0 to 2^53-1, never a position or a size.
@@ -252,6 +253,8 @@ struct Response {
   std::uint16_t status = 0;
   std::string_view request_id{};
   std::uint64_t retry_after_ms = 0;  ///< See `chunkfold::retry_after_ms`.
+  std::string_view retry_after_ms_header{};  ///< `retry-after-ms`, which overrules `retry_after_ms`.
+  std::string_view should_retry_header{};    ///< `x-should-retry`.
 };
 
 /// Where a message came from.
@@ -267,6 +270,8 @@ struct ProviderError {
   std::string_view retry_after{};  ///< The header.
   std::string_view request_id{};
   std::uint64_t now_unix_ms = 0;  ///< Without it, a date in `retry_after` cannot be read.
+  std::string_view retry_after_ms_header{};  ///< `retry-after-ms`, which overrules `retry_after`.
+  std::string_view should_retry_header{};    ///< `x-should-retry`.
 };
 
 /// Why a value is invalid. Its strings are static.
@@ -298,7 +303,8 @@ inline Block from_c(const chunkfold_block& c) noexcept {
 
 inline Failure from_c(const chunkfold_failure& c) noexcept {
   return {from_c(c.code), from_c(c.message), from_c(c.request_id), when(c.status != 0, c.status),
-          when(c.provider_retry_after_ms != 0, c.provider_retry_after_ms)};
+          when(c.provider_retry_after_ms != 0, c.provider_retry_after_ms),
+          when(c.has_should_retry != 0, c.should_retry != 0)};
 }
 
 inline Usage from_c(const chunkfold_usage& c) noexcept {
@@ -345,6 +351,8 @@ inline chunkfold_failure to_c(const Failure& failure) noexcept {
   c.request_id = to_c(failure.request_id);
   c.status = failure.status.value_or(std::uint16_t{0});
   c.provider_retry_after_ms = failure.provider_retry_after_ms.value_or(0U);
+  c.has_should_retry = failure.should_retry.has_value();
+  c.should_retry = failure.should_retry.value_or(false);
   return c;
 }
 
@@ -559,6 +567,8 @@ class Stream {
     c.status = response.status;
     c.request_id = detail::to_c(response.request_id);
     c.retry_after_ms = response.retry_after_ms;
+    c.retry_after_ms_header = detail::to_c(response.retry_after_ms_header);
+    c.should_retry_header = detail::to_c(response.should_retry_header);
     return call(chunkfold_stream_set_response, &c);
   }
 
@@ -841,6 +851,8 @@ class Classification {
     c.retry_after = detail::to_c(error.retry_after);
     c.request_id = detail::to_c(error.request_id);
     c.now_unix_ms = error.now_unix_ms;
+    c.retry_after_ms_header = detail::to_c(error.retry_after_ms_header);
+    c.should_retry_header = detail::to_c(error.should_retry_header);
     if (chunkfold_classify(&c, code_, sizeof code_, &failure_) != CHUNKFOLD_ERR_UTF8) return;
     c.request_id = {};
     chunkfold_classify(&c, code_, sizeof code_, &failure_);

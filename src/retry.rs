@@ -4,14 +4,15 @@ use crate::{Code, Failure, InvalidField};
 
 const WHOLE: u16 = 1000;
 
-/// The codes of the preset [`RetryPolicy::PATIENT`]. The default leaves out the last.
-const TRANSIENT: [Code<'static>; 6] = [
+/// The codes of the preset [`RetryPolicy::PATIENT`]. The default leaves out the last two.
+const TRANSIENT: [Code<'static>; 7] = [
     Code::EMPTY_RESPONSE,
     Code::RATE_LIMIT,
     Code::SERVER,
     Code::TIMEOUT,
     Code::TRANSPORT,
     Code::STREAM_CLOSED,
+    Code::new("HTTP_409"),
 ];
 
 /// Which failures a [`RetryPolicy`] retries.
@@ -19,6 +20,7 @@ const TRANSIENT: [Code<'static>; 6] = [
 #[non_exhaustive]
 pub enum RetryMode {
     /// The policy's codes, up to its count. It gives up if the provider asks for too long a wait.
+    /// A failure's [`should_retry`](Failure::should_retry) overrules the codes.
     Normal,
     /// Every code, without end. If the provider asks for too long a wait, it uses its own delay.
     Always,
@@ -52,7 +54,7 @@ impl RetryPolicy<'static> {
     /// delay doubles from 500 ms to 10 s, give or take a tenth.
     pub const DEFAULT: Self = Self {
         mode: RetryMode::Normal,
-        codes: TRANSIENT.split_at(TRANSIENT.len() - 1).0,
+        codes: TRANSIENT.split_at(TRANSIENT.len() - 2).0,
         max_retries: 5,
         initial_delay_ms: 500,
         max_delay_ms: 10_000,
@@ -60,8 +62,8 @@ impl RetryPolicy<'static> {
         jitter_permille: 100,
     };
 
-    /// As the default, but it also retries `STREAM_CLOSED`, and waits up to 60 s when the provider
-    /// asks.
+    /// As the default, but it also retries `STREAM_CLOSED` and `HTTP_409`, and waits up to 60 s when
+    /// the provider asks.
     pub const PATIENT: Self =
         Self { codes: &TRANSIENT, max_provider_delay_ms: Some(60_000), ..Self::DEFAULT };
 }
@@ -161,7 +163,10 @@ impl<'a> RetryPolicy<'a> {
     /// 0 gives the shortest delay, and `u32::MAX` the longest.
     pub fn delay_ms(&self, failure: &Failure<'_>, retries_so_far: u32, random: u32) -> Option<u64> {
         let normal = self.mode == RetryMode::Normal;
-        if normal && (retries_so_far >= self.max_retries || !self.codes.contains(&failure.code)) {
+        // The provider cannot undo the host's own cancel.
+        let advice = failure.should_retry.filter(|_| failure.code != Code::ABORTED);
+        let is_wanted = advice.unwrap_or_else(|| self.codes.contains(&failure.code));
+        if normal && (retries_so_far >= self.max_retries || !is_wanted) {
             return None;
         }
         let longest = self.max_provider_delay_ms.unwrap_or(self.max_delay_ms);

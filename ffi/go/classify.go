@@ -26,7 +26,25 @@ type ProviderError struct {
 
 // Classify turns a provider's error into a valid failure. A [Stream] does so itself, so this is for
 // an error that came another way, such as from an SDK.
-func Classify(provider ProviderError) *Failure {
+func Classify(provider ProviderError) *Failure { return classify(provider, nil) }
+
+// ClassifyResponse is as [Classify], for an error response and as much of its body as was read. It
+// reads the headers that [Stream.SetResponse] does.
+func ClassifyResponse(response *http.Response, body []byte) *Failure {
+	if response == nil {
+		response = new(http.Response)
+	}
+	header := response.Header
+	return classify(ProviderError{
+		Status: response.StatusCode, Body: string(body), RequestID: requestID(header), RetryAfter: header.Get("Retry-After"),
+	}, header)
+}
+
+func requestID(header http.Header) string {
+	return cmp.Or(header.Get("X-Request-Id"), header.Get("Request-Id"))
+}
+
+func classify(provider ProviderError, header http.Header) *Failure {
 	var p pins
 	defer p.Unpin()
 	in := C.chunkfold_provider_error{
@@ -42,6 +60,8 @@ func Classify(provider ProviderError) *Failure {
 		retry_after: p.view(provider.RetryAfter),
 		now_unix_ms: unixMs(time.Now()),
 	}
+	in.retry_after_ms_header = p.view(header.Get("Retry-After-Ms"))
+	in.should_retry_header = p.view(header.Get("X-Should-Retry"))
 	buffer, capacity := p.buffer(C.CHUNKFOLD_CLASSIFIED_CODE_SIZE)
 	out := C.chunkfold_failure{size: C.sizeof_chunkfold_failure}
 	C.chunkfold_classify(&in, buffer, capacity, &out)
@@ -63,7 +83,9 @@ func (p *pins) response(response *http.Response) C.chunkfold_response {
 	if response != nil {
 		header := response.Header
 		in.status = clamp[C.uint16_t](response.StatusCode)
-		in.request_id = p.wording(cmp.Or(header.Get("X-Request-Id"), header.Get("Request-Id")))
+		in.request_id = p.wording(requestID(header))
+		in.retry_after_ms_header = p.view(header.Get("Retry-After-Ms"))
+		in.should_retry_header = p.view(header.Get("X-Should-Retry"))
 		in.retry_after_ms = C.uint64_t(milliseconds(RetryAfter(header.Get("Retry-After"), time.Now())))
 	}
 	return in

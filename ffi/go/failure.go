@@ -45,7 +45,7 @@ type Failure struct {
 	Status             int           // the HTTP status
 	ProviderRetryAfter time.Duration // how long the provider asked the host to wait
 	RequestID          string        // the provider's id for the request
-	Cause              error         // what led to it, which its JSON leaves out
+	Cause              error         // what led to it; its JSON keeps only [ErrShouldRetry] or [ErrShouldNotRetry]
 }
 
 // Error gives the code, the message and any cause that says more than the message.
@@ -86,11 +86,12 @@ type failureJSON struct {
 	Status               int     `json:"status,omitempty"`
 	ProviderRetryAfterMs float64 `json:"providerRetryAfterMs,omitempty"`
 	RequestID            string  `json:"requestId,omitempty"`
+	ShouldRetry          *bool   `json:"shouldRetry,omitempty"`
 }
 
 // MarshalJSON writes the failure as a finish holds it.
 func (f Failure) MarshalJSON() ([]byte, error) {
-	return json.Marshal(failureJSON{f.Message, f.Code, f.Status, float64(milliseconds(f.ProviderRetryAfter)), f.RequestID})
+	return json.Marshal(failureJSON{f.Message, f.Code, f.Status, float64(milliseconds(f.ProviderRetryAfter)), f.RequestID, f.shouldRetry()})
 }
 
 // UnmarshalJSON rounds a delay up to a whole millisecond.
@@ -101,6 +102,9 @@ func (f *Failure) UnmarshalJSON(text []byte) error {
 	}
 	delay := durationOf(uint64(min(max(math.Ceil(read.ProviderRetryAfterMs), 0), math.MaxInt64)))
 	*f = Failure{Code: read.Code, Message: read.Message, Status: read.Status, ProviderRetryAfter: delay, RequestID: read.RequestID}
+	if read.ShouldRetry != nil {
+		f.Cause = adviceOf(true, *read.ShouldRetry)
+	}
 	return nil
 }
 
@@ -108,7 +112,7 @@ func (p *pins) failure(failure *Failure) *C.chunkfold_failure {
 	if failure == nil {
 		return nil
 	}
-	return pinned(p, C.chunkfold_failure{
+	in := pinned(p, C.chunkfold_failure{
 		size:                    C.sizeof_chunkfold_failure,
 		code:                    p.wording(string(failure.Code)),
 		message:                 p.wording(failure.Message),
@@ -116,6 +120,13 @@ func (p *pins) failure(failure *Failure) *C.chunkfold_failure {
 		status:                  clamp[C.uint16_t](failure.Status),
 		provider_retry_after_ms: C.uint64_t(milliseconds(failure.ProviderRetryAfter)),
 	})
+	if should := failure.shouldRetry(); should != nil {
+		in.has_should_retry = 1
+		if *should {
+			in.should_retry = 1
+		}
+	}
+	return in
 }
 
 // failureOf gives nil for a failure whose fields are all empty, which is how C says none.
@@ -129,5 +140,6 @@ func failureOf(out *C.chunkfold_failure) *Failure {
 		Status:             int(out.status),
 		ProviderRetryAfter: durationOf(out.provider_retry_after_ms),
 		RequestID:          stringOf(out.request_id),
+		Cause:              adviceOf(out.has_should_retry != 0, out.should_retry != 0),
 	}
 }

@@ -68,7 +68,7 @@ func (h *handle) outcome() Outcome {
 		outcome.Failure = new(Failure) // The sender's own was empty, and Err must not be nil.
 	}
 	if outcome.Failure != nil && h.hostFailure != nil && outcome.Failure.Code == h.hostFailure.Code {
-		outcome.Failure.Cause = h.hostFailure.Cause
+		outcome.Failure.addCause(h.hostFailure.Cause)
 	}
 
 	var cursor C.size_t

@@ -15,7 +15,7 @@ type RetryMode uint32
 
 const (
 	// RetryNormal retries the policy's codes, up to its count. It gives up if the provider asks for
-	// too long a wait.
+	// too long a wait. [ErrShouldRetry] and [ErrShouldNotRetry] overrule the codes.
 	RetryNormal RetryMode = C.CHUNKFOLD_RETRY_NORMAL
 	// RetryAlways retries every code without end, so the host must stop at its own cancel. If the
 	// provider asks for too long a wait, it uses its own delay.
@@ -37,8 +37,8 @@ type RetryPolicy struct {
 // TRANSPORT. The delay doubles from 500 ms to 10 s, give or take a tenth.
 func DefaultRetryPolicy() RetryPolicy { return preset(C.CHUNKFOLD_PRESET_DEFAULT) }
 
-// PatientRetryPolicy is as the default, but it also retries STREAM_CLOSED, and waits up to 60 s
-// when the provider asks.
+// PatientRetryPolicy is as the default, but it also retries STREAM_CLOSED and HTTP_409, and waits
+// up to 60 s when the provider asks.
 func PatientRetryPolicy() RetryPolicy { return preset(C.CHUNKFOLD_PRESET_PATIENT) }
 
 func preset(name C.chunkfold_preset) RetryPolicy {

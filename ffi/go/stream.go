@@ -52,8 +52,9 @@ func NewMeter(format Format) (*Stream, error) {
 
 func (s *Stream) lock() *handle { return s.owner.lock(streamKind) }
 
-// SetResponse notes a response's status, Retry-After and request id, for a failure to carry. Call
-// it before any bytes. An error status fails the stream, classified with the body.
+// SetResponse notes a response's status, its request id, and its Retry-After, Retry-After-Ms and
+// X-Should-Retry, for a failure to carry. Call it before any bytes. An error status fails the
+// stream, classified with as much of the body as arrives.
 func (s *Stream) SetResponse(response *http.Response) {
 	h := s.lock()
 	defer h.unlock()

@@ -14,17 +14,19 @@ const MOST_DEPTH: usize = 8;
 pub(crate) enum Role {
     Message,
     Code,
+    ErrorType,
     QuotaId,
     RetryDelay,
 }
 
-const KEYS: [(Role, &str); 4] = [
+const KEYS: [(Role, &str); 5] = [
     (
         Role::Message,
         "message Message msg status_msg errorMessage error_description title raw \
          error Error errors innererror detail details metadata violations base_resp response",
     ),
-    (Role::Code, "code Code type status status_code reason error_code error_type __type"),
+    (Role::Code, "code Code type status status_code reason error_code __type"),
+    (Role::ErrorType, "error_type"),
     (Role::QuotaId, "quotaId quota_limit"),
     (Role::RetryDelay, "retryDelay"),
 ];
@@ -56,6 +58,7 @@ impl Classifier {
         match role {
             Role::Message => self.add_message(text),
             Role::Code => self.add_code(text),
+            Role::ErrorType => self.add_error_type(text),
             Role::QuotaId => self.add_quota_id(text),
             Role::RetryDelay => self.add_retry_delay(text),
         }

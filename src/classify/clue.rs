@@ -21,17 +21,21 @@ pub(super) enum Clue {
     TimedOut,
     Disconnected,
     BadRequest,
+    /// A fault in the prompt, an image or the region.
+    BadInput,
+    NotFound,
+    Conflict,
 }
 
 /// A set of clues.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct Clues(u16);
+pub(super) struct Clues(u32);
 
 impl Clues {
     pub(super) const NONE: Self = Self(0);
 
     pub(super) fn with(self, clue: Clue, present: bool) -> Self {
-        Self(self.0 | u16::from(present) << clue as u8)
+        Self(self.0 | u32::from(present) << clue as u8)
     }
 
     pub(super) fn and(self, others: Self) -> Self {

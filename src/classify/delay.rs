@@ -28,6 +28,12 @@ pub fn retry_after_ms(header: &str, now_unix_ms: Option<u64>) -> Option<u64> {
     seconds_as_ms(header.as_bytes()).or_else(until_date).filter(|&delay| delay > 0)
 }
 
+/// Reads a `retry-after-ms` header, which may have a fraction.
+pub(crate) fn milliseconds(header: &str) -> Option<u64> {
+    let thousandths = seconds_as_ms(header.trim_ascii().as_bytes())?;
+    Some(thousandths.div_ceil(1000)).filter(|&delay| delay > 0)
+}
+
 /// The `retryDelay` of a Google body that is quoted in a message, escaped or not.
 pub(super) fn quoted_retry_delay(message: &str) -> Option<u64> {
     const KEY: &[u8] = b"retryDelay";

@@ -2,6 +2,7 @@
 
 mod body;
 mod clue;
+mod codes;
 mod delay;
 mod letters;
 mod overflow;
@@ -10,6 +11,7 @@ mod wording;
 
 pub(crate) use body::{Role, role_of};
 use clue::{Clue, Clues};
+pub(crate) use delay::milliseconds;
 pub use delay::retry_after_ms;
 pub(crate) use overflow::is_context_overflow;
 use wording::Field;
@@ -35,8 +37,11 @@ use crate::{Code, Failure};
 /// ```
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Classifier {
+    in_error_type: Clues,
     in_codes: Clues,
+    in_quota_ids: Clues,
     in_wording: Clues,
+    should_retry: Option<bool>,
     // For these three, 0 is absent.
     http_status: u16,
     status_in_code: u16,
@@ -47,8 +52,11 @@ impl Classifier {
     /// A classifier that knows nothing yet.
     pub const fn new() -> Self {
         Self {
+            in_error_type: Clues::NONE,
             in_codes: Clues::NONE,
+            in_quota_ids: Clues::NONE,
             in_wording: Clues::NONE,
+            should_retry: None,
             http_status: 0,
             status_in_code: 0,
             delay_ms: 0,
@@ -68,8 +76,13 @@ impl Classifier {
     pub fn add_code(&mut self, code: &str) {
         match code.parse() {
             Ok(status @ 400..=599) => self.status_in_code = status,
-            _ => self.in_codes = self.in_codes.and(wording::clues(code, Field::Code)),
+            _ => self.in_codes = self.in_codes.and(codes::clues(code)),
         }
+    }
+
+    /// Adds the `error_type` that a gateway gives beside the code, which it outranks if it is known.
+    pub fn add_error_type(&mut self, error_type: &str) {
+        self.in_error_type = self.in_error_type.and(codes::clues(error_type));
     }
 
     /// Adds the error's message. If it quotes Google's body, as gateways' messages do, the
@@ -83,7 +96,7 @@ impl Classifier {
 
     /// Adds one of Google's `details[].violations[].quotaId`, which may name a time window.
     pub fn add_quota_id(&mut self, quota_id: &str) {
-        self.in_codes = self.in_codes.and(overflow::windows(quota_id));
+        self.in_quota_ids = self.in_quota_ids.and(overflow::windows(quota_id));
     }
 
     /// Adds Google's `details[].retryDelay`, such as `26s`. One that cannot be read is ignored.
@@ -102,28 +115,30 @@ impl Classifier {
         self.delay_ms = self.delay_ms.max(delay_ms);
     }
 
+    /// Adds what the `x-should-retry` header says. It counts only with an HTTP status from 400 on.
+    pub fn add_should_retry(&mut self, should_retry: bool) {
+        self.should_retry = Some(should_retry);
+    }
+
     /// Decides by a time window first, then structured codes, then wording, then the status.
     pub fn classify(&self) -> Classification {
-        let in_code_stands_in = self.http_status < 400 && self.status_in_code != 0;
+        let is_http_error = self.http_status >= 400;
+        let in_code_stands_in = !is_http_error && self.status_in_code != 0;
         let status = if in_code_stands_in { self.status_in_code } else { self.http_status };
-        let decided = RULINGS.iter().find(|(source, clue, _)| self.says(*source, *clue, status));
+        let (in_codes, deciding_status) = match self.in_error_type {
+            Clues::NONE => (self.in_codes, status),
+            in_error_type => (in_error_type, self.http_status),
+        };
+        let anywhere = in_codes.and(self.in_quota_ids).and(self.in_wording);
+        let decided = RULINGS.iter().find(|&&(source, clue, _)| {
+            source.admits(in_codes.has(clue), deciding_status) && anywhere.has(clue)
+        });
         Classification {
             named: decided.map(|&(.., code)| code).or_else(|| code_of_status(status)),
             numbered: Numbered::new("HTTP_", status.into()),
             status,
             delay_ms: self.delay_ms,
-        }
-    }
-
-    fn says(&self, source: Source, clue: Clue, status: u16) -> bool {
-        let anywhere = self.in_codes.and(self.in_wording).has(clue);
-        match source {
-            Source::Codes => self.in_codes.has(clue),
-            Source::Anywhere => anywhere,
-            Source::UnlessLimited => anywhere && !matches!(status, 401 | 402 | 429),
-            Source::UnlessRefused => anywhere && !matches!(status, 400..=499),
-            Source::CodesWithoutStatus => self.in_codes.has(clue) && status < 400,
-            Source::WithoutStatus => anywhere && status < 400,
+            should_retry: self.should_retry.filter(|_| is_http_error),
         }
     }
 }
@@ -142,8 +157,21 @@ enum Source {
     WithoutStatus,
 }
 
+impl Source {
+    fn admits(self, is_in_codes: bool, status: u16) -> bool {
+        match self {
+            Self::Codes => is_in_codes,
+            Self::Anywhere => true,
+            Self::UnlessLimited => !matches!(status, 401 | 402 | 429),
+            Self::UnlessRefused => !matches!(status, 400..=499),
+            Self::CodesWithoutStatus => is_in_codes && status < 400,
+            Self::WithoutStatus => status < 400,
+        }
+    }
+}
+
 /// The first row that fits decides.
-static RULINGS: [(Source, Clue, Code<'static>); 22] = [
+static RULINGS: [(Source, Clue, Code<'static>); 25] = [
     (Source::Anywhere, Clue::LongWindow, Code::QUOTA),
     (Source::Anywhere, Clue::EmptyBalance, Code::QUOTA),
     (Source::Anywhere, Clue::ShortWindow, Code::RATE_LIMIT),
@@ -159,6 +187,7 @@ static RULINGS: [(Source, Clue, Code<'static>); 22] = [
     (Source::Anywhere, Clue::Throttled, Code::RATE_LIMIT),
     (Source::UnlessLimited, Clue::TooManyTokens, Code::CONTEXT_WINDOW_EXCEEDED),
     (Source::Anywhere, Clue::Filtered, Code::CONTENT_FILTER),
+    (Source::Codes, Clue::BadInput, Code::INVALID_REQUEST),
     (Source::UnlessLimited, Clue::BadCredential, Code::AUTH),
     (Source::CodesWithoutStatus, Clue::BadRequest, Code::INVALID_REQUEST),
     (Source::UnlessRefused, Clue::Overloaded, Code::SERVER),
@@ -166,6 +195,8 @@ static RULINGS: [(Source, Clue, Code<'static>); 22] = [
     (Source::WithoutStatus, Clue::Disconnected, Code::TRANSPORT),
     (Source::WithoutStatus, Clue::BadRequest, Code::INVALID_REQUEST),
     (Source::WithoutStatus, Clue::ServerFault, Code::SERVER),
+    (Source::WithoutStatus, Clue::NotFound, Code::new("HTTP_404")),
+    (Source::WithoutStatus, Clue::Conflict, Code::new("HTTP_409")),
 ];
 
 /// `None` for an error status that has no code of its own.
@@ -189,6 +220,7 @@ pub struct Classification {
     numbered: Numbered,
     status: u16,
     delay_ms: u64,
+    should_retry: Option<bool>,
 }
 
 impl Classification {
@@ -213,6 +245,7 @@ impl Classification {
         Failure {
             status: self.status(),
             provider_retry_after_ms: self.provider_retry_after_ms(),
+            should_retry: self.should_retry,
             ..Failure::unchecked(self.code(), message)
         }
     }

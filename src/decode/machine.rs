@@ -140,7 +140,8 @@ impl Machine {
         match queued.op {
             Op::Usage if self.format.is_chunks() => Chunk::Usage(self.ledger.counts.as_given()),
             Op::Finish | Op::Error | Op::Aborted if self.format.is_chunks() => {
-                queued.finish(&self.lanes, bytes, self.ledger.report.request_id())
+                let report = &self.ledger.report;
+                queued.finish(&self.lanes, bytes, report.request_id(), report.should_retry)
             }
             _ => queued.block_chunk(&self.lanes, bytes),
         }

@@ -100,6 +100,7 @@ impl<B: Buffer> Decoder<B> {
         let report = &mut self.machine.ledger.report;
         report.status = if (100..=599).contains(&response.status) { response.status } else { 0 };
         report.delay_ms = response.retry_after_ms.unwrap_or(0);
+        report.should_retry = response.should_retry.filter(|_| report.has_error_status());
         report.set_request_id(response.request_id.filter(|id| !id.is_empty()));
     }
 
@@ -137,8 +138,18 @@ impl<B: Buffer> Decoder<B> {
     }
 
     /// Like [`cancel`](Self::cancel), with the host's own failure, such as a dropped connection.
+    /// An error status outranks a `TRANSPORT`, `TIMEOUT` or `STREAM_CLOSED` that cut its body.
     pub fn fail(&mut self, failure: &Failure<'_>) {
+        if self.status_outranks(failure) {
+            return self.end();
+        }
         self.machine.stop(Ending::Error, failure);
+    }
+
+    pub(crate) fn status_outranks(&self, failure: &Failure<'_>) -> bool {
+        [Code::TRANSPORT, Code::TIMEOUT, Code::STREAM_CLOSED].contains(&failure.code)
+            && self.machine.ledger.report.has_error_status()
+            && self.format().is_dialect()
     }
 
     /// The usage so far.

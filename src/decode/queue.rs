@@ -115,12 +115,14 @@ impl Queued {
         lanes: &Lanes,
         bytes: &'a [u8],
         request_id: Option<&'a str>,
+        should_retry: Option<bool>,
     ) -> Chunk<'a> {
         let name = text(lanes, bytes, self.name);
         let failure = Failure {
             status: self.extra.checked_sub(1).map(|status| status as u16),
             provider_retry_after_ms: u64::try_from(self.number).ok(),
             request_id,
+            should_retry,
             ..Failure::unchecked(Code::new(text(lanes, bytes, self.id)), name)
         };
         let reason = match self.op {

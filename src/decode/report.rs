@@ -20,6 +20,7 @@ pub(super) struct Report {
     code: String<64, u8>,
     request_id: String<128, u8>,
     has_request_id: bool,
+    pub(super) should_retry: Option<bool>,
     /// For these two, 0 is absent.
     pub(super) status: u16,
     pub(super) delay_ms: u64,
@@ -32,6 +33,7 @@ impl Report {
         code: String::new(),
         request_id: String::new(),
         has_request_id: false,
+        should_retry: None,
         status: 0,
         delay_ms: 0,
     };
@@ -41,6 +43,7 @@ impl Report {
             status: (self.status != 0).then_some(self.status),
             provider_retry_after_ms: (self.delay_ms != 0).then_some(self.delay_ms),
             request_id: self.request_id(),
+            should_retry: self.should_retry,
             ..Failure::unchecked(Code::new(&self.code), self.message.trim_ascii())
         }
     }
@@ -86,6 +89,7 @@ impl Report {
         self.set(failure.code, &[failure.message]);
         self.status = failure.status.unwrap_or(self.status);
         self.delay_ms = failure.provider_retry_after_ms.unwrap_or(self.delay_ms);
+        self.should_retry = failure.should_retry.or(self.should_retry);
         if failure.request_id.is_some() {
             self.set_request_id(failure.request_id);
         }
@@ -119,11 +123,12 @@ impl Report {
 
     /// Classifies an error from the status, the gathered text, and the event's records.
     pub(super) fn classify(&mut self, scratch: &mut Scratch<'_>, event: Group) {
-        const ROLES: [(Field, Role); 6] = [
+        const ROLES: [(Field, Role); 7] = [
             (Field::ERROR, Role::Message),
             (Field::MESSAGE, Role::Message),
             (Field::CODE, Role::Code),
             (Field::EVENT_TYPE, Role::Code),
+            (Field::ERROR_TYPE, Role::ErrorType),
             (Field::QUOTA_ID, Role::QuotaId),
             (Field::RETRY_DELAY, Role::RetryDelay),
         ];

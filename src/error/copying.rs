@@ -37,6 +37,7 @@ impl Error<'_> {
             status: failure.status,
             provider_retry_after_ms: failure.provider_retry_after_ms,
             request_id: failure.request_id.map(Into::into),
+            should_retry: failure.should_retry,
         });
         let tool = self.tool().map(Into::into);
         let violations = self.violations().map(Into::into).collect();

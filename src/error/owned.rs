@@ -17,6 +17,7 @@ pub(super) struct OwnedFailure {
     pub(super) status: Option<u16>,
     pub(super) provider_retry_after_ms: Option<u64>,
     pub(super) request_id: Option<Box<str>>,
+    pub(super) should_retry: Option<bool>,
 }
 
 impl Owned {
@@ -27,6 +28,7 @@ impl Owned {
             status: failure.status,
             provider_retry_after_ms: failure.provider_retry_after_ms,
             request_id: failure.request_id.as_deref(),
+            should_retry: failure.should_retry,
         })
     }
 }

@@ -15,6 +15,7 @@ pub(crate) struct FailureField {
     text: heapless::String<FIELD_BYTES, u16>,
     code_len: u8,
     request_id_len: Option<u8>,
+    should_retry: Option<bool>,
     status: Option<u16>,
     provider_retry_after_ms: Option<u64>,
 }
@@ -26,6 +27,7 @@ impl FailureField {
             text: heapless::String::new(),
             code_len: 0,
             request_id_len: None,
+            should_retry: None,
             status: None,
             provider_retry_after_ms: None,
         }
@@ -35,6 +37,7 @@ impl FailureField {
         self.text.clear();
         self.code_len = self.push(failure.code.as_str(), NAME_BYTES) as u8;
         self.request_id_len = failure.request_id.map(|id| self.push(id, NAME_BYTES) as u8);
+        self.should_retry = failure.should_retry;
         self.status = failure.status;
         self.provider_retry_after_ms = failure.provider_retry_after_ms;
         self.extend_message(failure.message);
@@ -54,6 +57,7 @@ impl FailureField {
             status: self.status,
             provider_retry_after_ms: self.provider_retry_after_ms,
             request_id: self.request_id_len.map(|_| request_id),
+            should_retry: self.should_retry,
         }
     }
 

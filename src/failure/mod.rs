@@ -25,6 +25,8 @@ pub struct Failure<'a> {
     pub provider_retry_after_ms: Option<u64>,
     /// The provider's id for the request.
     pub request_id: Option<&'a str>,
+    /// Whether the provider said to retry or not to, in its `x-should-retry` header.
+    pub should_retry: Option<bool>,
 }
 
 impl<'a> Failure<'a> {
@@ -35,7 +37,14 @@ impl<'a> Failure<'a> {
 
     /// A failure as some other program gave it, valid or not.
     pub const fn unchecked(code: Code<'a>, message: &'a str) -> Self {
-        Self { code, message, status: None, provider_retry_after_ms: None, request_id: None }
+        Self {
+            code,
+            message,
+            status: None,
+            provider_retry_after_ms: None,
+            request_id: None,
+            should_retry: None,
+        }
     }
 
     /// Adds an HTTP status from 100 to 599.

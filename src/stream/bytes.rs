@@ -238,6 +238,10 @@ impl<S: Storage, B: Buffer> ByteStream<S, B> {
     /// Ends the stream with the host's own failure, such as a dropped connection.
     /// The usage so far is kept.
     pub fn fail(&mut self, failure: &Failure<'_>) {
+        if !self.is_typed() && self.decoder.status_outranks(failure) {
+            self.end();
+            return;
+        }
         self.decoder.fail(failure);
         self.drain_after_stop();
         self.stream.fail(failure);

@@ -21,6 +21,7 @@ mod drive;
 mod endings;
 mod framing;
 mod gemini;
+mod headers;
 mod labels;
 mod memory;
 mod promises;

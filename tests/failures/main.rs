@@ -3,6 +3,7 @@
 mod bodies;
 mod chains;
 mod classifying;
+mod codes;
 mod graph;
 mod manual;
 mod normalizing;

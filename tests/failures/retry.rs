@@ -29,15 +29,14 @@ fn the_normal_mode_retries_five_times() {
 
 #[test]
 fn each_preset_retries_its_codes() {
-    let all =
-        "EMPTY_RESPONSE RATE_LIMIT SERVER TIMEOUT TRANSPORT STREAM_CLOSED QUOTA AUTH HTTP_404";
+    let all = "EMPTY_RESPONSE RATE_LIMIT SERVER TIMEOUT TRANSPORT STREAM_CLOSED QUOTA AUTH HTTP_404 HTTP_409";
     let retried = |policy: RetryPolicy<'_>| {
         let retries = |code| policy.delay_ms(&Failure::unchecked(Code::new(code), "no"), 0, 0);
         all.split(' ').filter(|code| retries(code).is_some()).collect::<Vec<_>>().join(" ")
     };
     let transient = "EMPTY_RESPONSE RATE_LIMIT SERVER TIMEOUT TRANSPORT";
     assert_eq!(retried(RetryPolicy::default()), transient);
-    assert_eq!(retried(RetryPolicy::PATIENT), format!("{transient} STREAM_CLOSED"));
+    assert_eq!(retried(RetryPolicy::PATIENT), format!("{transient} STREAM_CLOSED HTTP_409"));
     assert_eq!(retried(ALWAYS), all);
     assert_eq!(retried(DEFAULT.with_codes(&[Code::AUTH]).unwrap()), "AUTH");
 }
@@ -91,4 +90,18 @@ proptest! {
             prop_assert!((got as f64 - wanted).abs() < 0.501, "{got}, not {wanted}");
         }
     }
+}
+
+#[test]
+fn the_provider_s_advice_overrules_the_codes_and_nothing_else() {
+    let advised = |code, should_retry| {
+        let mut failure = Failure::unchecked(code, "no");
+        failure.should_retry = Some(should_retry);
+        failure
+    };
+    assert_eq!(DEFAULT.delay_ms(&advised(Code::SERVER, false), 0, 0), None);
+    assert_eq!(DEFAULT.delay_ms(&advised(Code::AUTH, true), 0, 0), Some(450));
+    assert_eq!(DEFAULT.delay_ms(&advised(Code::AUTH, true), 5, 0), None);
+    assert_eq!(DEFAULT.delay_ms(&advised(Code::ABORTED, true), 0, 0), None);
+    assert_eq!(ALWAYS.delay_ms(&advised(Code::SERVER, false), 0, 0), Some(450));
 }

@@ -140,6 +140,8 @@ static long give_response(struct transfer *transfer) {
   chunkfold_response response = {.size = sizeof response, .status = (uint16_t)status};
   chunkfold_retry_after_ms(header(transfer->curl, "Retry-After"), (uint64_t)time(NULL) * 1000,
                            &response.retry_after_ms);
+  response.retry_after_ms_header = header(transfer->curl, "Retry-After-Ms");
+  response.should_retry_header = header(transfer->curl, "X-Should-Retry");
   response.request_id = header(transfer->curl, "X-Request-Id");
   if (!response.request_id.len) response.request_id = header(transfer->curl, "Request-Id");
   chunkfold_stream_set_response(transfer->stream, &response);

@@ -40,6 +40,10 @@ pub struct chunkfold_provider_error {
     pub retry_after: chunkfold_str,
     /// The present time in milliseconds since 1970, without which a date there cannot be read.
     pub now_unix_ms: u64,
+    /// The `retry-after-ms` header, which overrules `retry_after` if it can be read.
+    pub retry_after_ms_header: chunkfold_str,
+    /// The `x-should-retry` header.
+    pub should_retry_header: chunkfold_str,
 }
 
 // SAFETY: it starts with its size, and holds only numbers and raw pointers.
@@ -64,7 +68,17 @@ impl chunkfold_provider_error {
         }
         classifier.add_status(self.status);
         let delay = read_retry_after(args.bytes(self.retry_after)?, self.now_unix_ms);
-        classifier.add_retry_after_ms(delay.unwrap_or(0));
+        let headers = chunkfold_response {
+            retry_after_ms: delay.unwrap_or(0),
+            retry_after_ms_header: self.retry_after_ms_header,
+            should_retry_header: self.should_retry_header,
+            ..chunkfold_response::BLANK
+        };
+        let response = headers.get(args)?;
+        classifier.add_retry_after_ms(response.retry_after_ms.unwrap_or(0));
+        if let Some(should_retry) = response.should_retry {
+            classifier.add_should_retry(should_retry);
+        }
         Ok(classifier)
     }
 

@@ -11,6 +11,7 @@ use crate::types::*;
 /// Which failures a policy retries.
 pub type chunkfold_retry_mode = u32;
 /// The policy's codes, up to its count. It gives up if the provider asks for too long a wait.
+/// A failure's `should_retry` overrules the codes.
 pub const CHUNKFOLD_RETRY_NORMAL: chunkfold_retry_mode = 0;
 /// Every code, without end. If the provider asks for too long a wait, it uses its own delay.
 pub const CHUNKFOLD_RETRY_ALWAYS: chunkfold_retry_mode = 1;
@@ -20,7 +21,8 @@ pub type chunkfold_preset = u32;
 /// Five retries of `EMPTY_RESPONSE`, `RATE_LIMIT`, `SERVER`, `TIMEOUT` and `TRANSPORT`. The delay
 /// doubles from 500 ms to 10 s, give or take a tenth.
 pub const CHUNKFOLD_PRESET_DEFAULT: chunkfold_preset = 0;
-/// As the default, but it also retries `STREAM_CLOSED`, and waits up to 60 s when the provider asks.
+/// As the default, but it also retries `STREAM_CLOSED` and `HTTP_409`, and waits up to 60 s when
+/// the provider asks.
 pub const CHUNKFOLD_PRESET_PATIENT: chunkfold_preset = 1;
 
 /// When to retry. Fill it with `chunkfold_retry_preset`, then change any field.

@@ -23,6 +23,10 @@ pub struct chunkfold_failure {
     pub status: u16,
     /// How long the provider asked the host to wait; 0 if absent.
     pub provider_retry_after_ms: u64,
+    /// Whether the provider said to retry or not to, in its `x-should-retry` header.
+    pub has_should_retry: u8,
+    /// What it said.
+    pub should_retry: u8,
 }
 
 // SAFETY: it starts with its size, and holds only numbers and raw pointers.
@@ -38,6 +42,7 @@ impl chunkfold_failure {
         failure.request_id = args.optional_text(self.request_id)?;
         failure.status = Some(self.status).filter(|&status| status != 0);
         failure.provider_retry_after_ms = Some(self.provider_retry_after_ms).filter(|&ms| ms != 0);
+        failure.should_retry = (self.has_should_retry != 0).then_some(self.should_retry != 0);
         Ok(failure)
     }
 
@@ -54,6 +59,8 @@ impl From<Failure<'_>> for chunkfold_failure {
             request_id: failure.request_id.unwrap_or("").into(),
             status: failure.status.unwrap_or(0),
             provider_retry_after_ms: failure.provider_retry_after_ms.unwrap_or(0),
+            has_should_retry: failure.should_retry.is_some().into(),
+            should_retry: (failure.should_retry == Some(true)).into(),
             ..Self::BLANK
         }
     }

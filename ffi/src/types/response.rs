@@ -19,6 +19,10 @@ pub struct chunkfold_response {
     pub status: u16,
     /// `Retry-After`, as `chunkfold_retry_after_ms` reads it; 0 if absent.
     pub retry_after_ms: u64,
+    /// The `retry-after-ms` header, which overrules `retry_after_ms` if it can be read.
+    pub retry_after_ms_header: chunkfold_str,
+    /// The `x-should-retry` header.
+    pub should_retry_header: chunkfold_str,
 }
 
 // SAFETY: it starts with its size, and holds only numbers and raw pointers.
@@ -28,9 +32,16 @@ unsafe impl Growable for chunkfold_response {
 
 impl chunkfold_response {
     pub(crate) fn get<'a>(&self, args: &Args) -> Result<Response<'a>> {
-        let mut response = Response::new(self.status);
-        response.retry_after_ms = Some(self.retry_after_ms).filter(|&ms| ms != 0);
-        response.request_id = core::str::from_utf8(args.bytes(self.request_id)?).ok();
+        let text = |view| args.bytes(view).map(|bytes| core::str::from_utf8(bytes).ok());
+        let (delay, advice) = (text(self.retry_after_ms_header)?, text(self.should_retry_header)?);
+        let mut response = Response::from_headers(self.status, None, |name| match name {
+            "retry-after-ms" => delay,
+            "x-should-retry" => advice,
+            _ => None,
+        });
+        let in_seconds = Some(self.retry_after_ms).filter(|&ms| ms != 0);
+        response.retry_after_ms = response.retry_after_ms.or(in_seconds);
+        response.request_id = text(self.request_id)?;
         Ok(response)
     }
 }

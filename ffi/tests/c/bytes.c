@@ -63,7 +63,8 @@ static void stepping_shows_each_chunk_while_the_stream_grows_from_nothing(void) 
 
 static void an_error_status_fails_the_stream_with_the_response_s_facts(void) {
   chunkfold_stream *stream = new_stream(CHUNKFOLD_FORMAT_ANTHROPIC, 512, 2, 1024);
-  chunkfold_response response = {sizeof response, S("req_1"), 429, 2000};
+  chunkfold_response response = {.size = sizeof response, .request_id = S("req_1"), .status = 429,
+      .retry_after_ms = 2000};
   chunkfold_failure failure = {.size = sizeof failure};
   chunkfold_outcome outcome;
   OK(chunkfold_stream_set_response(stream, &response));
@@ -74,7 +75,7 @@ static void an_error_status_fails_the_stream_with_the_response_s_facts(void) {
   IS(failure.request_id, "req_1");
   CHECK(failure.status == 429 && failure.provider_retry_after_ms == 2000);
 
-  response = (chunkfold_response){sizeof response, S("\xff"), 200, 0};
+  response = (chunkfold_response){.size = sizeof response, .request_id = S("\xff"), .status = 200};
   OK(chunkfold_stream_reset(stream));
   OK(chunkfold_stream_set_response(stream, &response));
   free(stream);

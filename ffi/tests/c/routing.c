@@ -75,6 +75,7 @@ static void both_presets_and_both_modes_decide(void) {
   CHECK(!delay(&policy, "SERVER", 0, 5, 0) && !delay(&policy, "QUOTA", 0, 0, 0));
   CHECK(!delay(&policy, "STREAM_CLOSED", 0, 0, 0) && delay(&patient, "STREAM_CLOSED", 0, 0, 0));
   CHECK(!delay(&policy, "SERVER", 60000, 0, 0) && delay(&patient, "SERVER", 60000, 0, 0) == 60000);
+  CHECK(!delay(&policy, "HTTP_409", 0, 0, 0) && delay(&patient, "HTTP_409", 0, 0, 0));
   policy.mode = CHUNKFOLD_RETRY_ALWAYS;
   CHECK(delay(&policy, "QUOTA", 60000, UINT32_MAX, UINT32_MAX) == 10000);
   CHECK(chunkfold_retry_preset(2, &policy) == CHUNKFOLD_ERR_ENUM);
@@ -116,7 +117,32 @@ static void a_format_is_told_from_the_first_bytes(void) {
   CHECK(chunkfold_format_name(CHUNKFOLD_FORMAT_NONE, &name) == CHUNKFOLD_NONE);
 }
 
+static void the_headers_say_whether_and_when_to_retry(void) {
+  char code[CHUNKFOLD_CLASSIFIED_CODE_SIZE];
+  uint64_t ms;
+  chunkfold_failure failure = {.size = sizeof failure};
+  chunkfold_provider_error error = {.size = sizeof error, .status = 400, .retry_after = S("9")};
+  error.retry_after_ms_header = S("250");
+  error.should_retry_header = S("true");
+  OK(chunkfold_classify(&error, code, sizeof code, &failure));
+  OK(chunkfold_retry_delay_ms(NULL, &failure, 0, 0, &ms));
+  CHECK(ms == 250);
+
+  chunkfold_outcome outcome;
+  chunkfold_stream *stream = new_stream(CHUNKFOLD_FORMAT_OPENAI_CHAT, 64, 1, 1024);
+  chunkfold_response response = {.size = sizeof response, .status = 503, .retry_after_ms = 9000};
+  response.retry_after_ms_header = S("\xff");
+  response.should_retry_header = S("false");
+  OK(chunkfold_stream_set_response(stream, &response));
+  OK(chunkfold_stream_end(stream));
+  OK(chunkfold_stream_outcome(stream, &outcome, &failure));
+  CHECK(failure.has_should_retry && !failure.should_retry && failure.provider_retry_after_ms == 9000);
+  CHECK(chunkfold_retry_delay_ms(NULL, &failure, 0, 0, &ms) == CHUNKFOLD_NONE);
+  free(stream);
+}
+
 int main(void) {
+  the_headers_say_whether_and_when_to_retry();
   a_format_is_told_from_the_first_bytes();
   a_bad_failure_is_refused_with_its_field();
   each_field_of_an_error_counts();

@@ -106,7 +106,8 @@ static void whole_blocks_usage_and_failures_come_back_as_given(chunkfold_stream 
   chunkfold_chunk end = {.size = sizeof end, .chunk_type = CHUNKFOLD_CHUNK_BLOCK_END, .index = 7, .block = &image};
   chunkfold_usage usage = {.size = sizeof usage, .input_tokens = 9, .has_reasoning_tokens = 1};
   chunkfold_usage read = {.size = sizeof read};
-  chunkfold_failure given = {sizeof given, S("RATE_LIMIT"), S("slow down"), S("r1"), 429, 1500};
+  chunkfold_failure given = {.size = sizeof given, .code = S("RATE_LIMIT"), .message = S("slow down"),
+      .request_id = S("r1"), .status = 429, .provider_retry_after_ms = 1500};
   chunkfold_failure failure = {.size = sizeof failure};
   chunkfold_progress progress = {.size = sizeof progress};
   chunkfold_str kind;

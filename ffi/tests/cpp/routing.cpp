@@ -73,7 +73,19 @@ static void a_format_is_told_from_the_first_bytes() {
   CHECK(prose.format == Format::none && !prose.needs_input);
 }
 
+static void the_headers_say_whether_and_when_to_retry() {
+  ProviderError error{409, "busy", "9"};
+  error.retry_after_ms_header = "250";
+  const RetryPolicy usual, patient = RetryPolicy::patient();
+  const Classification plain = classify(error);
+  CHECK(!usual.delay(plain.failure(), 0, 0) && patient.delay(plain.failure(), 0, 0) == 250ms);
+  error.should_retry_header = "false";
+  const Classification advised = classify(error);
+  CHECK(advised.failure().should_retry == false && !patient.delay(advised.failure(), 0, 0));
+}
+
 int main() {
+  the_headers_say_whether_and_when_to_retry();
   a_format_is_told_from_the_first_bytes();
   a_classification_owns_its_code();
   any_error_gets_a_code();

@@ -14,7 +14,7 @@ pub(super) static RULES: Rules = Rules { root: Row::path("", CHUNK), read, ..Rul
 
 fields! { Field::OWN;
     BLOCK_TYPE, BLOCK, BLOCK_TEXT, BLOCK_ID, BLOCK_NAME, BLOCK_ARGUMENTS,
-    FAILURE, FAILURE_MESSAGE, FAILURE_CODE, STATUS, DELAY, REQUEST_ID, REPLAY_STATE,
+    FAILURE, FAILURE_MESSAGE, FAILURE_CODE, STATUS, DELAY, REQUEST_ID, SHOULD_RETRY, REPLAY_STATE,
 }
 
 /// A container is recorded too, so that a value of the wrong type is not taken for an absent one.
@@ -58,6 +58,7 @@ const FAILURE_KEYS: &[Row] = &[
     value("status", STATUS),
     value("providerRetryAfterMs", DELAY),
     value("requestId", REQUEST_ID),
+    value("shouldRetry", SHOULD_RETRY),
 ];
 
 const TYPES: &[(&str, (Op, Kind))] = &[
@@ -182,6 +183,12 @@ impl Reader<'_, '_> {
         let Turn { scratch, ledger } = &mut *self.turn;
         let id = id.transpose()?.and_then(|id| core::str::from_utf8(scratch.get(id)).ok());
         ledger.report.set_request_id(id);
+        let advice = self.chunk.get(scratch, SHOULD_RETRY).map(|it| scratch.get(it.raw));
+        ledger.report.should_retry = match advice {
+            Some(b"true") => Some(true),
+            Some(b"false") => Some(false),
+            _ => None,
+        };
         Ok(())
     }
 

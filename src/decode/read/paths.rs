@@ -27,6 +27,7 @@ impl Field {
         pub(in crate::decode) ERROR,
         pub(in crate::decode) MESSAGE,
         pub(in crate::decode) CODE,
+        pub(in crate::decode) ERROR_TYPE,
         pub(in crate::decode) QUOTA_ID,
         pub(in crate::decode) RETRY_DELAY,
         /// The counts, in the order in which they are stored.
@@ -281,6 +282,7 @@ impl Row {
 static EVIDENCE: [Row; Role::RetryDelay as usize + 1] = [
     Row::evidence("", Field::MESSAGE),
     Row::evidence("", Field::CODE),
+    Row::evidence("", Field::ERROR_TYPE),
     Row::evidence("", Field::QUOTA_ID),
     Row::evidence("", Field::RETRY_DELAY),
 ];

@@ -143,6 +143,7 @@ impl Serialize for Json<&Failure<'_>> {
             "status"?: self.0.status,
             "providerRetryAfterMs"?: self.0.provider_retry_after_ms,
             "requestId"?: self.0.request_id,
+            "shouldRetry"?: self.0.should_retry,
         )
     }
 }

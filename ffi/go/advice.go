@@ -1,0 +1,39 @@
+package chunkfold
+
+import "errors"
+
+// What a provider's x-should-retry header said. A [Failure] holds one of these in its Cause, where
+// [errors.Is] finds it, and [RetryNormal] obeys it whatever the code.
+var (
+	ErrShouldRetry    = errors.New("the provider asks for a retry")
+	ErrShouldNotRetry = errors.New("the provider asks for no retry")
+)
+
+// shouldRetry gives nil if the provider did not say.
+func (f *Failure) shouldRetry() *bool {
+	yes, no := errors.Is(f.Cause, ErrShouldRetry), errors.Is(f.Cause, ErrShouldNotRetry)
+	if !yes && !no {
+		return nil
+	}
+	should := !no
+	return &should
+}
+
+func adviceOf(given, should bool) error {
+	switch {
+	case !given:
+		return nil
+	case should:
+		return ErrShouldRetry
+	}
+	return ErrShouldNotRetry
+}
+
+// addCause keeps the provider's advice beside the cause.
+func (f *Failure) addCause(cause error) {
+	if f.Cause == nil || errors.Is(cause, f.Cause) {
+		f.Cause = cause
+	} else if cause != nil {
+		f.Cause = errors.Join(cause, f.Cause)
+	}
+}
