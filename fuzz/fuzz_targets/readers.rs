@@ -16,7 +16,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let whole = read(data, reading, splits);
     let trickled = read(Trickle(pieces(data, 9).collect()), reading, splits);
     // How much of a damaged zstd frame comes out depends on the reads.
-    if !data.starts_with(b"\x28\xb5\x2f\xfd") {
+    if !matches!(data, [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..]) {
         assert_eq!(trickled, whole);
     }
 });

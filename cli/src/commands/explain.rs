@@ -6,18 +6,18 @@ use anyhow::{Context, ensure};
 use chunkfold::{Classifier, Failure, RetryPolicy, Rule};
 
 use crate::args::Classify;
-use crate::input::Limits;
+use crate::input::{self, Headers, Limits};
 use crate::report::{BOLD, DIM, Output, PLAIN};
 use crate::status::Status;
 
 pub fn classify(args: &Classify, output: &mut Output) -> anyhow::Result<Status> {
     let mut classifier = Classifier::new();
+    match args.text.to_string_lossy().as_ref() {
+        "-" => add_stdin(&mut classifier).context("-")?,
+        text => classifier.add_body(text),
+    }
     if let Some(status) = args.status {
         classifier.add_status(status);
-    }
-    match args.text.to_string_lossy().as_ref() {
-        "-" => classifier.add_body(&String::from_utf8_lossy(&read_stdin()?)),
-        text => classifier.add_body(text),
     }
     let classified = classifier.classify();
     output.line(BOLD, classified.code().as_str())?;
@@ -25,11 +25,20 @@ pub fn classify(args: &Classify, output: &mut Output) -> anyhow::Result<Status> 
     Ok(Status::Fine)
 }
 
-fn read_stdin() -> anyhow::Result<Vec<u8>> {
+fn add_stdin(classifier: &mut Classifier) -> anyhow::Result<()> {
+    let (headers, file) = input::split(io::stdin().lock())?;
+    if let Some(response) = headers.as_ref().map(Headers::response) {
+        classifier.add_status(response.status);
+        classifier.add_retry_after_ms(response.retry_after_ms.unwrap_or(0));
+        if let Some(should_retry) = response.should_retry {
+            classifier.add_should_retry(should_retry);
+        }
+    }
     let (most, mut body) = (Limits::DEFAULT.bytes, Vec::new());
-    io::stdin().take(most as u64 + 1).read_to_end(&mut body).context("-: cannot be read")?;
-    ensure!(body.len() <= most, "-: is longer than {most} bytes");
-    Ok(body)
+    file.take(most as u64 + 1).read_to_end(&mut body).context("cannot be read")?;
+    ensure!(body.len() <= most, "is longer than {most} bytes");
+    classifier.add_body(&String::from_utf8_lossy(&body));
+    Ok(())
 }
 
 fn describe_retry(failure: &Failure<'_>) -> String {
@@ -41,6 +50,12 @@ fn describe_retry(failure: &Failure<'_>) -> String {
         (Some(delay), None) => format!("retries it, first after about {delay} ms"),
         (None, Some(asked)) if first_delay(&unasked).is_some() => {
             format!("does not retry it, as the provider asks for a wait of {asked} ms")
+        }
+        (None, _) if failure.should_retry == Some(false) => {
+            "does not retry it, as the provider asks for no retry".to_owned()
+        }
+        (None, _) if RetryPolicy::PATIENT.delay_ms(failure, 0, 0).is_some() => {
+            "does not retry it, but the patient policy does".to_owned()
         }
         (None, _) => "does not retry it".to_owned(),
     };

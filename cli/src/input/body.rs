@@ -2,18 +2,22 @@
 
 use std::io::{self, BufRead};
 
-use chunkfold::{Chunk, Decoded, Decoder, Format, Growing};
+use chunkfold::{Chunk, Decoded, Decoder, Format, Growing, Response};
 
 use super::{Flow, Limits, Sink, Unreadable};
 
 pub fn read(
     bytes: &mut dyn BufRead,
     format: Format,
+    response: Option<Response<'_>>,
     limits: Limits,
     sink: &mut impl Sink,
 ) -> io::Result<()> {
     sink.begin(1)?;
     let mut body = Body { decoder: limits.decoder(format), sink, open: true, unreadable: None };
+    if let Some(response) = &response {
+        body.decoder.set_response(response);
+    }
     loop {
         body.sink.flush()?;
         let piece = bytes.fill_buf().unwrap_or_else(|error| {

@@ -30,7 +30,11 @@ const ENCODINGS: [(&[u8], &str); 3] = [
     (b"\x1f\x8b", "is in gzip; unpack it, or give curl --compressed"),
 ];
 
-pub fn reading(head: &mut Head<impl BufRead>) -> anyhow::Result<Reading> {
+/// The body of an error status may hold anything, as any dialect fails on it in the same way.
+pub fn reading(head: &mut Head<impl BufRead>, is_error: bool) -> anyhow::Result<Reading> {
+    if is_error {
+        return Ok(Reading::Body(Format::OpenAiChat));
+    }
     if let Some((_, cause)) = ENCODINGS.iter().find(|(magic, _)| head.starts_with(magic)) {
         bail!(*cause);
     }
@@ -47,6 +51,19 @@ pub fn reading(head: &mut Head<impl BufRead>) -> anyhow::Result<Reading> {
             }
         }
     }
+}
+
+/// Whether the file begins as `{"log":{`, however that is spaced or spelled.
+pub fn is_har(head: &mut Head<impl BufRead>) -> bool {
+    const MOST_BYTES: usize = 256;
+    let mut look = || {
+        let start = head.first_mark(MOST_BYTES).filter(|&at| head.has_at(at, b"{"))?;
+        let colon = head.find(start, MOST_BYTES, |byte| byte == b':')?;
+        peek::members(&head.seen()[start..], |key, _| Some(key == "log")).filter(|&is| is)?;
+        let value = head.find(colon + 1, MOST_BYTES, |byte| !byte.is_ascii_whitespace())?;
+        Some(head.has_at(value, b"{"))
+    };
+    look() == Some(true)
 }
 
 /// How many bytes come before the first row that only a log has.

@@ -47,10 +47,37 @@ impl<R: BufRead> Head<R> {
     }
 
     pub fn starts_with(&mut self, prefix: &[u8]) -> bool {
-        while !self.ended && self.seen.len() < prefix.len() && prefix.starts_with(&self.seen) {
+        self.has_at(0, prefix)
+    }
+
+    /// `at` must be within what was seen, here and below.
+    pub fn has_at(&mut self, at: usize, wanted: &[u8]) -> bool {
+        self.wait_until(at, |seen| seen.len() >= wanted.len() || !wanted.starts_with(seen));
+        self.seen[at..].starts_with(wanted)
+    }
+
+    /// The place of the first byte from `at` on that is `wanted`, if it comes before `end`.
+    pub fn find(&mut self, at: usize, end: usize, wanted: impl Fn(u8) -> bool) -> Option<usize> {
+        let place = |seen: &[u8]| seen.iter().position(|&byte| wanted(byte));
+        self.wait_until(at, |seen| at + seen.len() >= end || place(seen).is_some());
+        place(&self.seen[at..]).map(|place| at + place).filter(|&place| place < end)
+    }
+
+    fn wait_until(&mut self, at: usize, is_enough: impl Fn(&[u8]) -> bool) {
+        while !self.ended && !is_enough(&self.seen[at..]) {
             self.look_further();
         }
-        self.seen.starts_with(prefix)
+    }
+
+    /// The place of the first byte that is neither a BOM nor white space, if it comes before `end`.
+    pub fn first_mark(&mut self, end: usize) -> Option<usize> {
+        let start = if self.starts_with(BOM) { BOM.len() } else { 0 };
+        self.find(start, end, |byte| !byte.is_ascii_whitespace())
+    }
+
+    /// Leaves the first bytes that were seen out of the file.
+    pub fn discard(&mut self, len: usize) {
+        self.seen.drain(..len);
     }
 
     /// Whether the look came to the file's end, and saw nothing but white space.

@@ -21,9 +21,15 @@ impl Limits {
         Decoder::new(format, Growing::new(self.event_bytes(), 0))
     }
 
-    /// The most that one event or row may take while it is read: all the content, each byte of it
+    /// The most that one event may take while it is read: all the content, each byte of it
     /// spelled as `\u0000`, and a megabyte of whatever surrounds it.
     pub(super) fn event_bytes(self) -> usize {
         self.bytes.saturating_mul(6).saturating_add(1 << 20)
+    }
+
+    /// The most that a log's row may take. A row is copied several times as it is read, and zstd
+    /// can make a huge one of a tiny file, so it gets less than an event does.
+    pub(super) fn row_bytes(self) -> usize {
+        self.event_bytes().min(self.bytes.max(Self::DEFAULT.bytes) / 2)
     }
 }

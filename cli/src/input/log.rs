@@ -22,6 +22,9 @@ const ROW_TYPES: [(&str, Option<&str>); 4] = [
 ];
 const CALL_DELTA: &str = "tool-call-delta";
 
+/// Each delta of a packed row repeats these values, so their length multiplies the work.
+const MOST_NAME_BYTES: usize = 4096;
+
 #[derive(Deserialize)]
 #[serde(expecting = "an object")]
 struct Row<'a> {
@@ -78,7 +81,7 @@ struct Log<'a, S> {
 }
 
 pub fn read(bytes: &mut dyn BufRead, limits: Limits, sink: &mut impl Sink) -> io::Result<()> {
-    let mut rows = Rows::new(bytes, limits.event_bytes());
+    let mut rows = Rows::new(bytes, limits.row_bytes());
     let mut log = Log { sink, decoder: limits.decoder(Format::Chunks), open: None, line: 1 };
     loop {
         log.sink.flush()?;
@@ -91,23 +94,25 @@ pub fn read(bytes: &mut dyn BufRead, limits: Limits, sink: &mut impl Sink) -> io
                 break;
             }
         }
-        if rows.is_cut {
-            log.take_long_row(&rows.text)?;
-        } else {
-            log.take_row(&String::from_utf8_lossy(&rows.text))?;
+        match rows.whole_text() {
+            Some(text) => log.take_row(&text)?,
+            None => log.take_long_row(&rows.text, limits.row_bytes())?,
         }
     }
     log.close()
 }
 
 impl<S: Sink> Log<'_, S> {
-    fn take_long_row(&mut self, start: &[u8]) -> io::Result<()> {
+    fn take_long_row(&mut self, start: &[u8], most: usize) -> io::Result<()> {
         let holds_chunks = |name: &str| ROW_TYPES.iter().any(|(row_type, _)| *row_type == name);
         if peek::members(start, |_, name| name.map(holds_chunks)) == Some(false) {
             return Ok(());
         }
-        let (line, most) = (self.line, start.len());
-        let message = format!("line {line}: the limit on a row's bytes ({most}) was exceeded");
+        self.exceed("a row's bytes", most)
+    }
+
+    fn exceed(&mut self, what: &str, most: usize) -> io::Result<()> {
+        let message = format!("line {}: the limit on {what} ({most}) was exceeded", self.line);
         self.spoil(Unreadable(Code::LIMIT_EXCEEDED, message))
     }
 
@@ -124,11 +129,19 @@ impl<S: Sink> Log<'_, S> {
         let Data { index, id, name, texts, args, .. } = data;
         let is_call = delta_type == CALL_DELTA;
         let (key, pieces) = if is_call { ("args", args) } else { ("texts", texts) };
-        let Ok(pieces) = serde_json::from_str::<Vec<_>>(pieces.map_or("", RawValue::get)) else {
+        let Some(pieces) = pieces.and_then(elements) else {
             let why = format!("the row's `{key}` must be an array");
             return self.spoil(Unreadable::malformed(self.line, why));
         };
+        let (id, name) = if is_call { (id, name) } else { (None, None) };
+        if [index, id, name].into_iter().flatten().any(|value| text_len(value) > MOST_NAME_BYTES) {
+            return self.exceed("the bytes of an id, a name or an index", MOST_NAME_BYTES);
+        }
         for piece in pieces {
+            if self.open.as_ref().is_some_and(|open| open.flow == Flow::Enough) {
+                break;
+            }
+            let piece = Some(piece?);
             let (text, arguments_delta) = if is_call { (None, piece) } else { (piece, None) };
             let delta = Delta { delta_type, index, id, name, text, arguments_delta };
             self.take_chunk(&serde_json::to_string(&delta)?)?;
@@ -197,6 +210,22 @@ fn parse(text: &str) -> serde_json::Result<Option<(Option<&'static str>, Data<'_
     let Some(&(_, delta_type)) = known else { return Ok(None) };
     let data = row.data.ok_or_else(|| serde_json::Error::missing_field("data"))?;
     Ok(Some((delta_type, serde_json::from_str(data.get())?)))
+}
+
+/// One at a time, as a list of them could take many times the row's own bytes.
+fn elements(array: &RawValue) -> Option<impl Iterator<Item = serde_json::Result<&RawValue>>> {
+    let mut rest = array.get().strip_prefix('[')?.strip_suffix(']')?;
+    Some(std::iter::from_fn(move || {
+        let mut values = serde_json::Deserializer::from_str(rest).into_iter();
+        let value = values.next()?;
+        rest = rest[values.byte_offset()..].trim_ascii_start().trim_start_matches(',');
+        Some(value)
+    }))
+}
+
+/// The length of a string's text, or else of the value as it is spelled.
+fn text_len(value: &RawValue) -> usize {
+    serde_json::from_str::<String>(value.get()).map_or(value.get().len(), |text| text.len())
 }
 
 /// Says why a row's chunk was not read, with the log's line in place of the decoder's.

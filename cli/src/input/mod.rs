@@ -3,32 +3,36 @@
 mod body;
 mod detect;
 mod head;
+mod http;
 mod limits;
 mod log;
 mod peek;
 mod rows;
 mod sink;
 mod unreadable;
+mod verbose;
 
 use std::io::{self, BufRead, BufReader, Read};
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use chunkfold::Format;
 
 pub use self::detect::Reading;
 use self::head::Head;
+pub use self::http::Headers;
 pub use self::limits::Limits;
 pub use self::sink::{Flow, Sink};
 use self::unreadable::Unreadable;
+use self::verbose::WithoutNotes;
 
 const READ_BYTES: usize = 64 << 10;
-const ZSTD_MAGIC: &[u8] = b"\x28\xb5\x2f\xfd";
 
 /// An open file whose format is known.
 pub struct Input<'a> {
     bytes: Box<dyn BufRead + 'a>,
     /// A log has none.
     format: Option<Format>,
+    headers: Option<Headers>,
     /// Whether `auto` found the file empty, and so could only guess that it is a provider's body.
     pub is_blank: bool,
 }
@@ -36,21 +40,27 @@ pub struct Input<'a> {
 impl<'a> Input<'a> {
     /// Reads no more of `file` than it takes to know the format. Any format may be in zstd.
     pub fn open(file: impl Read + 'a, reading: Reading) -> anyhow::Result<Self> {
-        let mut head = Head::new(buffered(file));
-        if head.starts_with(ZSTD_MAGIC) {
-            head = Head::new(buffered(zstd::Decoder::with_buffer(head.rewind()?)?));
-        }
-        let is_auto = reading == Reading::Auto;
-        let reading = if is_auto { detect::reading(&mut head) } else { Ok(reading) };
-        let is_blank = is_auto && head.saw_only_blanks();
-        let bytes = Box::new(head.rewind().context("cannot be read")?);
+        let (headers, mut head) = unwrap(file)?;
+        ensure!(
+            !detect::is_har(&mut head),
+            "is a HAR file, a browser's record of many requests; \
+             give one entry's response.content.text instead"
+        );
+        let (is_auto, is_error) =
+            (reading == Reading::Auto, headers.as_ref().is_some_and(Headers::is_error));
+        let reading = if is_auto { detect::reading(&mut head, is_error) } else { Ok(reading) };
+        let is_blank = is_auto && !is_error && head.saw_only_blanks();
+        // Blank lines stand in for the headers, so that each line keeps its number.
+        let blanks = io::repeat(b'\n').take(headers.as_ref().map_or(0, |headers| headers.lines));
+        let bytes =
+            Box::new(BufReader::new(blanks).chain(head.rewind().context("cannot be read")?));
         let format = if let Reading::Body(format) = reading? { Some(format) } else { None };
-        Ok(Self { bytes, format, is_blank })
+        Ok(Self { bytes, format, headers, is_blank })
     }
 
     /// Bytes that are known to be in this format, and not compressed.
     pub fn plain(bytes: &'a [u8], format: Format) -> Self {
-        Self { bytes: Box::new(bytes), format: Some(format), is_blank: false }
+        Self { bytes: Box::new(bytes), format: Some(format), headers: None, is_blank: false }
     }
 
     /// Whether the file is a log, which holds any number of streams.
@@ -60,11 +70,38 @@ impl<'a> Input<'a> {
 
     /// Hands every stream to `sink`. Input that cannot be read is no error: it fails its stream.
     pub fn read(mut self, limits: Limits, sink: &mut impl Sink) -> io::Result<()> {
+        let response = self.headers.as_ref().map(Headers::response);
         match self.format {
-            Some(format) => body::read(&mut self.bytes, format, limits, sink),
+            Some(format) => body::read(&mut self.bytes, format, response, limits, sink),
             None => log::read(&mut self.bytes, limits, sink),
         }
     }
+}
+
+/// A file's body, and its headers if it was saved with them.
+pub fn split<'a>(file: impl Read + 'a) -> anyhow::Result<(Option<Headers>, impl Read + 'a)> {
+    let (headers, head) = unwrap(file)?;
+    Ok((headers, head.rewind().context("cannot be read")?))
+}
+
+type Body<'a> = Head<Box<dyn BufRead + 'a>>;
+
+fn unwrap<'a>(file: impl Read + 'a) -> anyhow::Result<(Option<Headers>, Body<'a>)> {
+    let mut head = Head::new(buffered(file));
+    if is_zstd(&mut head) {
+        head = Head::new(buffered(zstd::Decoder::with_buffer(head.rewind()?)?));
+    }
+    let headers = Headers::take(&mut head)?;
+    if let Some(headers) = headers.as_ref().filter(|headers| headers.is_verbose) {
+        head = Head::new(Box::new(WithoutNotes::new(head.rewind()?, !headers.is_error())));
+    }
+    Ok((headers, head))
+}
+
+/// The first frame may be a skippable one, as pzstd writes (RFC 8878, section 3.1.2).
+fn is_zstd(head: &mut Body<'_>) -> bool {
+    head.starts_with(b"\x28\xb5\x2f\xfd")
+        || (0x50..=0x5f).any(|first| head.starts_with(&[first, 0x2a, 0x4d, 0x18]))
 }
 
 fn buffered<'a>(file: impl Read + 'a) -> Box<dyn BufRead + 'a> {

@@ -1,5 +1,6 @@
 //! Cuts a log into its rows, so that a broken one costs no other.
 
+use std::borrow::Cow;
 use std::io::{self, BufRead};
 
 use super::head::BOM;
@@ -14,7 +15,7 @@ pub struct Rows<'a> {
     /// The row last read.
     pub text: Vec<u8>,
     /// Whether the row was too long, so that `text` is only its start.
-    pub is_cut: bool,
+    is_cut: bool,
 }
 
 impl<'a> Rows<'a> {
@@ -29,6 +30,20 @@ impl<'a> Rows<'a> {
         let (first_line, mut extent) = (self.line, Extent::default());
         self.take_while(|byte| extent.includes(byte))?;
         Ok((!self.text.is_empty()).then_some(first_line))
+    }
+
+    /// The row last read, unless it is too long. What is not UTF-8 counts as the U+FFFD it becomes.
+    pub fn whole_text(&self) -> Option<Cow<'_, str>> {
+        if self.is_cut {
+            return None;
+        }
+        if let Ok(text) = std::str::from_utf8(&self.text) {
+            return Some(text.into());
+        }
+        let replacement = |invalid: &[u8]| invalid.len().min(1) * '\u{fffd}'.len_utf8();
+        let runs =
+            self.text.utf8_chunks().map(|run| run.valid().len() + replacement(run.invalid()));
+        (runs.sum::<usize>() <= self.most_bytes).then(|| String::from_utf8_lossy(&self.text))
     }
 
     /// Puts the next bytes in `text`.

@@ -3,10 +3,13 @@
 use std::fmt::{self, Display, Write as _};
 use std::io::{self, Write};
 
+const ARABIC_LETTER_MARK: char = '\u{61c}';
+
 /// Whether a character moves the cursor, begins an escape sequence or reorders the line.
 fn steers(character: char) -> bool {
     character != '\t'
         && (character.is_control()
+            || matches!(character, ARABIC_LETTER_MARK | '\u{200e}' | '\u{200f}')
             || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}'))
 }
 
@@ -51,6 +54,15 @@ impl serde_json::ser::Formatter for Compact {
 
 /// Valid JSON has no raw C0 character in a string, and no other that steers outside one.
 pub fn write_json(writer: &mut (impl Write + ?Sized), json: &str) -> io::Result<()> {
+    // `memchr` looks for three bytes at most, and this mark begins with a fourth.
+    for (at, part) in json.split(ARABIC_LETTER_MARK).enumerate() {
+        writer.write_all(if at == 0 { b"" } else { br"\u061c" })?;
+        write_json_part(writer, part)?;
+    }
+    Ok(())
+}
+
+fn write_json_part(writer: &mut (impl Write + ?Sized), json: &str) -> io::Result<()> {
     let (bytes, mut written) = (json.as_bytes(), 0);
     // These are the first bytes of DEL, of C1 and of the rest.
     for at in memchr::memchr3_iter(0x7f, 0xc2, 0xe2, bytes) {

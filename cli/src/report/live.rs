@@ -129,6 +129,7 @@ fn describe_failure(failure: Failure<'_>) -> String {
     let facts = [
         failure.status.map(|status| format!(" (status {status})")),
         failure.provider_retry_after_ms.map(|delay| format!(" (retry after {delay} ms)")),
+        failure.should_retry.map(|should| format!(" (x-should-retry: {should})")),
         failure.request_id.map(|id| format!(" (request {id})")),
     ];
     format!(", {failure}{}", facts.into_iter().flatten().collect::<String>())

@@ -45,7 +45,9 @@ fn a_stream_ends_at_its_finish_or_where_the_step_changes() {
 fn a_log_may_be_saved_in_any_common_way() {
     let pretty = |row: &String| format!("{:#}\n", row.parse::<Value>().unwrap());
     let frame = |row: &String| zstd::encode_all(format!("{row}\n").as_bytes(), 0).unwrap();
+    let skippable = b"\x50\x2a\x4d\x18\x02\0\0\0ab";
     let spellings = [
+        rows().iter().flat_map(|row| [skippable.to_vec(), frame(row)].concat()).collect(),
         format!("\u{feff}{}", rows().join("\r\n\r\n")).into_bytes(),
         rows().iter().map(pretty).collect::<String>().into_bytes(),
         rows().iter().flat_map(frame).collect(),
@@ -129,4 +131,26 @@ fn a_log_with_no_stream_says_so() {
 fn decoding_keeps_the_streams_apart() {
     let decoded = chunkfold("decode", rows().join("\n")).stdout;
     assert_eq!(chunkfold("check --json --split", decoded).reports().len(), 3);
+}
+
+#[test]
+fn a_row_is_held_to_its_limit_however_small_its_file_is() {
+    let (head, tail) = (r#"{"type":"text-chunks","data":{"index":0,"texts":[""#, "\"]}}\n");
+    // A byte that is not UTF-8 becomes three.
+    for (byte, len) in [(b'x', 32 << 20), (0xff, 11 << 20)] {
+        let log = [head.as_bytes(), &vec![byte; len], tail.as_bytes()].concat();
+        let report = chunkfold("assemble --json", zstd::encode_all(&*log, 1).unwrap()).report();
+        assert_eq!(message(&report), "line 1: the limit on a row's bytes (33554432) was exceeded");
+    }
+}
+
+#[test]
+fn what_a_packed_row_repeats_is_held_to_a_limit() {
+    let verdict_of = |id: String| {
+        let call = rows()[7].replace(r#""c""#, &format!("\"{id}\""));
+        let ran = chunkfold("assemble --json", lines(&[&call, &row(2, STOP)]));
+        verdict(&ran.report()).to_owned()
+    };
+    assert_eq!(verdict_of(r"\u0063".repeat(4096)), "tool-calls");
+    assert_eq!(verdict_of("c".repeat(4097)), "LIMIT_EXCEEDED");
 }

@@ -15,5 +15,6 @@ mod manual;
 mod memory;
 mod misbehaviour;
 mod recorded;
+mod saved;
 mod support;
 mod terminal;

@@ -59,7 +59,7 @@ fn a_call_that_is_not_handed_out_is_not_shown_as_runnable() {
 
 #[test]
 fn no_control_character_is_printed_raw() {
-    let wild = "\u{1b}[2J\u{7}\r\u{8}\u{7f}\u{9b}\u{202e}\noutcome    completed";
+    let wild = "\u{1b}[2J\u{7}\r\u{8}\u{7f}\u{9b}\u{202e}\u{200e}\u{200f}\u{61c}\u{2067}\noutcome    completed";
     let chunks = [
         json!({"type": "text-delta", "index": 0, "text": wild}),
         json!({"type": "tool-call-delta", "index": 1, "id": wild, "name": wild, "argumentsDelta": wild}),
@@ -74,7 +74,8 @@ fn no_control_character_is_printed_raw() {
             let ran = run(command(args).env("NAME", "\u{1b}[2J"), &input);
             let printed = ran.stdout + &ran.stderr;
             assert!(
-                !printed.contains(|c: char| c == '\u{202e}' || c.is_control() && c != '\n'),
+                !printed.contains(|c: char| "\u{202e}\u{200e}\u{200f}\u{61c}\u{2067}".contains(c)
+                    || c.is_control() && c != '\n'),
                 "{printed:?}"
             );
             assert!(!printed.contains("\noutcome    completed"), "{printed}");
