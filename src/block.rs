@@ -70,11 +70,10 @@ impl<'a> Block<'a> {
         }
     }
 
-    /// A call's namespace, or nothing.
-    pub(crate) fn namespace(&self) -> &'a str {
-        match *self {
-            Self::ToolCall(ToolCall { namespace: Some(namespace), .. }) => namespace,
-            _ => "",
+    pub(crate) fn namespace(&self) -> Option<&'a str> {
+        match self {
+            Self::ToolCall(call) => call.namespace,
+            _ => None,
         }
     }
 

@@ -3,6 +3,8 @@
 use core::fmt;
 use core::ops::RangeInclusive;
 
+use crate::text::valid_start;
+
 pub(crate) const REPLACEMENT: &str = "\u{fffd}";
 const HIGH_SURROGATES: RangeInclusive<u16> = 0xd800..=0xdbff;
 const LOW_SURROGATES: RangeInclusive<u16> = 0xdc00..=0xdfff;
@@ -142,20 +144,17 @@ impl Joiner {
     }
 
     fn join_bytes(&mut self, mut bytes: &[u8], emit: &mut dyn FnMut(&str)) {
-        while let (true, [byte, rest @ ..]) = (self.is_waiting(), bytes) {
-            if self.take_byte(*byte, emit) {
+        while let [first, rest @ ..] = bytes {
+            let text = valid_start(bytes);
+            let was_waiting = self.is_waiting();
+            if !text.is_empty() {
+                self.join_text(text, emit);
+                bytes = bytes.get(text.len()..).unwrap_or_default();
+            } else if self.take_byte(*first, emit) {
                 bytes = rest;
-            }
-        }
-        for run in bytes.utf8_chunks() {
-            self.join_text(run.valid(), emit);
-            if !run.invalid().is_empty() {
-                self.flush(emit);
-            }
-            for &byte in run.invalid() {
-                if !self.take_byte(byte, emit) {
-                    emit(REPLACEMENT);
-                }
+            } else if !was_waiting {
+                emit(REPLACEMENT);
+                bytes = rest;
             }
         }
     }

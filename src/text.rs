@@ -44,6 +44,17 @@ pub(crate) fn is_blank(text: &str) -> bool {
     text.chars().all(|c| matches!(c, '\u{2000}'..='\u{200a}') || SPACES.chars().any(|s| s == c))
 }
 
+/// The whole characters that the bytes begin with. `utf8_chunks` would bring a second
+/// validator into a firmware.
+pub(crate) fn valid_start(mut bytes: &[u8]) -> &str {
+    loop {
+        match core::str::from_utf8(bytes) {
+            Ok(text) => return text,
+            Err(error) => bytes = bytes.get(..error.valid_up_to()).unwrap_or_default(),
+        }
+    }
+}
+
 /// Whether the text holds a character of C0 or C1, or DEL.
 #[inline(never)]
 pub(crate) fn has_control(text: &str) -> bool {

@@ -9,7 +9,7 @@ use crate::storage::{Part, Slot};
 pub(super) struct Edit<'a> {
     pub(super) replace: [Option<&'a str>; 3],
     /// Stored behind the name. Only a whole block has one, so the name cannot change after it.
-    pub(super) namespace: &'a str,
+    pub(super) namespace: Option<&'a str>,
     pub(super) delta: Option<&'a Delta<'a>>,
     /// The kind that the block closes as.
     pub(super) close: Option<Kind>,
@@ -18,7 +18,7 @@ pub(super) struct Edit<'a> {
 
 impl<'a> Edit<'a> {
     pub(super) const NOTHING: Self =
-        Self { replace: [None; 3], namespace: "", delta: None, close: None, misfit: false };
+        Self { replace: [None; 3], namespace: None, delta: None, close: None, misfit: false };
 
     /// What `chunk`, which takes its block to be of `kind`, does to an open block of kind `held`.
     pub(super) fn of(chunk: &'a Chunk<'a>, kind: Kind, held: Kind) -> Self {
@@ -61,7 +61,7 @@ impl<'a> Edit<'a> {
 
     /// The bytes freed, and the bytes added.
     pub(super) fn measure(&self, slot: &Slot) -> (usize, usize) {
-        let (mut freed, mut added) = (0, self.namespace.len());
+        let (mut freed, mut added) = (0, self.namespace.map_or(0, str::len));
         for (part, text) in Part::ALL.iter().zip(&self.replace) {
             if let Some(text) = text {
                 freed += slot.len(*part);

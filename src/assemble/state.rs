@@ -173,7 +173,6 @@ impl Assembly {
         let mut held = slot.held;
         held.kind = edit.close.unwrap_or(held.kind);
         held.closed = edit.close.is_some();
-        held.namespace_len = edit.namespace.len();
         match edit.replace {
             [.., Some(_)] => held.call = Call::Given(Validator::new()),
             [Some(_), ..] => held.call = Call::Given(held.call.arguments()),
@@ -196,8 +195,9 @@ impl Assembly {
                 write(*part, text);
             }
         }
-        if !edit.namespace.is_empty() {
-            write(Part::Name, edit.namespace);
+        if let Some(namespace) = edit.namespace {
+            write(Part::Name, namespace);
+            held.namespace_len = namespace.len();
         }
         held.joiner = edit.add_to_body(held.joiner, &mut |text| write(Part::Body, text));
         memory.slots.get_mut(position)?.held = held;

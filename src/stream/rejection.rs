@@ -31,12 +31,13 @@ impl<'a> Rejection<'a> {
     }
 
     pub(super) fn of(call: ToolCall<'a>, arguments: Shape, repeats_id: bool) -> Option<Self> {
+        const CONTROL: &str = "Error: a control character is in the name or id";
         const REASONS: &[(Code<'static>, &str); 5] = &[
             (Code::UNKNOWN_TOOL, "Error: unknown tool \"\""),
-            (Code::UNKNOWN_TOOL, "Error: unknown tool: its name holds a control character"),
+            (Code::UNKNOWN_TOOL, CONTROL),
             (Code::INVALID_ARGS, "Error: invalid arguments: they must be one complete JSON object"),
             (Code::INVARIANT, "Error: an earlier tool call has this id, so this one was not run"),
-            (Code::INVARIANT, "Error: the call's id holds a control character"),
+            (Code::INVARIANT, CONTROL),
         ];
         let faults = [
             call.name.is_empty(),

@@ -183,3 +183,20 @@ fn views_show_their_content_when_debugged() {
     assert!(reply.contains(call) && reply.ends_with("replay_state: Some([7]) }"), "{reply}");
     assert!(format!("{:?}", stream.outcome()).contains(call));
 }
+
+#[test]
+fn any_bytes_split_anywhere_read_as_lossy_utf_8() {
+    const BYTES: [u8; 8] = [0, 0x80, 0x9f, 0xbf, 0xc3, 0xe0, 0xed, 0xf0];
+    for choice in 0..8_usize.pow(4) {
+        let bytes = [0, 3, 6, 9].map(|shift| BYTES[choice >> shift & 7]);
+        for cut in 0..4 {
+            let mut assembler = Assembler::new(Inline::<16, 1>::new());
+            for piece in [&bytes[..cut], &bytes[cut..]] {
+                assembler.push(&Chunk::text_delta(0, Delta::from_bytes(piece))).unwrap();
+            }
+            assembler.push(&end(0, "text")).unwrap();
+            let wanted = String::from_utf8_lossy(&bytes);
+            assert_eq!(assembler.reply().block(0), Some(Block::Text(&wanted)), "{bytes:x?} {cut}");
+        }
+    }
+}
