@@ -54,8 +54,11 @@ impl State for chunkfold_tools {
 }
 
 impl chunkfold_tools {
-    /// The status of the last change.
-    fn status(&self) -> Result {
+    /// Keeps the error of a change, and gives its status. Not inlined, so that its copy is off the
+    /// stack while the change is made.
+    #[inline(never)]
+    fn note(&mut self, changed: &core::result::Result<(), ToolSetError>) -> Result {
+        self.error = changed.clone().err();
         match &self.error {
             None => Ok(()),
             Some(error) if error.is_full() => Err(CHUNKFOLD_FULL_BYTES),
@@ -110,8 +113,8 @@ pub unsafe extern "C" fn chunkfold_tools_resume_from(
     // SAFETY: the header's conventions.
     status(unsafe {
         handle::copy(tools, from, |this, from| {
-            this.error = this.set.resume_from(&from.set).err();
-            this.status()
+            let changed = this.set.resume_from(&from.set);
+            this.note(&changed)
         })
     })
 }
@@ -129,8 +132,8 @@ pub unsafe extern "C" fn chunkfold_tools_add(
     unsafe {
         handle::change(tools, |this, args| {
             this.error = None;
-            this.error = this.set.add(args.text(json)?).err();
-            this.status()
+            let changed = this.set.add(args.text(json)?);
+            this.note(&changed)
         })
     }
 }
@@ -148,8 +151,8 @@ pub unsafe extern "C" fn chunkfold_tools_add_name(
         handle::change(tools, |this, args| {
             this.error = None;
             let (namespace, name) = (args.optional_text(tool_namespace)?, args.text(name)?);
-            this.error = this.set.add_name(namespace, name).err();
-            this.status()
+            let changed = this.set.add_name(namespace, name);
+            this.note(&changed)
         })
     }
 }

@@ -9,6 +9,8 @@ pub(super) enum Halt {
     Full,
     /// The budget is used up.
     TooLong,
+    /// A declaration is malformed, and a message says how.
+    Malformed,
     /// An invariant of this module does not hold.
     Bug,
 }

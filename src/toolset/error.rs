@@ -23,25 +23,20 @@ impl ToolSetError {
         &self.message.0
     }
 
-    pub(super) fn written(write: impl FnOnce(&mut Words<'_>)) -> Self {
-        let mut message = Message(heapless::String::new());
-        write(&mut Words::new(&mut message));
-        Self { is_full: false, message }
-    }
-
-    pub(super) fn saying(text: &str) -> Self {
-        Self::written(|words| {
-            words.say(text);
-        })
-    }
-}
-
-impl From<Halt> for ToolSetError {
-    fn from(halt: Halt) -> Self {
-        match halt {
-            Halt::Full => Self { is_full: true, ..Self::saying("the tool set's memory is full") },
-            Halt::TooLong | Halt::Bug => Self::saying("the tools could not be read"),
-        }
+    /// Runs `work`, which says what is malformed before it halts for that. All share this one
+    /// message, as a microcontroller's stack has no room for a copy in each frame.
+    #[inline(always)]
+    pub(super) fn catch(work: impl FnOnce(&mut Words<'_>) -> Result<(), Halt>) -> Result<(), Self> {
+        let mut error = Self { is_full: false, message: Message(heapless::String::new()) };
+        let mut words = Words::new(&mut error.message);
+        let Err(halt) = work(&mut words) else { return Ok(()) };
+        words.say(match halt {
+            Halt::Malformed => "",
+            Halt::Full => "the tool set's memory is full",
+            Halt::TooLong | Halt::Bug => "the tools could not be read",
+        });
+        error.is_full = halt == Halt::Full;
+        Err(error)
     }
 }
 

@@ -40,7 +40,9 @@ pub(super) fn judge(
         Ok(Fit::Yes | Fit::Perhaps) => return Ok(()),
         Err(Halt::Full) => (Code::LIMIT_EXCEEDED, "the arguments are too large to check"),
         Err(Halt::TooLong) => (Code::LIMIT_EXCEEDED, "the arguments would take too long to check"),
-        Ok(Fit::No) | Err(Halt::Bug) => (Code::INVARIANT, "the arguments could not be checked"),
+        Ok(Fit::No) | Err(Halt::Malformed | Halt::Bug) => {
+            (Code::INVARIANT, "the arguments could not be checked")
+        }
     };
     debug_assert!(code != Code::INVARIANT, "a misfit must be listed");
     report.give_up(why);

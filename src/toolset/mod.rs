@@ -37,7 +37,7 @@ pub use unchecked::Unchecked;
 
 use self::budget::{Halt, sure};
 use self::record::{Record, Scope, records};
-use self::spelling::{characters, utf8};
+use self::spelling::characters;
 use self::words::Words;
 use crate::block::ToolCall;
 use crate::failure::Code;
@@ -100,14 +100,14 @@ impl<M: AsMut<[u8]>> ToolSet<M> {
     ///
     /// If the JSON or a schema is malformed, or the memory is full. Nothing is added then.
     pub fn add(&mut self, json: &str) -> Result<(), ToolSetError> {
-        self.append(&|free| {
+        self.append(&|free, words| {
             let mut len = 0;
-            request::read(json, &mut |tool| {
+            request::read(json, words, &mut |tool, words| {
                 let [mut namespace, mut name] =
-                    [tool.namespace, tool.name].map(|raw| characters(raw).flat_map(utf8));
+                    [tool.namespace, tool.name].map(|raw| characters(raw).utf8());
                 let schema = tool.schema.map(|schema| (schema, tool.gemini));
                 let free = sure(free.get_mut(len..))?;
-                len += record::write(free, [&mut namespace, &mut name], tool.scope, schema)?;
+                len += record::write(free, [&mut namespace, &mut name], tool.scope, schema, words)?;
                 Ok(())
             })?;
             Ok(len)
@@ -121,8 +121,14 @@ impl<M: AsMut<[u8]>> ToolSet<M> {
     /// If the memory is full.
     pub fn add_name(&mut self, namespace: Option<&str>, name: &str) -> Result<(), ToolSetError> {
         let namespace = namespace.unwrap_or("");
-        self.append(&|free| {
-            record::write(free, [&mut namespace.bytes(), &mut name.bytes()], Scope::Tool, None)
+        self.append(&|free, words| {
+            record::write(
+                free,
+                [&mut namespace.bytes(), &mut name.bytes()],
+                Scope::Tool,
+                None,
+                words,
+            )
         })
     }
 
@@ -133,7 +139,7 @@ impl<M: AsMut<[u8]>> ToolSet<M> {
     /// If this memory is too small for what `other` holds. Nothing has changed then.
     pub fn resume_from<N: AsRef<[u8]>>(&mut self, other: &ToolSet<N>) -> Result<(), ToolSetError> {
         let (from, before) = (other.used(), core::mem::take(&mut self.len));
-        let copied = self.append(&|free| {
+        let copied = self.append(&|free, _| {
             let to = free.get_mut(..from.len()).ok_or(Halt::Full)?;
             to.iter_mut().zip(from).for_each(|(to, from)| *to = *from);
             Ok(from.len())
@@ -142,18 +148,20 @@ impl<M: AsMut<[u8]>> ToolSet<M> {
     }
 
     /// `write` fills the start of the free memory, and gives the length of that.
+    #[inline(always)]
     fn append(&mut self, write: &Fill<'_>) -> Result<(), ToolSetError> {
-        loop {
-            match write(sure(self.memory.as_mut().get_mut(self.len..))?) {
-                Err(error)
-                    if error.is_full() && self.grow.is_some_and(|grow| grow(&mut self.memory)) => {}
-                written => return written.map(|len| self.len += len),
+        ToolSetError::catch(|words| {
+            loop {
+                match write(sure(self.memory.as_mut().get_mut(self.len..))?, words) {
+                    Err(Halt::Full) if self.grow.is_some_and(|grow| grow(&mut self.memory)) => {}
+                    written => return written.map(|len| self.len += len),
+                }
             }
-        }
+        })
     }
 }
 
-type Fill<'a> = dyn Fn(&mut [u8]) -> Result<usize, ToolSetError> + 'a;
+type Fill<'a> = dyn Fn(&mut [u8], &mut Words<'_>) -> Result<usize, Halt> + 'a;
 
 impl<M: AsRef<[u8]>> ToolSet<M> {
     /// The keywords in its schemas that assert something which is not checked.

@@ -2,7 +2,7 @@
 
 use super::budget::{Budget, Halt};
 use super::cells::{Cell, search};
-use super::spelling::{Characters, characters, utf8};
+use super::spelling::{Characters, characters};
 use super::tree::{Node, Tree};
 use super::types;
 
@@ -46,7 +46,7 @@ pub(super) fn follow(
 fn child(tree: &Tree<'_>, node: Node, pointer: &Characters<'_>) -> Result<Option<usize>, Halt> {
     if node.is(types::OBJECT) {
         return search(tree.child_cells(node)?, &mut |cell: &Cell| {
-            Ok(characters(tree.from(Node::of(cell).key)?).flat_map(utf8).cmp(token(pointer)))
+            Ok(characters(tree.from(Node::of(cell).key)?).utf8().cmp(token(pointer)))
         });
     }
     // An `enum` holds no schemas, and its items are moved when they are sorted.
@@ -61,7 +61,7 @@ fn child(tree: &Tree<'_>, node: Node, pointer: &Characters<'_>) -> Result<Option
 
 /// The UTF-8 of the first token, with `%41`, `~0` and `~1` undone.
 fn token(pointer: &Characters<'_>) -> impl Iterator<Item = u8> {
-    let mut bytes = pointer.clone().take_while(|&character| character != '/').flat_map(utf8);
+    let mut bytes = pointer.clone().utf8().take_while(|&byte| byte != b'/');
     let mut unescaped = move || {
         let (byte, mut ahead) = (bytes.next()?, bytes.clone());
         let mut digit = || char::from(ahead.next()?).to_digit(16);

@@ -26,6 +26,7 @@ impl From<Halt> for Flaw {
 }
 
 /// `cells` are the index of `text`. `gemini` admits the spellings of Gemini's own schemas.
+#[inline(never)]
 pub(super) fn prepare(
     text: &str,
     cells: &mut [Cell],

@@ -3,9 +3,9 @@
 
 use super::budget::{Halt, sure};
 use super::cells::{CELL_LEN, load, store};
-use super::error::ToolSetError;
 use super::prepare::{Flaw, prepare};
 use super::tree::{Tree, index};
+use super::words::Words;
 
 /// What a record declares.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -64,7 +64,8 @@ pub(super) fn write(
     [namespace, name]: [&mut dyn Iterator<Item = u8>; 2],
     scope: Scope,
     schema: Option<(&str, bool)>,
-) -> Result<usize, ToolSetError> {
+    words: &mut Words<'_>,
+) -> Result<usize, Halt> {
     // Lengths are stored in 32 bits.
     let free = free.chunks_mut(i32::MAX as usize).next().unwrap_or_default();
     let (header, mut rest) = free.split_first_chunk_mut().ok_or(Halt::Full)?;
@@ -81,12 +82,13 @@ pub(super) fn write(
         };
         let (namespace, name, tree) = (text(namespace)?, text(name)?, Tree { text: schema, cells });
         prepared.map_err(|flaw| match flaw {
-            Flaw::Halted(halt) => halt.into(),
-            Flaw::Malformed(node, complaint) => ToolSetError::written(|words| {
+            Flaw::Halted(halt) => halt,
+            Flaw::Malformed(node, complaint) => {
                 words.say("tool ").tool(namespace, name).say(": ").say(complaint).say(" at ");
                 // It is an error already.
                 let _ = words.pointer(&tree, node);
-            }),
+                Halt::Malformed
+            }
         })?;
         index_len = indexed.len * CELL_LEN;
     }

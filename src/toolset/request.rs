@@ -1,8 +1,9 @@
 //! Finds the tools that a request declares, in the spelling of any dialect.
 
-use super::error::ToolSetError;
+use super::budget::Halt;
 use super::record::Scope;
 use super::spelling::characters;
+use super::words::Words;
 use crate::json::{elements, is_value, member, members, spells};
 
 /// Where a request keeps its lists of tools: most dialects, chat's old form, Bedrock, Google's SDKs.
@@ -33,125 +34,141 @@ pub(super) struct Declaration<'a> {
     pub(super) gemini: bool,
 }
 
-type Found = Result<(), ToolSetError>;
-type Take<'t> = dyn FnMut(Declaration<'_>) -> Found + 't;
+type Found = Result<(), Halt>;
+type Take<'t> = dyn FnMut(&Declaration<'_>, &mut Words<'_>) -> Found + 't;
 
 /// Hands over each tool of a request, of a list of tools, or of one tool.
-pub(super) fn read(json: &str, take: &mut Take<'_>) -> Found {
-    let json = json.strip_prefix('\u{feff}').unwrap_or(json);
-    if !is_value(json) {
-        return Err(ToolSetError::saying(
-            "the tools are not one JSON value, at most 128 levels deep",
-        ));
+pub(super) fn read(json: &str, words: &mut Words<'_>, take: &mut Take<'_>) -> Found {
+    Reader { words, take }.request(json.strip_prefix('\u{feff}').unwrap_or(json).trim_ascii())
+}
+
+struct Reader<'a, 'w> {
+    words: &'a mut Words<'w>,
+    take: &'a mut Take<'a>,
+}
+
+impl Reader<'_, '_> {
+    fn refuse(&mut self, why: &str) -> Halt {
+        self.words.say(why);
+        Halt::Malformed
     }
-    let json = json.trim_ascii();
-    if !json.starts_with('{') || has_type(json, "namespace") {
-        return list(json, take);
+
+    fn request(&mut self, json: &str) -> Found {
+        if !is_value(json) {
+            return Err(self.refuse("the tools are not one JSON value, at most 128 levels deep"));
+        }
+        let mut is_request = false;
+        for path in LISTS.iter().filter(|_| !has_type(json, "namespace")) {
+            if let Some(tools) = path.iter().try_fold(json, |object, key| member(object, key)) {
+                is_request = true;
+                self.list(tools)?;
+            }
+        }
+        for item in elements(member(json, "input").unwrap_or("null")) {
+            if LOADING_ITEMS.iter().any(|name| has_type(item, name)) {
+                self.list(member(item, "tools").unwrap_or("null"))?;
+            }
+        }
+        if is_request { Ok(()) } else { self.list(json) }
     }
-    let mut is_request = false;
-    for path in LISTS {
-        if let Some(tools) = path.iter().try_fold(json, |object, key| member(object, key)) {
-            is_request = true;
-            list(tools, take)?;
+
+    /// The items of a list. Gemini also takes one object in place of a list.
+    fn items<'j>(
+        &mut self,
+        list: &'j str,
+    ) -> Result<impl Iterator<Item = &'j str> + use<'j>, Halt> {
+        if !matches!(list.as_bytes(), [b'[' | b'{', ..] | b"null") {
+            return Err(self.refuse("expected a request or a list of tools"));
+        }
+        Ok(elements(list).chain(list.starts_with('{').then_some(list)))
+    }
+
+    fn list(&mut self, tools: &str) -> Found {
+        for tool in self.items(tools)? {
+            self.entry(tool)?;
+        }
+        Ok(())
+    }
+
+    fn entry(&mut self, tool: &str) -> Found {
+        for key in GEMINI_LISTS {
+            for function in self.items(member(tool, key).unwrap_or("null"))? {
+                self.function(NO_NAME, function, true)?;
+            }
+        }
+        if has_type(tool, "namespace") {
+            let namespace = self.name_of(tool)?;
+            for tool in self.items(member(tool, "tools").unwrap_or("null"))? {
+                self.one_tool(namespace, tool)?;
+            }
+            return Ok(());
+        }
+        match TOOLSETS.iter().find(|(start, _)| type_begins(tool, start)) {
+            Some((_, namespace)) => self.toolset(namespace, tool),
+            None => self.one_tool(NO_NAME, tool),
         }
     }
-    for item in member(json, "input").into_iter().flat_map(elements) {
-        if LOADING_ITEMS.iter().any(|name| has_type(item, name)) {
-            member(item, "tools").map_or(Ok(()), |tools| list(tools, take))?;
+
+    /// Takes a bare name or a tool that the client runs, and skips a server's tool.
+    fn one_tool(&mut self, namespace: &str, tool: &str) -> Found {
+        if tool.starts_with('"') {
+            return self.name(namespace, tool, Scope::Tool);
+        }
+        if !tool.starts_with('{') {
+            return Err(self.refuse("a tool must be an object or a name"));
+        }
+        let wrapped = WRAPPERS.iter().find_map(|key| present(tool, key));
+        let has_name = present(tool, "name").is_some();
+        let is_client_s = match present(tool, "type") {
+            None => has_name || schema_of(tool).is_some(),
+            Some(_) if has_type(tool, "function") || has_type(tool, "custom") => true,
+            Some(_) => has_name && CLIENT_TYPES.iter().any(|start| type_begins(tool, start)),
+        };
+        match wrapped.or(is_client_s.then_some(tool)) {
+            Some(tool) => self.function(namespace, tool, false),
+            None => Ok(()),
         }
     }
-    if is_request { Ok(()) } else { entry(json, take) }
-}
 
-fn list(tools: &str, take: &mut Take<'_>) -> Found {
-    each(tools, &mut |tool| entry(tool, take))
-}
-
-/// Visits the items of a list. Gemini also takes one object in place of a list.
-fn each(list: &str, visit: &mut dyn FnMut(&str) -> Found) -> Found {
-    match list.as_bytes() {
-        [b'[', ..] => elements(list).try_for_each(visit),
-        [b'{', ..] => visit(list),
-        b"null" => Ok(()),
-        _ => Err(ToolSetError::saying("expected a request or a list of tools")),
-    }
-}
-
-fn entry(tool: &str, take: &mut Take<'_>) -> Found {
-    for functions in GEMINI_LISTS.iter().filter_map(|key| member(tool, key)) {
-        each(functions, &mut |tool| function(NO_NAME, tool, true, take))?;
-    }
-    if has_type(tool, "namespace") {
-        let (namespace, tools) = (name_of(tool)?, member(tool, "tools").unwrap_or("null"));
-        return each(tools, &mut |tool| one_tool(namespace, tool, take));
-    }
-    match TOOLSETS.iter().find(|(start, _)| type_begins(tool, start)) {
-        Some((_, namespace)) => toolset(namespace, tool, take),
-        None => one_tool(NO_NAME, tool, take),
-    }
-}
-
-/// Takes a bare name or a tool that the client runs, and skips a server's tool.
-fn one_tool(namespace: &str, tool: &str, take: &mut Take<'_>) -> Found {
-    if tool.starts_with('"') {
-        return take(Declaration {
-            namespace,
-            name: tool,
-            scope: Scope::Tool,
-            schema: None,
-            gemini: false,
+    fn function(&mut self, namespace: &str, tool: &str, gemini: bool) -> Found {
+        let (name, found) = (self.name_of(tool)?, schema_of(tool));
+        let schema = found.map(|(key, schema)| match key {
+            // Bedrock wraps it, and MCP does not.
+            "inputSchema" => member(schema, "json").unwrap_or(schema),
+            _ => schema,
         });
+        let gemini = gemini && matches!(found, Some(("parameters", _)));
+        (self.take)(
+            &Declaration { namespace, name, scope: Scope::Tool, schema, gemini },
+            self.words,
+        )
     }
-    if !tool.starts_with('{') {
-        return Err(ToolSetError::saying("a tool must be an object or a name"));
+
+    /// A request does not list a toolset's members, but may switch some off.
+    fn toolset(&mut self, namespace: &str, tool: &str) -> Found {
+        self.name(namespace, NO_NAME, Scope::AllMembers)?;
+        for (name, config) in members(member(tool, "configs").unwrap_or("null")) {
+            if member(config, "enabled") == Some("false") {
+                self.name(namespace, name, Scope::Disabled)?;
+            }
+        }
+        Ok(())
     }
-    let wrapped = WRAPPERS.iter().find_map(|key| present(tool, key));
-    let has_name = present(tool, "name").is_some();
-    let is_client_s = match present(tool, "type") {
-        None => has_name || schema_of(tool).is_some(),
-        Some(_) if has_type(tool, "function") || has_type(tool, "custom") => true,
-        Some(_) => has_name && CLIENT_TYPES.iter().any(|start| type_begins(tool, start)),
-    };
-    match wrapped.or(is_client_s.then_some(tool)) {
-        Some(tool) => function(namespace, tool, false, take),
-        None => Ok(()),
+
+    fn name(&mut self, namespace: &str, name: &str, scope: Scope) -> Found {
+        (self.take)(
+            &Declaration { namespace, name, scope, schema: None, gemini: false },
+            self.words,
+        )
     }
-}
 
-fn function(namespace: &str, tool: &str, gemini: bool, take: &mut Take<'_>) -> Found {
-    let (name, found) = (name_of(tool)?, schema_of(tool));
-    let schema = found.map(|(key, schema)| match key {
-        // Bedrock wraps it, and MCP does not.
-        "inputSchema" => member(schema, "json").unwrap_or(schema),
-        _ => schema,
-    });
-    let gemini = gemini && matches!(found, Some(("parameters", _)));
-    take(Declaration { namespace, name, scope: Scope::Tool, schema, gemini })
-}
-
-/// A request does not list a toolset's members, but may switch some off.
-fn toolset(namespace: &str, tool: &str, take: &mut Take<'_>) -> Found {
-    let all = Declaration {
-        namespace,
-        name: NO_NAME,
-        scope: Scope::AllMembers,
-        schema: None,
-        gemini: false,
-    };
-    take(all)?;
-    let configs = member(tool, "configs").into_iter().flat_map(members);
-    configs
-        .filter(|(_, config)| member(config, "enabled") == Some("false"))
-        .try_for_each(|(name, _)| take(Declaration { name, scope: Scope::Disabled, ..all }))
-}
-
-fn name_of(tool: &str) -> Result<&str, ToolSetError> {
-    let name = member(tool, "name").filter(|name| name.starts_with('"') && *name != NO_NAME);
-    name.ok_or_else(|| {
-        ToolSetError::written(|words| {
-            words.say("a tool has no name: ").value(tool);
+    fn name_of<'j>(&mut self, tool: &'j str) -> Result<&'j str, Halt> {
+        let name = member(tool, "name").filter(|name| name.starts_with('"') && *name != NO_NAME);
+        name.ok_or_else(|| {
+            self.words.say("a tool has no name: ").value(tool);
+            Halt::Malformed
         })
-    })
+    }
 }
 
 fn schema_of(tool: &str) -> Option<(&'static str, &str)> {

@@ -13,11 +13,38 @@ pub(super) fn characters(string: &str) -> Characters<'_> {
 #[derive(Clone)]
 pub(super) struct Characters<'a>(&'a str);
 
-impl Characters<'_> {
+impl<'a> Characters<'a> {
+    pub(super) fn utf8(self) -> Utf8<'a> {
+        Utf8 { characters: self, pending: 0 }
+    }
+
     fn unit(&mut self) -> Option<u32> {
         let (unit, len) = escape(self.0.as_bytes())?;
         self.0 = self.0.get(len..)?;
         Some(unit.into())
+    }
+}
+
+/// The UTF-8 of some characters. `flat_map` would take ten times the stack.
+#[derive(Clone)]
+pub(super) struct Utf8<'a> {
+    characters: Characters<'a>,
+    /// The rest of the last character, lowest byte first. None of those bytes is 0.
+    pending: u32,
+}
+
+impl Iterator for Utf8<'_> {
+    type Item = u8;
+
+    fn next(&mut self) -> Option<u8> {
+        if self.pending == 0 {
+            let mut bytes = [0; 4];
+            self.characters.next()?.encode_utf8(&mut bytes);
+            self.pending = u32::from_le_bytes(bytes);
+        }
+        let [byte, ..] = self.pending.to_le_bytes();
+        self.pending >>= 8;
+        Some(byte)
     }
 }
 
@@ -60,10 +87,4 @@ pub(super) fn order(one: &str, other: &str, budget: &Budget) -> Result<Ordering,
             (a, b) => return Ok(a.cmp(&b)),
         }
     }
-}
-
-pub(super) fn utf8(character: char) -> impl Iterator<Item = u8> + Clone {
-    let mut bytes = [0; 4];
-    let len = character.encode_utf8(&mut bytes).len();
-    bytes.into_iter().take(len)
 }
