@@ -39,7 +39,7 @@
   (CHUNKFOLD_CHECKER_SIZE(max_blocks) + (max_bytes) + (max_scratch))
 #define CHUNKFOLD_CHECKER_SIZE(max_blocks) (1024 * sizeof(size_t) + 512 * (size_t)(max_blocks))
 #define CHUNKFOLD_DECODER_SIZE(max_scratch) CHUNKFOLD_STREAM_SIZE(0, 0, max_scratch)
-#define CHUNKFOLD_TOOLS_SIZE(max_bytes) (1024 + (size_t)(max_bytes))
+#define CHUNKFOLD_TOOLS_SIZE(max_bytes) (1024 + (max_bytes))
 
 // The block types that are not opaque.
 #define CHUNKFOLD_TYPE_TEXT "text"

@@ -20,7 +20,7 @@ pub enum Guard {
 #[non_exhaustive]
 pub enum Refused {
     /// The chunk would exceed this limit. Every other chunk is refused too, until that one is
-    /// offered again after [`Stream::resume_from`].
+    /// offered again after [`Stream::resume_from`](crate::Stream::resume_from).
     Full(Limit),
     /// The stream has ended.
     Ended,
