@@ -203,6 +203,10 @@ impl Assembly {
                 write(*part, text);
             }
         }
+        if let Some(namespace) = edit.namespace {
+            write(Part::Name, namespace);
+            held.namespace_len = namespace.len();
+        }
         held.joiner = edit.add_to_body(held.joiner, &mut |text| write(Part::Body, text));
         memory.slots.get_mut(position)?.held = held;
         Some(())

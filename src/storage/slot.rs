@@ -43,6 +43,7 @@ impl Slot {
             closed: false,
             repeats_id: false,
             has_shrunk: false,
+            namespace_len: 0,
             joiner: Joiner::Idle,
             call: Call::Given(Validator::new()),
         },
@@ -97,6 +98,8 @@ pub(crate) struct Held {
     pub(crate) repeats_id: bool,
     /// Its id or name was once replaced by a shorter one.
     pub(crate) has_shrunk: bool,
+    /// How many bytes at the end of the name's region are the call's namespace.
+    pub(crate) namespace_len: usize,
     pub(crate) joiner: Joiner,
     pub(crate) call: Call,
 }

@@ -2,6 +2,8 @@
 
 mod bytes;
 mod census;
+#[cfg(feature = "tools")]
+mod declared;
 mod faults;
 #[cfg(feature = "alloc")]
 mod growing;

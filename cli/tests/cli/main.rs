@@ -18,3 +18,4 @@ mod recorded;
 mod saved;
 mod support;
 mod terminal;
+mod tools;
