@@ -5,6 +5,7 @@ use std::io::{BufRead, Read};
 use anyhow::{Context, ensure};
 use chunkfold::{ByteStream, Format, Growing};
 
+use super::http::Headers;
 use super::limits::Limits;
 use super::unreadable::Unreadable;
 
@@ -12,11 +13,13 @@ use super::unreadable::Unreadable;
 pub(super) fn assemble(
     bytes: &mut dyn BufRead,
     format: Format,
+    headers: Option<&Headers>,
     limits: Limits,
 ) -> anyhow::Result<ByteStream<Growing, Growing>> {
     let scratch = Growing::new(limits.event_bytes(), 0);
     let mut stream = ByteStream::new(format, limits.storage(), scratch);
-    if format == Format::Chunks {
+    headers.iter().for_each(|headers| stream.set_response(&headers.response()));
+    if format == Format::Chunks && !headers.is_some_and(Headers::is_error) {
         let _ = stream.load(&read_all(&mut *bytes, limits)?);
     }
     while !stream.is_ended() {

@@ -148,7 +148,7 @@ impl Progress {
     fn sources<'a>(&self, job: &Job<'a>, workspace: &'a [u8]) -> [&'a [u8]; 6] {
         let block = job.crossing.content(&self.walk, self.opened.as_ref());
         let [id, name, body] = block.map_or([""; 3], |block| block.parts()).map(str::as_bytes);
-        let namespace = block.map_or("", |block| block.namespace()).as_bytes();
+        let namespace = block.and_then(|block| block.namespace()).unwrap_or("").as_bytes();
         [id, name, body, namespace, job.crossing.reply.replay.as_bytes(), workspace]
     }
 
