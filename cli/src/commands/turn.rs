@@ -23,7 +23,7 @@ pub fn turn(args: &args::Turn, output: &mut Output) -> anyhow::Result<Status> {
     let outcome = stream.outcome();
     let mut notes = anstream::stderr();
     if let Some(failure) = outcome.failure() {
-        let why = format_args!("{}: {}: {}", outcome.name(), failure.code, failure.message);
+        let why = format!("{}: {}: {}", outcome.name(), failure.code, failure.message);
         writeln!(notes, "{}", Visible(why))?;
     }
     // In every dialect, so a stored reply need not tell which.
