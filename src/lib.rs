@@ -68,7 +68,7 @@ pub use retry::{RetryMode, RetryPolicy};
 
 #[cfg(feature = "json")]
 pub use json::write::{WriteError, WriteJson};
-#[cfg(feature = "store")]
+#[cfg(any(feature = "store", feature = "translate"))]
 pub use json::writer::Written;
 
 // Memory.
@@ -98,6 +98,19 @@ pub use stream::{
 
 #[cfg(feature = "store")]
 pub use stream::{Changed, Saver};
+
+// For gateways.
+#[cfg(feature = "translate")]
+mod encode;
+#[cfg(feature = "translate")]
+mod translate;
+#[cfg(feature = "translate")]
+mod wire;
+
+#[cfg(feature = "translate")]
+pub use encode::{CallId, Loss, Losses};
+#[cfg(feature = "translate")]
+pub use translate::Translator;
 
 #[cfg(feature = "arbitrary")]
 pub mod arbitrary;

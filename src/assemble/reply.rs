@@ -57,6 +57,12 @@ impl<'a> Reply<'a> {
         })
     }
 
+    /// Whether a block-end has closed the block with this index.
+    #[cfg(feature = "translate")]
+    pub(crate) fn is_closed(&self, index: Index) -> bool {
+        self.assembly.slot(self.slots, index).is_some_and(|slot| slot.held.closed)
+    }
+
     /// For display only: as much of a call's arguments as can be shown as valid JSON.
     pub fn preview(&self, index: Index) -> Option<Preview<'a>> {
         let slot = self.assembly.slot(self.slots, index)?;

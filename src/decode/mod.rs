@@ -7,6 +7,8 @@ mod copying;
 mod formats;
 mod keep;
 mod machine;
+#[cfg(feature = "translate")]
+mod peek;
 mod queue;
 mod read;
 mod report;

@@ -22,5 +22,5 @@ pub(crate) use validate::{Closers, Shape, Validator, is_object, is_value, string
 pub(crate) use walk::{Elements, elements, member, members, next_value};
 #[cfg(feature = "json")]
 pub(crate) mod write;
-#[cfg(feature = "store")]
+#[cfg(any(feature = "store", feature = "translate"))]
 pub(crate) mod writer;

@@ -58,7 +58,7 @@ pub enum Step<'a> {
 
 /// Why there is no chunk to push.
 #[derive(Clone, Copy)]
-enum Pause {
+pub(crate) enum Pause {
     NeedsInput,
     Full(Limit),
     Ended,
@@ -99,8 +99,8 @@ impl From<Pause> for Step<'_> {
 /// ```
 #[derive(Clone, Debug)]
 pub struct ByteStream<S, B> {
-    stream: Stream<S>,
-    decoder: Decoder<B>,
+    pub(super) stream: Stream<S>,
+    pub(super) decoder: Decoder<B>,
     /// The violations of the end of input, until [`end`](Self::end) hands them out.
     closing: Violations,
     /// The decoder's scratch was full, which fails the outcome until the decoder goes on.
@@ -267,7 +267,7 @@ impl<S: Storage, B: Buffer> ByteStream<S, B> {
 
     /// Takes input until the decoder offers a chunk, or says why it does not.
     #[inline]
-    fn advance(&mut self, input: &[u8]) -> (usize, Option<Pause>) {
+    pub(crate) fn advance(&mut self, input: &[u8]) -> (usize, Option<Pause>) {
         if self.is_ended() {
             return (input.len(), Some(Pause::Ended));
         }
@@ -304,7 +304,7 @@ impl<S: Storage, B: Buffer> ByteStream<S, B> {
 
     /// Its frame is kept apart, so that it is not on the stack while the decoder works.
     #[inline(never)]
-    fn push_decoded(&mut self) -> Option<Pause> {
+    pub(crate) fn push_decoded(&mut self) -> Option<Pause> {
         let (chunk, receipt) = self.decoder.offer();
         self.stream.push(&chunk).map(|_| receipt.sign()).err().map(Pause::from)
     }

@@ -2,6 +2,8 @@
 
 mod bytes;
 mod faults;
+#[cfg(feature = "translate")]
+mod onward;
 mod outcome;
 mod rejection;
 #[cfg(feature = "store")]
@@ -12,6 +14,8 @@ mod store;
 
 use core::fmt;
 
+#[cfg(feature = "translate")]
+pub(crate) use bytes::Pause;
 pub use bytes::{ByteStream, Stalled, Step};
 pub use outcome::{Outcome, Verdict, Verdicts};
 pub use rejection::Rejection;

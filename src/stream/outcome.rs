@@ -144,6 +144,13 @@ pub struct Verdicts<'a> {
     slots: &'a [Slot],
 }
 
+impl<'a> Verdicts<'a> {
+    #[cfg(feature = "translate")]
+    pub(super) fn of(reply: Reply<'a>) -> Self {
+        Self { bytes: reply.bytes, slots: reply.slots }
+    }
+}
+
 impl Verdicts<'_> {
     /// Passes over `count` seen blocks, calls or not, in constant time.
     /// With [`seen_left`](Self::seen_left), it lets a plain number stand for this iterator.

@@ -38,9 +38,9 @@ impl Flags {
 pub(in crate::decode) struct Block {
     pub(super) at: u32,
     pub(in crate::decode) kind: Kind,
-    flags: u8,
+    pub(in crate::decode) flags: u8,
     pub(super) high: u16,
-    pub(super) index: u32,
+    pub(in crate::decode) index: u32,
     /// Three ways for a provider to name the block; 0 where it has not.
     pub(in crate::decode) index_key: u64,
     pub(in crate::decode) id_key: u64,
@@ -51,7 +51,7 @@ pub(in crate::decode) struct Block {
     /// and its start is a mark of the name, as a meter has no room for more.
     pub(super) name: Span,
     /// Where its first and last notes lie, plus one.
-    pub(super) notes: (u32, u32),
+    pub(in crate::decode) notes: (u32, u32),
 }
 
 impl Block {

@@ -213,7 +213,7 @@ impl Turn<'_> {
     }
 
     /// Writes the base with the other notes applied.
-    pub(super) fn write_noted(&mut self, block: &Block, lane: Lane) -> Result<(), Full> {
+    pub(in crate::decode) fn write_noted(&mut self, block: &Block, lane: Lane) -> Result<(), Full> {
         let base = self.last_note(block, Note::Base).unwrap_or(Span::EMPTY);
         let mut notes = Notes { next: block.notes.0, last: block.notes.1 };
         let sorts = core::iter::from_fn(|| self.step(&mut notes))

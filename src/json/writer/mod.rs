@@ -180,6 +180,30 @@ impl Emit for Json<'_> {
     }
 }
 
+/// UTF-8, as the inside of a string.
+#[cfg(feature = "translate")]
+pub(crate) struct Inside<'a>(pub(crate) &'a [u8]);
+
+#[cfg(feature = "translate")]
+impl Emit for Inside<'_> {
+    #[inline]
+    fn emit(self, out: &mut Writer<'_>) {
+        out.piece(self.0, Form::Text);
+    }
+}
+
+/// Valid JSON, or a part of it that splits no character, put on one line.
+#[cfg(feature = "translate")]
+pub(crate) struct JsonBytes<'a>(pub(crate) &'a [u8]);
+
+#[cfg(feature = "translate")]
+impl Emit for JsonBytes<'_> {
+    #[inline]
+    fn emit(self, out: &mut Writer<'_>) {
+        out.piece(self.0, Form::Json);
+    }
+}
+
 /// A member that follows another, or nothing if it has no value.
 pub(crate) struct Optional<T>(pub(crate) &'static str, pub(crate) Option<T>);
 

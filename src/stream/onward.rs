@@ -1,0 +1,70 @@
+//! What a stream does for those who pass it on: it judges, and stores no more than it must.
+
+use super::bytes::{ByteStream, Pause};
+use super::outcome::{Verdict, Verdicts};
+use crate::block::{Block, Opaque};
+use crate::chunk::{BlockEnd, Chunk};
+use crate::decode::Decoder;
+use crate::failure::{Code, Failure, FailureField};
+use crate::storage::{Buffer, Storage};
+
+impl<S: Storage, B: Buffer> ByteStream<S, B> {
+    pub(crate) fn decoder_mut(&mut self) -> &mut Decoder<B> {
+        &mut self.decoder
+    }
+
+    /// Whether no byte has been fed, so that any chunks were pushed.
+    pub(crate) fn is_pushed_to(&self) -> bool {
+        self.decoder.is_untouched()
+    }
+
+    /// The chunk that [`advance`](Self::advance) has found, and the reply before it.
+    #[inline]
+    pub(crate) fn peek(&mut self) -> (Chunk<'_>, &super::Stream<S>) {
+        (self.decoder.offer().0, &self.stream)
+    }
+
+    /// Moves past that chunk, and stores neither prose nor the JSON of an opaque block.
+    /// Only a dialect's chunks are sure to break no rule by them.
+    #[inline]
+    pub(crate) fn pass(&mut self) -> Option<Pause> {
+        let (chunk, receipt) = self.decoder.offer();
+        let hollow = match chunk {
+            Chunk::TextDelta { .. } | Chunk::ReasoningDelta { .. } => {
+                receipt.sign();
+                return None;
+            }
+            Chunk::BlockEnd { index, block: BlockEnd::Whole(Block::Opaque(block)) } => {
+                Chunk::block_end(index, Block::Opaque(Opaque::trusted(block.block_type(), "{}")))
+            }
+            chunk => chunk,
+        };
+        self.stream.push(&hollow).map(|_| receipt.sign()).err().map(Pause::from)
+    }
+
+    /// The verdicts of all calls, whatever the outcome.
+    pub(crate) fn verdicts(&self) -> Verdicts<'_> {
+        Verdicts::of(self.reply())
+    }
+
+    /// Fails the stream if it has a call that must not run.
+    pub(crate) fn refuse_rejected(&mut self) {
+        let mut failure = FailureField::new();
+        let is_rejected = self.verdicts().any(|verdict| {
+            let Verdict::Rejected(rejection) = verdict else { return false };
+            let text = rejection.answer().text;
+            failure.set(&Failure::unchecked(rejection.code, "a tool call was rejected: "));
+            failure.extend_message(text.strip_prefix("Error: ").unwrap_or(text));
+            true
+        });
+        if is_rejected {
+            self.fail(&failure.get());
+        }
+    }
+
+    /// Fails the stream because what waits to be written has no room.
+    pub(crate) fn overflow(&mut self) {
+        let message = "the limit on held bytes was exceeded";
+        self.fail(&Failure::unchecked(Code::LIMIT_EXCEEDED, message));
+    }
+}

@@ -1,0 +1,243 @@
+//! Reads a reply in one dialect, and writes it in another.
+//!
+//! `intake` shows each chunk to `blocks`, which queues the output's pieces. Once the stream has
+//! an outcome, `ending` decides what becomes of the pieces that waited for it.
+
+mod blocks;
+mod ending;
+mod intake;
+
+use self::blocks::Blocks;
+use crate::chunk::Chunk;
+use crate::decode::{Format, Response};
+use crate::encode::{Close, Losses, Player, Setting};
+use crate::failure::{Code, Failure};
+use crate::json::writer::{Cursor, Writer, Written};
+use crate::storage::{Buffer, Storage};
+use crate::stream::{ByteStream, Outcome};
+use crate::usage::Usage;
+use crate::wire::spelling::{Class, Spelling};
+
+/// Turns one response body, or one stream of chunks, into a dialect's stream or whole reply.
+///
+/// Text and reasoning go out as they come. From the first tool call on, everything waits for the
+/// outcome, and calls go out only if all of them are runnable. A reply that fails, is cut or hits
+/// a limit ends in the target's error. Any split of the input, and any size of the output buffer,
+/// gives the same bytes.
+#[derive(Clone, Debug)]
+pub struct Translator<S, B, H> {
+    stream: ByteStream<S, B>,
+    blocks: Blocks<H>,
+    player: Player,
+    cursor: Cursor,
+    to: Format,
+    /// The reply's id and model have been looked for.
+    is_named: bool,
+}
+
+impl<S: Storage, B: Buffer, H: Buffer> Translator<S, B, H> {
+    /// A translator that assembles calls in `storage`, decodes in `scratch`, and keeps in `hold`
+    /// what waits to be written. If `to` [is not writable](Format::is_writable), it writes
+    /// nothing, and fails with `NO_ADAPTER`.
+    #[inline(always)]
+    pub const fn new(from: Format, to: Format, storage: S, scratch: B, hold: H) -> Self {
+        Self {
+            stream: ByteStream::new(from, storage, scratch),
+            blocks: Blocks::new(hold),
+            player: Player::START,
+            cursor: Cursor::START,
+            to,
+            is_named: false,
+        }
+    }
+
+    /// Starts a new reply between these formats, with the same memory and no other setting.
+    pub fn reset(&mut self, from: Format, to: Format) {
+        self.stream.reset();
+        self.stream.set_format(from);
+        self.blocks.reset();
+        (self.player, self.cursor) = (Player::START, Cursor::START);
+        (self.to, self.is_named) = (to, false);
+    }
+
+    /// Chooses one JSON body in place of events. Nothing is then written before the outcome.
+    /// Once the reply has begun, this does nothing.
+    pub fn set_whole(&mut self, is_whole: bool) {
+        if self.is_unstarted() {
+            self.player.setting.is_whole = is_whole;
+        }
+    }
+
+    /// Gives the id and the model to write if the source has none, and the time of the reply in
+    /// seconds since 1970. Once the reply has begun, this does nothing.
+    pub fn set_identity(&mut self, id: &str, model: &str, created: u64) {
+        if self.is_unstarted() {
+            self.player.setting.created = created;
+            if name(&mut self.blocks, &mut self.player.setting, [id, model].map(str::as_bytes))
+                .is_err()
+            {
+                self.stream.overflow();
+            }
+        }
+    }
+
+    /// See [`Decoder::set_response`](crate::Decoder::set_response).
+    pub fn set_response(&mut self, response: &Response<'_>) {
+        self.stream.set_response(response);
+    }
+
+    /// Takes the next bytes of the body and writes to the start of `out`. It says how many bytes
+    /// it took, and what it wrote. Until that is done, empty `out` and call again with the rest,
+    /// even if that is nothing.
+    pub fn feed(&mut self, input: &[u8], out: &mut [u8]) -> (usize, Written) {
+        let Self { stream, blocks, player, cursor, to, is_named } = self;
+        let mut out = Writer::new(cursor, out);
+        let Some(spelling) = to.spelling() else {
+            stream.fail(&Failure::unchecked(Code::NO_ADAPTER, "that format cannot be written"));
+            player.close = Some(Close::Error([0..0, 0..0, 0..0]));
+            return (input.len(), out.written(true));
+        };
+        let mut run = Run::new(stream, blocks, player, is_named, *to, spelling);
+        let mut taken = 0;
+        while run.play(&mut out).is_some() {
+            let (more, is_more) = run.take(input.get(taken..).unwrap_or_default());
+            taken += more;
+            if !is_more {
+                return (taken, out.written(true));
+            }
+        }
+        (taken, out.written(false))
+    }
+
+    /// Takes a chunk, if the source is [`Format::Chunks`]; with any other, the stream fails.
+    /// [`feed`](Self::feed) with no input then writes what the chunk added.
+    pub fn push(&mut self, chunk: &Chunk<'_>) {
+        let Self { stream, blocks, player, to, is_named, .. } = self;
+        if let Some(spelling) = to.spelling().filter(|_| player.close.is_none()) {
+            Run::new(stream, blocks, player, is_named, *to, spelling).push(chunk);
+        }
+    }
+
+    /// Marks the end of input. [`feed`](Self::feed) with no input then writes the rest.
+    pub fn end(&mut self) {
+        self.stream.end_input();
+    }
+
+    /// Ends the reply with the host's own failure, such as a dropped connection, unless its end is
+    /// decided already. [`feed`](Self::feed) with no input then writes the error.
+    pub fn fail(&mut self, failure: &Failure<'_>) {
+        if self.player.close.is_none() {
+            self.stream.fail(failure);
+        }
+    }
+
+    /// Has the next [`feed`](Self::feed) write the target's keep-alive, between two events.
+    /// A whole reply and a stream that has ended get none.
+    pub fn keep_alive(&mut self) {
+        self.player.wants_keep_alive = true;
+    }
+
+    /// Whether the reply's end is decided. Further input is ignored, and once
+    /// [`feed`](Self::feed) is done, nothing more will be written.
+    pub fn is_ended(&self) -> bool {
+        self.player.close.is_some()
+    }
+
+    /// Why the reply ended in an error or a filter's finish, if it did.
+    pub fn failure(&self) -> Option<Failure<'_>> {
+        self.player.close.as_ref().and_then(|_| self.stream.outcome().failure())
+    }
+
+    /// The HTTP status that suits a whole reply, once it has ended: 200, 400, 429 or 500.
+    pub fn status(&self) -> u16 {
+        match (&self.player.close, self.stream.outcome()) {
+            (Some(Close::Error(_)), Outcome::Failed(failure) | Outcome::Interrupted(failure)) => {
+                Class::of(failure.code).status()
+            }
+            _ => 200,
+        }
+    }
+
+    /// The source's usage so far. It is final once the reply has ended with no failure.
+    pub fn usage(&self) -> Option<Usage> {
+        usage(&self.stream)
+    }
+
+    /// What the target has had no place for, so far.
+    pub fn losses(&self) -> Losses {
+        self.blocks.losses
+    }
+
+    /// The storage, the scratch and the hold that it was given.
+    pub fn memory(&self) -> (&S, &B, &H) {
+        (self.stream.storage(), self.stream.buffer(), self.blocks.queue.hold.buffer())
+    }
+
+    fn is_unstarted(&self) -> bool {
+        !self.is_named && !self.is_ended()
+    }
+}
+
+fn usage(stream: &ByteStream<impl Storage, impl Buffer>) -> Option<Usage> {
+    stream.reply().usage().or_else(|| stream.decoder().usage())
+}
+
+/// Takes an id and a model, unless they are empty.
+fn name(
+    blocks: &mut Blocks<impl Buffer>,
+    setting: &mut Setting,
+    [id, model]: [&[u8]; 2],
+) -> Result<(), crate::encode::Full> {
+    for (place, text) in [(&mut setting.id, id), (&mut setting.model, model)] {
+        if !text.is_empty() {
+            *place = blocks.queue.note(text)?;
+        }
+    }
+    Ok(())
+}
+
+/// A translator's parts, for the length of one call.
+struct Run<'a, S, B, H> {
+    stream: &'a mut ByteStream<S, B>,
+    blocks: &'a mut Blocks<H>,
+    player: &'a mut Player,
+    is_named: &'a mut bool,
+    route: Route,
+}
+
+/// Where a reply comes from and goes to.
+#[derive(Clone, Copy)]
+struct Route {
+    from: Format,
+    to: &'static Spelling,
+    is_native: bool,
+}
+
+impl<'a, S: Storage, B: Buffer, H: Buffer> Run<'a, S, B, H> {
+    #[inline]
+    fn new(
+        stream: &'a mut ByteStream<S, B>,
+        blocks: &'a mut Blocks<H>,
+        player: &'a mut Player,
+        is_named: &'a mut bool,
+        to: Format,
+        spelling: &'static Spelling,
+    ) -> Self {
+        let from = stream.decoder().format();
+        player.setting.is_native = from == to;
+        Self {
+            stream,
+            blocks,
+            player,
+            is_named,
+            route: Route { from, to: spelling, is_native: from == to },
+        }
+    }
+
+    /// Gives nothing if the buffer fills.
+    #[inline]
+    fn play(&mut self, out: &mut Writer<'_>) -> Option<()> {
+        let failure = self.player.close.as_ref().and_then(|_| self.stream.outcome().failure());
+        self.player.play(self.route.to, &mut self.blocks.queue, failure.as_ref(), out)
+    }
+}

@@ -1,0 +1,4 @@
+//! How providers spell a stream.
+
+pub(crate) mod dialect;
+pub(crate) mod spelling;
