@@ -6,6 +6,7 @@ mod assembler;
 #[path = "../counting/mod.rs"]
 mod counting;
 mod generate;
+mod imports;
 mod layers;
 mod limits;
 #[path = "../model/mod.rs"]
@@ -15,5 +16,6 @@ mod properties;
 mod rules;
 mod saving;
 mod shorthand;
+mod storage;
 mod stored;
 mod writing;
