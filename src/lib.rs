@@ -18,6 +18,7 @@
 //! | `json` | yes | `WriteJson`, for chunks and messages |
 //! | `store` | yes | Saving and loading a whole reply |
 //! | `chunks`, `openai-chat`, `anthropic`, `openai-responses`, `gemini` | yes | That [`Format`] |
+//! | `tools` | yes | `ToolSet`, to judge calls against the tools that were declared |
 //! | `arbitrary` | no | Generators of streams for fuzzing. It alone needs std. |
 
 #![no_std]
@@ -59,12 +60,16 @@ mod classify;
 mod error;
 mod json;
 mod retry;
+#[cfg(feature = "tools")]
+mod toolset;
 
 pub use classify::{Classification, Classifier, retry_after_ms};
 pub use error::{
     AnyError, Error, ErrorInfo, ErrorNode, ToolFailure, normalize, normalize_turn, render_chain,
 };
 pub use retry::{RetryMode, RetryPolicy};
+#[cfg(feature = "tools")]
+pub use toolset::{ToolSet, ToolSetError, Unchecked};
 
 #[cfg(feature = "json")]
 pub use json::write::{WriteError, WriteJson};
@@ -136,5 +141,6 @@ mod manual {
         readme: "../README.md",
         replay_state: "../docs/replay-state.md",
         storing: "../docs/storing.md",
+        tools: "../docs/tools.md",
     }
 }
