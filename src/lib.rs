@@ -17,6 +17,8 @@
 //! | `alloc` | yes | `Growing` storage, and owned errors and JSON |
 //! | `json` | yes | `WriteJson`, for chunks and messages |
 //! | `store` | yes | Saving and loading a whole reply |
+//! | `turn` | yes | `Turn`, which writes a reply and its tools' results for the next request |
+//! | `translate` | yes | `Translator`, which writes a reply as another dialect's stream |
 //! | `chunks`, `openai-chat`, `anthropic`, `openai-responses`, `gemini` | yes | That [`Format`] |
 //! | `tools` | yes | `ToolSet`, to judge calls against the tools that were declared |
 //! | `arbitrary` | no | Generators of streams for fuzzing. It alone needs std. |
@@ -73,7 +75,7 @@ pub use toolset::{ToolSet, ToolSetError, Unchecked};
 
 #[cfg(feature = "json")]
 pub use json::write::{WriteError, WriteJson};
-#[cfg(any(feature = "store", feature = "translate"))]
+#[cfg(any(feature = "store", feature = "turn", feature = "translate"))]
 pub use json::writer::Written;
 
 // Memory.
@@ -94,6 +96,17 @@ pub use assemble::{
 pub use check::{Checker, Level, Rule, Violation, Violations};
 pub use decode::{Decoded, Decoder, Format, Keep, Response};
 
+// Writing in a provider's dialect.
+#[cfg(any(feature = "turn", feature = "translate"))]
+mod encode;
+#[cfg(any(feature = "turn", feature = "translate"))]
+mod wire;
+
+#[cfg(feature = "turn")]
+pub use encode::TurnError;
+#[cfg(any(feature = "turn", feature = "translate"))]
+pub use encode::{CallId, Loss, Losses};
+
 // What stands on the stages.
 mod detect;
 mod stream;
@@ -103,19 +116,15 @@ pub use stream::{
     ByteStream, Guard, Outcome, Refused, Rejection, Stalled, Step, Stream, Verdict, Verdicts,
 };
 
+#[cfg(feature = "turn")]
+pub use stream::Turn;
 #[cfg(feature = "store")]
 pub use stream::{Changed, Saver};
 
 // For gateways.
 #[cfg(feature = "translate")]
-mod encode;
-#[cfg(feature = "translate")]
 mod translate;
-#[cfg(feature = "translate")]
-mod wire;
 
-#[cfg(feature = "translate")]
-pub use encode::{CallId, Loss, Losses};
 #[cfg(feature = "translate")]
 pub use translate::Translator;
 

@@ -26,6 +26,10 @@ pub enum Command {
     Check(Check),
     /// Turn a stream into chunk JSON, one chunk a line, as it arrives
     Decode(Decode),
+    /// Print a reply, and its tools' results, as the items to append to the next request
+    Turn(Turn),
+    /// Write a reply as another dialect's stream, or as a strict one of its own
+    Translate(Translate),
     /// Give the failure code for a provider's error, and say whether it is retried
     Classify(Classify),
     /// Find the faults of an adapter, which turns a provider's stream into chunks
@@ -96,6 +100,61 @@ pub struct Decode {
 }
 
 #[derive(Debug, Args)]
+pub struct Turn {
+    /// What the input is; `chunks` takes a stored reply or message too
+    #[arg(long, value_name = "FORMAT", default_value = "auto", value_parser = readings())]
+    pub from: Reading,
+    /// The dialect of the next request [default: the reply's own]
+    #[arg(long, value_name = "DIALECT", value_parser = turn_dialects())]
+    pub to: Option<Format>,
+    /// Answer the calls with these results: {"id":…,"output":…} or {"id":…,"error":…} for each
+    #[arg(long, value_name = "FILE")]
+    pub results: Option<PathBuf>,
+    #[command(flatten)]
+    pub limits: LimitArgs,
+    /// The file to read; - is standard input
+    #[arg(default_value = "-")]
+    pub file: PathBuf,
+}
+
+#[derive(Debug, Args)]
+pub struct Translate {
+    /// The dialect to write
+    #[arg(long, value_name = "DIALECT", value_parser = written_dialects())]
+    pub to: Format,
+    /// The reply's id, if the source has none
+    #[arg(long)]
+    pub id: Option<String>,
+    /// The model's name, if the source has none
+    #[arg(long)]
+    pub model: Option<String>,
+    /// The time of the reply, in seconds since 1970
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub created: u64,
+    /// Write one JSON body in place of events
+    #[arg(long)]
+    pub whole: bool,
+    #[command(flatten)]
+    pub source: Source,
+}
+
+/// A reply that is passed on.
+#[derive(Debug, Args)]
+pub struct Source {
+    /// What the input is
+    #[arg(long, value_name = "FORMAT", default_value = "auto", value_parser = bodies())]
+    pub from: Reading,
+    /// Let through only calls to the tools in this JSON: a request, its tools, or a list of names
+    #[arg(long, value_name = "FILE")]
+    pub tools: Vec<PathBuf>,
+    #[command(flatten)]
+    pub limits: LimitArgs,
+    /// The file to read; - is standard input
+    #[arg(default_value = "-")]
+    pub file: PathBuf,
+}
+
+#[derive(Debug, Args)]
 pub struct Classify {
     /// The HTTP status that came with the error
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(100..=599))]
@@ -124,6 +183,21 @@ impl From<LimitArgs> for Limits {
 fn readings() -> impl TypedValueParser<Value = Reading> {
     let bodies = Format::ALL.iter().map(|&format| (format.as_str(), Reading::Body(format)));
     one_of([("auto", Reading::Auto), ("harness-log", Reading::Log)].into_iter().chain(bodies))
+}
+
+fn turn_dialects() -> impl TypedValueParser<Value = Format> {
+    let dialects = Format::ALL.iter().filter(|format| format.has_turn());
+    one_of(dialects.map(|&format| (format.as_str(), format)))
+}
+
+fn bodies() -> impl TypedValueParser<Value = Reading> {
+    let bodies = Format::ALL.iter().map(|&format| (format.as_str(), Reading::Body(format)));
+    one_of([("auto", Reading::Auto)].into_iter().chain(bodies))
+}
+
+fn written_dialects() -> impl TypedValueParser<Value = Format> {
+    let dialects = Format::ALL.iter().filter(|format| format.is_writable());
+    one_of(dialects.map(|&format| (format.as_str(), format)))
 }
 
 fn guards() -> impl TypedValueParser<Value = Guard> {

@@ -5,7 +5,7 @@ use core::hash::Hash;
 
 use crate::decode::Format;
 use crate::digest::Digest;
-use crate::wire::spelling::IdRule;
+use crate::wire::id_rule::IdRule;
 
 const ESCAPED: &str = "cfx_";
 const HASHED: &str = "call_";
@@ -29,7 +29,7 @@ impl CallId {
     /// What `id` must become for the dialect `to`; none if it can stay. An id with characters
     /// that the dialect refuses is escaped, and one that is or would be too long is hashed.
     pub fn escape(id: &str, to: Format) -> Option<Self> {
-        Self::fit(id, to.spelling()?.ids)
+        Self::fit(id, to.id_rule()?)
     }
 
     /// The id that [`escape`](Self::escape) made this one from; none if it is not an escaped id.

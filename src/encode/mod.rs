@@ -1,17 +1,15 @@
 //! Writing a reply in a provider's dialect. What each dialect spells is in `wire::dialect`.
 
-mod envelope;
-mod hold;
 mod id;
 mod loss;
-mod play;
-mod queue;
-mod record;
+#[cfg(feature = "translate")]
+pub(crate) mod stream;
+#[cfg(feature = "turn")]
+pub(crate) mod turn;
 
 pub use id::CallId;
-pub use loss::{Loss, Losses};
-
-pub(crate) use hold::{Full, Hold};
+#[cfg(feature = "translate")]
 pub(crate) use id::hex;
-pub(crate) use play::{Close, Player, Setting};
-pub(crate) use queue::{Entry, Queue};
+pub use loss::{Loss, Losses};
+#[cfg(feature = "turn")]
+pub use turn::TurnError;

@@ -5,29 +5,37 @@ mod census;
 #[cfg(feature = "tools")]
 mod declared;
 mod faults;
-#[cfg(feature = "translate")]
-mod onward;
 #[cfg(feature = "alloc")]
 mod growing;
 mod guard;
+#[cfg(feature = "translate")]
+mod judge;
+#[cfg(feature = "translate")]
+mod onward;
 mod outcome;
 mod rejection;
-#[cfg(feature = "store")]
+#[cfg(any(feature = "store", feature = "turn"))]
 mod stamp;
 mod state;
 #[cfg(feature = "store")]
 mod store;
+#[cfg(feature = "turn")]
+mod turn;
 
 #[cfg(feature = "translate")]
 pub(crate) use bytes::Pause;
 pub use bytes::{ByteStream, Stalled, Step};
 pub use guard::{Guard, Refused};
+#[cfg(feature = "translate")]
+pub(crate) use judge::Judge;
 pub use outcome::{Outcome, Verdict, Verdicts};
 pub use rejection::Rejection;
 #[cfg(feature = "store")]
 pub use stamp::Changed;
 #[cfg(feature = "store")]
 pub use store::Saver;
+#[cfg(feature = "turn")]
+pub use turn::Turn;
 
 use self::faults::Rank;
 use self::state::{Phase, State};

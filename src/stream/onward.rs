@@ -1,10 +1,12 @@
 //! What a stream does for those who pass it on: it judges, and stores no more than it must.
 
 use super::bytes::{ByteStream, Pause};
+use super::judge::Judge;
 use super::outcome::{Verdict, Verdicts};
 use crate::block::{Block, Opaque};
 use crate::chunk::{BlockEnd, Chunk};
 use crate::decode::Decoder;
+use crate::encode::stream::Hold;
 use crate::failure::{Code, Failure, FailureField};
 use crate::storage::{Buffer, Storage};
 
@@ -47,10 +49,19 @@ impl<S: Storage, B: Buffer> ByteStream<S, B> {
         Verdicts::of(self.reply())
     }
 
-    /// Fails the stream if it has a call that must not run.
-    pub(crate) fn refuse_rejected(&mut self) {
+    /// Fails the stream if it has a call that must not run. Judging works in what `hold` has spare.
+    #[inline(never)]
+    pub(crate) fn refuse_rejected(
+        &mut self,
+        tools: Option<&dyn Judge>,
+        hold: &mut Hold<impl Buffer>,
+    ) {
         let mut failure = FailureField::new();
         let is_rejected = self.verdicts().any(|verdict| {
+            let verdict = match tools {
+                Some(tools) => tools.judge(verdict, hold.spare(tools.room(&verdict))),
+                None => verdict,
+            };
             let Verdict::Rejected(rejection) = verdict else { return false };
             let text = rejection.answer().text;
             failure.set(&Failure::unchecked(rejection.code, "a tool call was rejected: "));
@@ -59,6 +70,22 @@ impl<S: Storage, B: Buffer> ByteStream<S, B> {
         });
         if is_rejected {
             self.fail(&failure.get());
+        }
+    }
+
+    /// Fails the stream for something other than a function that the client is to run.
+    pub(crate) fn refuse_action(&mut self) {
+        let message = "the reply asks the client to run a tool that was not declared";
+        self.fail(&Failure::unchecked(Code::UNKNOWN_TOOL, message));
+    }
+
+    /// Fails the stream if some of it is fed with a tool set and some without, which would let
+    /// calls through unjudged. `had` is what it has been so far.
+    #[inline]
+    pub(crate) fn insist_on_tools(&mut self, had: &mut bool, has: bool) {
+        if core::mem::replace(had, has) != has && !(has && self.decoder.is_untouched()) {
+            let message = "only a part of the reply was fed with a tool set";
+            self.fail(&Failure::unchecked(Code::INVARIANT, message));
         }
     }
 

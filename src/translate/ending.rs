@@ -2,13 +2,15 @@
 
 use core::iter::Peekable;
 
-use super::blocks::{Blocks, Stop};
-use super::{Route, Run, usage};
+use super::blocks::Blocks;
+use super::route::{Route, Stop};
+use super::run::{Run, usage};
 use crate::assemble::Reply;
 use crate::block::{Block, Kind, ToolCall};
 use crate::chunk::FinishKind;
 use crate::decode::Format;
-use crate::encode::{CallId, Close, Entry, Full, Loss};
+use crate::encode::stream::{Close, Entry, Full};
+use crate::encode::{CallId, Loss};
 use crate::failure::{Code, Failure};
 use crate::storage::{Buffer, Storage};
 use crate::stream::{Outcome, Verdict, Verdicts};
@@ -66,14 +68,14 @@ impl<S: Storage, B: Buffer, H: Buffer> Run<'_, S, B, H> {
             }
         };
         if has_calls(ending) {
-            self.stream.refuse_rejected();
+            self.stream.refuse_rejected(self.tools, &mut self.blocks.queue.hold);
             self.stream.outcome().failure().is_none().then_some(())?;
         }
         Some(ending)
     }
 
     fn finish(&mut self, ending: Ending) -> Result<Close, Stop> {
-        if !*self.is_named {
+        if !self.player.may_begin {
             self.begin()?;
         }
         self.blocks.interrupt(self.route, self.stream.decoder_mut())?;
@@ -102,7 +104,7 @@ impl<S: Storage, B: Buffer, H: Buffer> Run<'_, S, B, H> {
         }
         self.blocks.queue.abandon(self.player.setting.is_whole);
         // Failing needs no room, so whatever does not fit is left out.
-        if !*self.is_named {
+        if !self.player.may_begin {
             let _ = self.take_identity();
         }
         let own = self.stream.decoder().provider_error().filter(|_| self.route.is_native);
@@ -214,8 +216,9 @@ impl<H: Buffer> Blocks<H> {
     ) -> Result<(), Full> {
         let signature =
             route.signature(entry).filter(|_| !route.is_native && route.from != Format::Chunks);
-        let adopted =
-            signature.and_then(Raw::string).filter(|_| (route.to.adopts_signature)(route.from));
+        let adopted = signature
+            .and_then(Raw::string)
+            .filter(|_| route.to.call_signer == Some(route.from.as_str()));
         if signature.is_some() && adopted.is_none() {
             self.open(route, &Piece::new(Kind::Reasoning), Raw::NONE)?;
             self.queue.close(Entry::Foreign(route.from, entry))?;
@@ -225,15 +228,17 @@ impl<H: Buffer> Blocks<H> {
         let index = reply.seen(position).map_or(0, |seen| seen.index as u64);
         let is_missing = call.id.is_empty() || call.id == Numbered::call_id(index).as_str();
         let rewritten = match is_missing {
-            true if route.to.ids.is_required => {
+            true if route.to.requires_ids => {
                 Some(CallId::hashed(&(self.seed, index, call.name, call.arguments, reply.usage())))
             }
             true => Some(CallId::default()),
             false => CallId::fit(call.id, route.to.ids).filter(|_| !route.is_native),
         };
         self.losses.add_if(!is_missing && rewritten.is_some(), Loss::Id);
+        self.losses.add_if(call.namespace.is_some() && !route.to.has_namespaces, Loss::Metadata);
         let piece = Piece {
             has_text: true,
+            namespace: call.namespace.map_or(Text::EMPTY, |it| Text(it.as_bytes())),
             id: Text(rewritten.as_ref().map_or(call.id, CallId::as_str).as_bytes()),
             name: Text(call.name.as_bytes()),
             text: Text(call.arguments.as_bytes()),

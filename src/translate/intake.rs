@@ -3,8 +3,8 @@
 //! A dialect's chunks are orderly, so their text goes straight on and is never assembled. Any other
 //! chunks are assembled first, and what that added to a block goes on.
 
-use super::blocks::Stop;
-use super::{Run, name, usage};
+use super::route::Stop;
+use super::run::{Run, name, usage};
 use crate::block::{Block, Kind};
 use crate::chunk::{BlockEnd, Chunk, Index};
 use crate::decode::Format;
@@ -13,6 +13,7 @@ use crate::digest::Digest;
 use crate::failure::{Code, Failure};
 use crate::storage::{Buffer, Storage};
 use crate::stream::{Pause, Stream};
+use crate::wire::spelling::Raw;
 
 /// What must be known of a chunk's block before the chunk is assembled.
 #[derive(Clone, Copy)]
@@ -114,6 +115,7 @@ impl<S: Storage, B: Buffer, H: Buffer> Run<'_, S, B, H> {
                 let message = "a block ended with other text than had been written";
                 self.stream.fail(&Failure::unchecked(Code::INVARIANT, message));
             }
+            Stop::Undeclared => self.stream.refuse_action(),
             Stop::Pause(_) => drop(self.stream.end()),
         }
     }
@@ -121,7 +123,7 @@ impl<S: Storage, B: Buffer, H: Buffer> Run<'_, S, B, H> {
     /// Notes the reply's id and model, which every event may need.
     #[inline(never)]
     pub(super) fn begin(&mut self) -> Result<(), Stop> {
-        (*self.is_named, self.player.setting.usage) = (true, usage(self.stream));
+        self.player.setting.usage = usage(self.stream);
         self.take_identity()?;
         let id = self.blocks.queue.hold.bytes().get(self.player.setting.id.clone());
         self.blocks.seed = Digest::fingerprint(&id);
@@ -131,7 +133,7 @@ impl<S: Storage, B: Buffer, H: Buffer> Run<'_, S, B, H> {
 
     pub(super) fn take_identity(&mut self) -> Result<(), Stop> {
         let identity = self.stream.decoder_mut().identity().map(|it| it.unwrap_or(&[]));
-        Ok(name(self.blocks, &mut self.player.setting, identity)?)
+        Ok(name(self.blocks, self.player, identity)?)
     }
 
     #[inline]
@@ -151,7 +153,7 @@ impl<S: Storage, B: Buffer, H: Buffer> Run<'_, S, B, H> {
     /// For a chunk that starts, takes up or ends a block.
     #[inline(never)]
     fn turn_to_block(&mut self) -> Result<(), Stop> {
-        if !*self.is_named {
+        if !self.player.may_begin {
             self.begin()?;
         }
         let (route, (chunk, stream)) = (self.route, self.stream.peek());
@@ -168,6 +170,11 @@ impl<S: Storage, B: Buffer, H: Buffer> Run<'_, S, B, H> {
                 let is_action = decoder.needs_action();
                 match self.stream.peek().0 {
                     Chunk::BlockEnd { block: BlockEnd::Whole(Block::Opaque(block)), .. } => {
+                        let names = (route.to.action)(Raw::of(block.json())).map(Raw::inside);
+                        let tools = self.tools.filter(|_| is_action && route.is_native);
+                        if tools.is_some_and(|tools| !tools.knows_action(names)) {
+                            return Err(Stop::Undeclared);
+                        }
                         self.blocks.add_opaque(route, block.json(), is_action)
                     }
                     _ => Ok(()),
@@ -200,7 +207,7 @@ impl<S: Storage, B: Buffer, H: Buffer> Run<'_, S, B, H> {
         if before.takes_back {
             return Err(Stop::TakenBack);
         }
-        if before.index.is_some() && !*self.is_named && !self.stream.is_ended() {
+        if before.index.is_some() && !self.player.may_begin && !self.stream.is_ended() {
             self.begin()?;
         }
         // The finish turns each character that never completed into U+FFFD.

@@ -6,17 +6,22 @@
 mod blocks;
 mod ending;
 mod intake;
+mod route;
+mod run;
 
 use self::blocks::Blocks;
+use self::route::Route;
+use self::run::{Run, name, usage};
 use crate::chunk::Chunk;
 use crate::decode::{Format, Response};
-use crate::encode::{Close, Losses, Player, Setting};
+use crate::encode::Losses;
+use crate::encode::stream::{Close, Player};
 use crate::failure::{Code, Failure};
 use crate::json::writer::{Cursor, Writer, Written};
 use crate::storage::{Buffer, Storage};
-use crate::stream::{ByteStream, Outcome};
+use crate::stream::{ByteStream, Judge, Outcome};
 use crate::usage::Usage;
-use crate::wire::spelling::{Class, Spelling};
+use crate::wire::spelling::Class;
 
 /// Turns one response body, or one stream of chunks, into a dialect's stream or whole reply.
 ///
@@ -31,8 +36,8 @@ pub struct Translator<S, B, H> {
     player: Player,
     cursor: Cursor,
     to: Format,
-    /// The reply's id and model have been looked for.
-    is_named: bool,
+    /// It has been fed with a tool set.
+    has_tools: bool,
 }
 
 impl<S: Storage, B: Buffer, H: Buffer> Translator<S, B, H> {
@@ -47,7 +52,7 @@ impl<S: Storage, B: Buffer, H: Buffer> Translator<S, B, H> {
             player: Player::START,
             cursor: Cursor::START,
             to,
-            is_named: false,
+            has_tools: false,
         }
     }
 
@@ -57,7 +62,7 @@ impl<S: Storage, B: Buffer, H: Buffer> Translator<S, B, H> {
         self.stream.set_format(from);
         self.blocks.reset();
         (self.player, self.cursor) = (Player::START, Cursor::START);
-        (self.to, self.is_named) = (to, false);
+        (self.to, self.has_tools) = (to, false);
     }
 
     /// Chooses one JSON body in place of events. Nothing is then written before the outcome.
@@ -73,9 +78,7 @@ impl<S: Storage, B: Buffer, H: Buffer> Translator<S, B, H> {
     pub fn set_identity(&mut self, id: &str, model: &str, created: u64) {
         if self.is_unstarted() {
             self.player.setting.created = created;
-            if name(&mut self.blocks, &mut self.player.setting, [id, model].map(str::as_bytes))
-                .is_err()
-            {
+            if name(&mut self.blocks, &mut self.player, [id, model].map(str::as_bytes)).is_err() {
                 self.stream.overflow();
             }
         }
@@ -90,31 +93,27 @@ impl<S: Storage, B: Buffer, H: Buffer> Translator<S, B, H> {
     /// it took, and what it wrote. Until that is done, empty `out` and call again with the rest,
     /// even if that is nothing.
     pub fn feed(&mut self, input: &[u8], out: &mut [u8]) -> (usize, Written) {
-        let Self { stream, blocks, player, cursor, to, is_named } = self;
-        let mut out = Writer::new(cursor, out);
-        let Some(spelling) = to.spelling() else {
-            stream.fail(&Failure::unchecked(Code::NO_ADAPTER, "that format cannot be written"));
-            player.close = Some(Close::Error([0..0, 0..0, 0..0]));
-            return (input.len(), out.written(true));
-        };
-        let mut run = Run::new(stream, blocks, player, is_named, *to, spelling);
-        let mut taken = 0;
-        while run.play(&mut out).is_some() {
-            let (more, is_more) = run.take(input.get(taken..).unwrap_or_default());
-            taken += more;
-            if !is_more {
-                return (taken, out.written(true));
-            }
-        }
-        (taken, out.written(false))
+        self.work(None, input, out)
+    }
+
+    /// As [`feed`](Self::feed), and a call that is not one of `tools`, or breaks its schema, ends
+    /// the reply in an error. Once a reply is fed this way, `feed` alone fails it.
+    #[cfg(feature = "tools")]
+    pub fn feed_against(
+        &mut self,
+        tools: &crate::toolset::ToolSet<impl AsRef<[u8]>>,
+        input: &[u8],
+        out: &mut [u8],
+    ) -> (usize, Written) {
+        self.work(Some(tools), input, out)
     }
 
     /// Takes a chunk, if the source is [`Format::Chunks`]; with any other, the stream fails.
     /// [`feed`](Self::feed) with no input then writes what the chunk added.
     pub fn push(&mut self, chunk: &Chunk<'_>) {
-        let Self { stream, blocks, player, to, is_named, .. } = self;
-        if let Some(spelling) = to.spelling().filter(|_| player.close.is_none()) {
-            Run::new(stream, blocks, player, is_named, *to, spelling).push(chunk);
+        if let Some(route) = self.route().filter(|_| !self.is_ended()) {
+            let Self { stream, blocks, player, .. } = self;
+            Run { stream, blocks, player, route, tools: None }.push(chunk);
         }
     }
 
@@ -173,71 +172,48 @@ impl<S: Storage, B: Buffer, H: Buffer> Translator<S, B, H> {
         (self.stream.storage(), self.stream.buffer(), self.blocks.queue.hold.buffer())
     }
 
+    fn work(
+        &mut self,
+        tools: Option<&dyn Judge>,
+        input: &[u8],
+        out: &mut [u8],
+    ) -> (usize, Written) {
+        let route = self.route();
+        let Self { stream, blocks, player, cursor, has_tools, .. } = self;
+        let mut out = Writer::new(cursor, out);
+        let Some(route) = route else {
+            stream.fail(&Failure::unchecked(Code::NO_ADAPTER, "that format cannot be written"));
+            player.close = Some(Close::Error([0..0, 0..0, 0..0]));
+            return (input.len(), out.written(true));
+        };
+        if player.close.is_none() {
+            stream.insist_on_tools(has_tools, tools.is_some());
+        }
+        player.setting.is_native = route.is_native;
+        let (mut run, mut taken) = (Run { stream, blocks, player, route, tools }, 0);
+        loop {
+            let failure = run.player.close.as_ref().and_then(|_| run.stream.outcome().failure());
+            if run
+                .player
+                .play(route.to, &mut run.blocks.queue, failure.as_ref(), &mut out)
+                .is_none()
+            {
+                return (taken, out.written(false));
+            }
+            let (more, is_more) = run.take(input.get(taken..).unwrap_or_default());
+            taken += more;
+            if !is_more {
+                return (taken, out.written(true));
+            }
+        }
+    }
+
+    fn route(&self) -> Option<Route> {
+        let from = self.stream.decoder().format();
+        Some(Route { from, to: self.to.spelling()?, is_native: from == self.to })
+    }
+
     fn is_unstarted(&self) -> bool {
-        !self.is_named && !self.is_ended()
-    }
-}
-
-fn usage(stream: &ByteStream<impl Storage, impl Buffer>) -> Option<Usage> {
-    stream.reply().usage().or_else(|| stream.decoder().usage())
-}
-
-/// Takes an id and a model, unless they are empty.
-fn name(
-    blocks: &mut Blocks<impl Buffer>,
-    setting: &mut Setting,
-    [id, model]: [&[u8]; 2],
-) -> Result<(), crate::encode::Full> {
-    for (place, text) in [(&mut setting.id, id), (&mut setting.model, model)] {
-        if !text.is_empty() {
-            *place = blocks.queue.note(text)?;
-        }
-    }
-    Ok(())
-}
-
-/// A translator's parts, for the length of one call.
-struct Run<'a, S, B, H> {
-    stream: &'a mut ByteStream<S, B>,
-    blocks: &'a mut Blocks<H>,
-    player: &'a mut Player,
-    is_named: &'a mut bool,
-    route: Route,
-}
-
-/// Where a reply comes from and goes to.
-#[derive(Clone, Copy)]
-struct Route {
-    from: Format,
-    to: &'static Spelling,
-    is_native: bool,
-}
-
-impl<'a, S: Storage, B: Buffer, H: Buffer> Run<'a, S, B, H> {
-    #[inline]
-    fn new(
-        stream: &'a mut ByteStream<S, B>,
-        blocks: &'a mut Blocks<H>,
-        player: &'a mut Player,
-        is_named: &'a mut bool,
-        to: Format,
-        spelling: &'static Spelling,
-    ) -> Self {
-        let from = stream.decoder().format();
-        player.setting.is_native = from == to;
-        Self {
-            stream,
-            blocks,
-            player,
-            is_named,
-            route: Route { from, to: spelling, is_native: from == to },
-        }
-    }
-
-    /// Gives nothing if the buffer fills.
-    #[inline]
-    fn play(&mut self, out: &mut Writer<'_>) -> Option<()> {
-        let failure = self.player.close.as_ref().and_then(|_| self.stream.outcome().failure());
-        self.player.play(self.route.to, &mut self.blocks.queue, failure.as_ref(), out)
+        !self.player.may_begin && !self.is_ended()
     }
 }

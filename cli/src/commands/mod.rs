@@ -4,7 +4,9 @@ mod assemble;
 mod check;
 mod decode;
 mod explain;
+mod gateway;
 mod tools;
+mod turn;
 
 use std::fs::File;
 use std::io::{self, Read};
@@ -17,6 +19,8 @@ pub use self::assemble::assemble;
 pub use self::check::check;
 pub use self::decode::decode;
 pub use self::explain::{classify, rules};
+pub use self::gateway::translate;
+pub use self::turn::turn;
 use crate::input::{Input, Reading};
 use crate::report::{Output, complain};
 use crate::status::Status;

@@ -17,8 +17,17 @@ impl Limits {
         Growing::new(self.bytes, self.blocks)
     }
 
+    /// For bytes that wait to be written.
+    pub fn hold(self) -> Growing {
+        Growing::new(self.bytes, 0)
+    }
+
+    pub fn scratch(self) -> Growing {
+        Growing::new(self.event_bytes(), 0)
+    }
+
     pub(super) fn decoder(self, format: Format) -> Decoder<Growing> {
-        Decoder::new(format, Growing::new(self.event_bytes(), 0))
+        Decoder::new(format, self.scratch())
     }
 
     /// The most that one event or row may take while it is read: all the content, each byte of it

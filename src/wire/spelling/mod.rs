@@ -4,8 +4,8 @@ mod raw;
 
 pub(crate) use raw::{Or, Raw, Text};
 
+use super::id_rule::IdRule;
 use crate::block::Kind;
-use crate::decode::Format;
 use crate::failure::Code;
 use crate::json::writer::Writer;
 use crate::usage::Usage;
@@ -19,6 +19,7 @@ pub(crate) struct Spelling {
     /// What keeps a connection open between two events.
     pub(crate) keep_alive: &'static str,
     pub(crate) ids: IdRule,
+    pub(crate) requires_ids: bool,
     /// The keys under which a replay entry or an opaque block holds a signature.
     pub(crate) signatures: &'static [&'static str],
     /// Whether a replay entry holds something that no other dialect has a place for.
@@ -27,8 +28,10 @@ pub(crate) struct Spelling {
     pub(crate) place: fn(Raw<'_>, u8) -> u8,
     /// The keys of the replay state's `response` that the end of a reply repeats.
     pub(crate) extras: &'static [&'static str],
-    /// Whether it has a place of its own for the signature of that dialect's calls.
-    pub(crate) adopts_signature: fn(Format) -> bool,
+    /// The name of a dialect whose calls' signatures it has a place of its own for.
+    pub(crate) call_signer: Option<&'static str>,
+    /// The namespace and the name under which a tool set declares a block that the client runs.
+    pub(crate) action: for<'a> fn(Raw<'a>) -> [Raw<'a>; 2],
     /// It refuses a text block that is only white space.
     pub(crate) refuses_blank: bool,
     /// It can write a text block's entry without any text.
@@ -37,15 +40,6 @@ pub(crate) struct Spelling {
     pub(crate) keeps_order: bool,
     pub(crate) counts_cache_writes: bool,
     pub(crate) has_namespaces: bool,
-}
-
-/// The call ids that a dialect accepts.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct IdRule {
-    pub(crate) most_chars: usize,
-    /// Only `A-Za-z0-9_-`.
-    pub(crate) is_plain: bool,
-    pub(crate) is_required: bool,
 }
 
 /// The next thing to write.

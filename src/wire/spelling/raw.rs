@@ -54,6 +54,12 @@ impl<'a> Raw<'a> {
         matches!(self.0, [b'"', _, _, ..]).then_some(self)
     }
 
+    /// What lies between a string's quotes, escapes and all; for any other value, nothing.
+    pub(crate) fn inside(self) -> &'a str {
+        let [b'"', inside @ .., b'"'] = self.0 else { return "" };
+        core::str::from_utf8(inside).unwrap_or("")
+    }
+
     pub(crate) fn is(self, text: &str) -> bool {
         spells(self.0, text)
     }

@@ -3,20 +3,23 @@
 use crate::block::Kind;
 use crate::json::writer::{Optional, Writer, emit};
 use crate::usage::Usage;
+use crate::wire::id_rule::IdRule;
 use crate::wire::spelling::{
-    Class, Counters, End, Ending, Fault, IdRule, Or, Piece, Raw, Scene, Spelling, Step, Text,
+    Class, Counters, End, Ending, Fault, Or, Piece, Raw, Scene, Spelling, Step, Text,
 };
 
 pub(crate) static SPELLING: Spelling = Spelling {
     write,
     lists: [0, 1],
     keep_alive: "event: ping\ndata: {\"type\":\"ping\"}\n\n",
-    ids: IdRule { most_chars: 64, is_plain: true, is_required: true },
+    ids: IdRule { most_chars: 64, is_plain: true },
+    requires_ids: true,
     signatures: &["signature", "data"],
     has_metadata: |entry| entry.get("citations").is_given(),
     place: |_, _| 0,
     extras: &["container", "stop_details"],
-    adopts_signature: |_| false,
+    call_signer: None,
+    action: |block| [Raw::NONE, block.get("type")],
     refuses_blank: true,
     takes_bare_entry: false,
     keeps_order: true,

@@ -2,9 +2,9 @@
 
 use crate::block::Kind;
 use crate::json::writer::{Optional, Writer, emit};
+use crate::wire::id_rule::IdRule;
 use crate::wire::spelling::{
-    Class, Counters, End, Ending, Fault, IdRule, Or, Piece, Raw, Scene, Spelling, Step, Text,
-    all_input,
+    Class, Counters, End, Ending, Fault, Or, Piece, Raw, Scene, Spelling, Step, Text, all_input,
 };
 
 pub(crate) static SPELLING: Spelling = Spelling {
@@ -12,12 +12,14 @@ pub(crate) static SPELLING: Spelling = Spelling {
     lists: [0, 1],
     // Its SDKs break on a comment.
     keep_alive: "\n",
-    ids: IdRule { most_chars: usize::MAX, is_plain: false, is_required: false },
+    ids: IdRule { most_chars: usize::MAX, is_plain: false },
+    requires_ids: false,
     signatures: &["thoughtSignature"],
     has_metadata: |entry| entry.get("partMetadata").is_given(),
     place: |_, _| 0,
     extras: &["continuationToken"],
-    adopts_signature: |_| false,
+    call_signer: None,
+    action: |block| [Raw::NONE, block.get("type")],
     refuses_blank: false,
     takes_bare_entry: true,
     keeps_order: true,

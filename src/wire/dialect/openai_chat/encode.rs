@@ -1,23 +1,24 @@
 //! Writing OpenAI's Chat Completions.
 
 use crate::block::Kind;
-use crate::decode::Format;
 use crate::json::writer::{Inside, Optional, Writer, emit};
+use crate::wire::id_rule::IdRule;
 use crate::wire::spelling::{
-    Class, Counters, End, Ending, Fault, IdRule, Or, Piece, Raw, Scene, Spelling, Step, Text,
-    all_input,
+    Class, Counters, End, Ending, Fault, Or, Piece, Raw, Scene, Spelling, Step, Text, all_input,
 };
 
 pub(crate) static SPELLING: Spelling = Spelling {
     write,
     lists: [0, MEMBERS.len() as u8],
     keep_alive: ": keep-alive\n\n",
-    ids: IdRule { most_chars: 40, is_plain: false, is_required: true },
+    ids: IdRule { most_chars: 40, is_plain: false },
+    requires_ids: true,
     signatures: &["signature", "data", "extra_content", "reasoning_opaque"],
     has_metadata: |entry| entry.first(&["annotations", "audio"]).is_some(),
     place: |_, _| 0,
     extras: &["citations", "search_results"],
-    adopts_signature: |from| from == Format::Gemini,
+    call_signer: Some("gemini"),
+    action: |block| [Raw::NONE, block.get("custom").get("name")],
     refuses_blank: false,
     takes_bare_entry: true,
     keeps_order: false,

@@ -2,16 +2,17 @@
 
 use crate::block::Kind;
 use crate::json::writer::{Emit, Optional, Writer, emit};
+use crate::wire::id_rule::IdRule;
 use crate::wire::spelling::{
-    Class, Counters, End, Ending, Fault, IdRule, Or, Piece, Raw, Scene, Spelling, Step, Text,
-    all_input,
+    Class, Counters, End, Ending, Fault, Or, Piece, Raw, Scene, Spelling, Step, Text, all_input,
 };
 
 pub(crate) static SPELLING: Spelling = Spelling {
     write,
     lists: [1, 1],
     keep_alive: ": keep-alive\n\n",
-    ids: IdRule { most_chars: 64, is_plain: false, is_required: true },
+    ids: IdRule { most_chars: 64, is_plain: false },
+    requires_ids: true,
     signatures: &["encrypted_content"],
     has_metadata: |item| {
         let mut parts = item.get("content").elements();
@@ -19,7 +20,11 @@ pub(crate) static SPELLING: Spelling = Spelling {
     },
     place: |item, mark| u8::from(mark & IN_SUMMARY == 0 && !item.get("summary").is_given()),
     extras: &[],
-    adopts_signature: |_| false,
+    call_signer: None,
+    action: |item| match item.get("type") {
+        label if label.is("custom_tool_call") => [item.get("namespace"), item.get("name")],
+        label => [Raw::NONE, label],
+    },
     refuses_blank: false,
     takes_bare_entry: false,
     keeps_order: true,
