@@ -18,3 +18,4 @@ mod recorded;
 mod support;
 mod terminal;
 mod tools;
+mod turn;
