@@ -41,6 +41,8 @@
 #define CHUNKFOLD_DECODER_SIZE(max_scratch) CHUNKFOLD_STREAM_SIZE(0, 0, max_scratch)
 #define CHUNKFOLD_SAVER_SIZE 1024
 #define CHUNKFOLD_TURN_SIZE(max_scratch) (2048 + (size_t)(max_scratch))
+#define CHUNKFOLD_TRANSLATOR_SIZE(max_bytes, max_blocks, max_scratch) \
+  CHUNKFOLD_STREAM_SIZE(2 * (size_t)(max_bytes), max_blocks, max_scratch)
 #define CHUNKFOLD_TOOLS_SIZE(max_bytes) (1024 + (size_t)(max_bytes))
 
 // The block types that are not opaque.
@@ -109,6 +111,11 @@ typedef struct chunkfold_stream chunkfold_stream;
 // stores it, and judging does not change it. Its functions need the feature `tools`.
 typedef struct chunkfold_tools chunkfold_tools;
 
+// Turns a response body, or typed chunks, into a dialect's stream or whole reply. Text goes out as
+// it comes, and calls only once all are runnable. A failure, a cut or a limit ends in the target's
+// error. Its functions need the feature `translate`.
+typedef struct chunkfold_translator chunkfold_translator;
+
 // Writes one reply, and its tools' results, as the JSON array of items to append to the next
 // request. Its `format` is that request's dialect. `max_scratch` holds the results, and what
 // `chunkfold_stream_turn_scratch` gives. Give every call the same stream, and do not change that
@@ -156,6 +163,7 @@ typedef struct chunkfold_config {
   chunkfold_format format;
   // The bytes of content that a stream holds: text, ids, names, arguments, opaque blocks and
   // replay state. The limit is exact. Of a tool set, the bytes for its names and schemas.
+  // A translator or a relay has this much for calls, and as much again for what it holds back.
   size_t max_bytes;
   // The blocks that a stream or a checker holds.
   size_t max_blocks;
@@ -789,6 +797,109 @@ chunkfold_status chunkfold_decoder_usage(const struct chunkfold_decoder *decoder
 chunkfold_status chunkfold_decoder_position(const struct chunkfold_decoder *decoder,
                                             uint64_t *line,
                                             uint8_t *marker_seen);
+
+// Writes what a call's id must become for the dialect `to`, in at most 64 bytes; or gives
+// `CHUNKFOLD_NONE` if it can stay. An id with characters that the dialect refuses is escaped, and
+// one that is too long is hashed. Needs the feature `translate`.
+chunkfold_status chunkfold_escape_call_id(struct chunkfold_str id,
+                                          chunkfold_format to,
+                                          char *buffer,
+                                          size_t capacity,
+                                          size_t *len);
+
+// Writes the id that an escaped one was made from, in at most 64 bytes; or gives `CHUNKFOLD_NONE`
+// if it is not an escaped id. Needs the feature `translate`.
+chunkfold_status chunkfold_restore_call_id(struct chunkfold_str id,
+                                           char *buffer,
+                                           size_t capacity,
+                                           size_t *len);
+
+// Gives the bytes of memory that a translator needs. The number may change in any release.
+chunkfold_status chunkfold_translator_size(const struct chunkfold_config *config, size_t *size);
+
+// Makes a translator from the config's format to the dialect `to`, in `memory`, which stays the
+// caller's to free and is touched only as it is needed. `version` is `CHUNKFOLD_VERSION`.
+chunkfold_status chunkfold_translator_init(void *memory,
+                                           size_t memory_len,
+                                           uint32_t version,
+                                           const struct chunkfold_config *config,
+                                           chunkfold_format to,
+                                           struct chunkfold_translator **translator);
+
+// Chooses one JSON body in place of events. Call it before any input.
+chunkfold_status chunkfold_translator_set_whole(struct chunkfold_translator *translator,
+                                                uint8_t is_whole);
+
+// Gives the id and the model to write if the source has none, which are copied, and the time of
+// the reply in seconds since 1970. Call it before any input.
+chunkfold_status chunkfold_translator_set_identity(struct chunkfold_translator *translator,
+                                                   struct chunkfold_str id,
+                                                   struct chunkfold_str model,
+                                                   uint64_t created);
+
+// As `chunkfold_stream_set_response`.
+chunkfold_status chunkfold_translator_set_response(struct chunkfold_translator *translator,
+                                                   const struct chunkfold_response *response);
+
+// Takes the next bytes of the body, and writes to the start of `buffer`. Until `is_done` is 1,
+// send what was written and call again with the bytes that were not taken, even if there are none.
+// A bad body or a limit is no error here: the output then ends in the target's error.
+chunkfold_status chunkfold_translator_feed(struct chunkfold_translator *translator,
+                                           const void *bytes,
+                                           size_t len,
+                                           char *buffer,
+                                           size_t capacity,
+                                           size_t *taken,
+                                           size_t *written,
+                                           uint8_t *is_done);
+
+// As `chunkfold_translator_feed`, and a call that is not one of `tools`, or breaks its schema,
+// ends the reply in an error. Use it for every feed of a reply: a mix of the two fails the reply.
+// Needs the feature `tools`.
+chunkfold_status chunkfold_translator_feed_against(struct chunkfold_translator *translator,
+                                                   const struct chunkfold_tools *tools,
+                                                   const void *bytes,
+                                                   size_t len,
+                                                   char *buffer,
+                                                   size_t capacity,
+                                                   size_t *taken,
+                                                   size_t *written,
+                                                   uint8_t *is_done);
+
+// Takes a typed chunk, if the source's format is none or chunk JSON. Then feed no bytes, to have
+// what it added written.
+chunkfold_status chunkfold_translator_push(struct chunkfold_translator *translator,
+                                           const struct chunkfold_chunk *chunk);
+
+// Marks the end of input. Then feed no bytes, to have the rest written.
+chunkfold_status chunkfold_translator_end(struct chunkfold_translator *translator);
+
+// Ends the reply with a copy of the host's own failure, such as a dropped connection, unless its
+// end is decided already. Then feed no bytes, to have the error written.
+chunkfold_status chunkfold_translator_fail(struct chunkfold_translator *translator,
+                                           const struct chunkfold_failure *failure);
+
+// Has the next feed write the dialect's keep-alive, between two events.
+chunkfold_status chunkfold_translator_keep_alive(struct chunkfold_translator *translator);
+
+// Gives `CHUNKFOLD_NEEDS_INPUT` until the reply's end is decided. Then it gives the HTTP status
+// that suits a whole reply, and why the reply ended in an error or a filter's finish; if it did
+// not, the failure is empty.
+chunkfold_status chunkfold_translator_ending(const struct chunkfold_translator *translator,
+                                             uint16_t *http_status,
+                                             struct chunkfold_failure *failure);
+
+// Gives the source's usage so far, or `CHUNKFOLD_NONE`. It is final once the reply has ended with
+// no failure.
+chunkfold_status chunkfold_translator_usage(const struct chunkfold_translator *translator,
+                                            struct chunkfold_usage *usage);
+
+// Gives the kind of loss at `position`, from 0, among those that occurred, such as `signature`,
+// and its count; or `CHUNKFOLD_NONE` past the last. The name is static.
+chunkfold_status chunkfold_translator_loss(const struct chunkfold_translator *translator,
+                                           size_t position,
+                                           struct chunkfold_str *name,
+                                           uint64_t *count);
 
 // Gives the bytes of memory that a saver needs. The number may change in any release.
 chunkfold_status chunkfold_saver_size(const struct chunkfold_config *config, size_t *size);

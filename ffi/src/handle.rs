@@ -38,6 +38,7 @@ pub struct chunkfold_config {
     pub format: chunkfold_format,
     /// The bytes of content that a stream holds: text, ids, names, arguments, opaque blocks and
     /// replay state. The limit is exact. Of a tool set, the bytes for its names and schemas.
+    /// A translator or a relay has this much for calls, and as much again for what it holds back.
     pub max_bytes: usize,
     /// The blocks that a stream or a checker holds.
     pub max_blocks: usize,
@@ -115,6 +116,20 @@ pub(crate) unsafe fn init<T: State>(
     config: *const chunkfold_config,
     out: *mut *mut T,
 ) -> Result {
+    // SAFETY: passed on to the caller.
+    unsafe { init_with(memory, memory_len, version, config, out, |_, _| Ok(())) }
+}
+
+/// `adjust` sees the state once that is set up.
+#[inline]
+pub(crate) unsafe fn init_with<T: State>(
+    memory: *mut c_void,
+    memory_len: usize,
+    version: u32,
+    config: *const chunkfold_config,
+    out: *mut *mut T,
+    adjust: impl FnOnce(&mut T, &chunkfold_config) -> Result,
+) -> Result {
     let same_major = version >> 16 == CHUNKFOLD_VERSION >> 16;
     require(same_major && (1..=CHUNKFOLD_VERSION).contains(&version), CHUNKFOLD_ERR_VERSION)?;
     let handle = memory.cast::<Handle<T>>();
@@ -130,6 +145,7 @@ pub(crate) unsafe fn init<T: State>(
         (&raw mut (*handle).magic).write(0);
         (&raw mut (*handle).state).write(T::blank());
         (*handle).state.set_up(config, handle.add(1).expose_provenance())?;
+        adjust(&mut (*handle).state, config)?;
         ((*handle).magic, (*handle).len) = (T::MAGIC, len);
     }
     out.put(handle.cast());
@@ -202,6 +218,23 @@ pub(crate) unsafe fn change_and_read<T: State, U: State>(
             body(&mut *one, &*other, [Args::new(one_span), Args::new(other_span)])
         })
     })
+}
+
+/// Runs a function that gives one handle input and reads another. Each argument must pass the
+/// checks of both.
+#[cfg(all(feature = "translate", feature = "tools"))]
+pub(crate) unsafe fn give_and_read<T: State, U: State>(
+    one: *mut T,
+    other: *const U,
+    body: impl FnOnce(&mut T, &U, [Args; 2]) -> Result,
+) -> chunkfold_status {
+    // SAFETY: the handles are of two kinds, so they do not overlap.
+    unsafe {
+        give(one, |one, args| {
+            let (other, span) = open(other)?;
+            body(one, &*other, [args, Args::new(span)])
+        })
+    }
 }
 
 /// Runs a function that changes its handle, takes nothing and cannot fail.

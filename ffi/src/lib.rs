@@ -34,6 +34,8 @@ pub use types::*;
 // The handles.
 mod checker;
 mod decoder;
+#[cfg(feature = "translate")]
+mod gateway;
 #[cfg(feature = "store")]
 mod saver;
 mod stream;
@@ -44,6 +46,8 @@ mod turn;
 
 pub use checker::*;
 pub use decoder::*;
+#[cfg(feature = "translate")]
+pub use gateway::*;
 #[cfg(feature = "store")]
 pub use saver::*;
 pub use stream::*;

@@ -13,11 +13,11 @@ use crate::types::*;
 /// The tools that a request declared, to judge calls by. It uses `max_bytes` alone. No stream
 /// stores it, and judging does not change it. Its functions need the feature `tools`.
 pub struct chunkfold_tools {
-    set: ToolSet<Room>,
+    pub(crate) set: ToolSet<Room>,
     error: Option<ToolSetError>,
 }
 
-struct Room(Trailing);
+pub(crate) struct Room(Trailing);
 
 impl AsRef<[u8]> for Room {
     fn as_ref(&self) -> &[u8] {

@@ -36,9 +36,10 @@ impl Before {
         let text = old.and_then(prose).map_or("", |(_, text)| text);
         let is_open = index.is_some_and(|index| !reply.is_closed(index));
         let takes_back = match *chunk {
-            Chunk::BlockEnd { block: BlockEnd::Whole(new), .. } if is_open && !text.is_empty() => {
-                old.map(|old| old.block_type()) != Some(new.block_type())
-                    || !prose(new).is_some_and(|(_, new)| new.starts_with(text))
+            Chunk::BlockEnd { block: end, .. } if is_open && !text.is_empty() => {
+                let differs = |new| !prose(new).is_some_and(|(_, new)| new.starts_with(text));
+                old.map(|old| old.block_type()) != Some(end.block_type())
+                    || matches!(end, BlockEnd::Whole(new) if differs(new))
             }
             _ => false,
         };

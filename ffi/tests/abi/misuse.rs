@@ -24,7 +24,7 @@ const NULLABLE: [(&str, &str); 7] = [
     ("_retry_delay_ms", "policy"),
 ];
 
-const HANDLES: &[&str] = &["stream", "checker", "decoder", "tools", "saver", "turn"];
+const HANDLES: &[&str] = &["stream", "checker", "decoder", "tools", "saver", "turn", "translator"];
 
 /// Text that may hold any bytes.
 const ANY_BYTES: [(&str, &str); 3] =
@@ -88,6 +88,10 @@ fn values(function: &Function, kind: &str, name: &str) -> (String, Vec<Bad>) {
             ("chunkfold_guard" | "chunkfold_keep" | "chunkfold_preset", _) => {
                 ("0".into(), bad(&[("999", "ENUM"), ("UINT32_MAX", "ENUM")]))
             }
+            (_, "to") => (
+                "CHUNKFOLD_FORMAT_ANTHROPIC".into(),
+                bad(&[("999", "ENUM"), ("0", "FORMAT"), ("CHUNKFOLD_FORMAT_CHUNKS", "FORMAT")]),
+            ),
             (_, "version") => {
                 let versions = ["0", "CHUNKFOLD_VERSION + 1", "CHUNKFOLD_VERSION + 65536"];
                 ("CHUNKFOLD_VERSION".into(), bad(&versions.map(|version| (version, "VERSION"))))
@@ -100,7 +104,7 @@ fn values(function: &Function, kind: &str, name: &str) -> (String, Vec<Bad>) {
             (
                 _,
                 "index" | "position" | "format" | "is_whole" | "is_error" | "now_unix_ms"
-                | "cancelled" | "retries_so_far" | "random",
+                | "created" | "cancelled" | "retries_so_far" | "random",
             ) => ("0".into(), vec![]),
             _ => panic!("{}: no row covers `{kind} {name}`", function.name),
         };
@@ -123,9 +127,11 @@ fn values(function: &Function, kind: &str, name: &str) -> (String, Vec<Bad>) {
         ("void", "memory") => "spare".into(),
         ("void" | "char", _) => format!("good.{name}"),
         ("str", "violations") => "good.violations".into(),
-        ("str" | "size_t" | "int64_t" | "uint64_t" | "uint8_t" | "outcome" | "format", _) => {
-            "number()".into()
-        }
+        (
+            "str" | "size_t" | "int64_t" | "uint64_t" | "uint16_t" | "uint8_t" | "outcome"
+            | "format",
+            _,
+        ) => "number()".into(),
         _ if target.ends_with('*') => "number()".into(),
         // Any other is a struct, which `misuse.h` must have for the program to compile.
         _ => {

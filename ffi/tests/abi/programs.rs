@@ -31,6 +31,11 @@ fn saving_loading_and_turns_work_from_c() {
 }
 
 #[test]
+fn gateways_work_from_c() {
+    succeed(&mut c_program("ffi/tests/c/gateway.c"));
+}
+
+#[test]
 fn hostile_errors_chains_and_tool_failures_work_from_c() {
     succeed(&mut c_program("ffi/tests/c/errors.c"));
 }

@@ -11,6 +11,7 @@ static chunkfold_decoder *decoder[2];
 static chunkfold_tools *tools[2];
 static chunkfold_saver *saver[2];
 static chunkfold_turn *turn[2];
+static chunkfold_translator *translator[1];
 static int failures;
 
 static struct {
@@ -36,7 +37,7 @@ static struct {
 } good, bad_enum;
 
 static void start_afresh(void) {
-  static CHUNKFOLD_MEMORY(memory[12], ROOM);
+  static CHUNKFOLD_MEMORY(memory[14], ROOM);
   memset(&good, 0, sizeof good);
   SIZED(good.block), SIZED(good.chunk), SIZED(good.error_node), SIZED(good.failure);
   SIZED(good.invalid_field), SIZED(good.message), SIZED(good.preview), SIZED(good.progress);
@@ -59,6 +60,8 @@ static void start_afresh(void) {
     OK(chunkfold_saver_init(memory[8 + at], ROOM, CHUNKFOLD_VERSION, &good.config, &saver[at]));
     OK(chunkfold_turn_init(memory[10 + at], ROOM, CHUNKFOLD_VERSION, &good.turn_config, &turn[at]));
   }
+  OK(chunkfold_translator_init(memory[12], ROOM, CHUNKFOLD_VERSION, &good.config,
+                               CHUNKFOLD_FORMAT_GEMINI, translator));
 }
 
 static void expect(int holds, const char *call, chunkfold_status status) {

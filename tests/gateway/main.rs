@@ -1,0 +1,32 @@
+//! Translating and relaying.
+
+#![cfg(all(
+    feature = "alloc",
+    feature = "translate",
+    feature = "turn",
+    feature = "tools",
+    feature = "chunks",
+    feature = "openai-chat",
+    feature = "anthropic",
+    feature = "openai-responses",
+    feature = "gemini"
+))]
+
+#[path = "../decode/corpus.rs"]
+#[expect(dead_code, reason = "the decoder's tests use the rest")]
+mod corpus;
+#[path = "../counting/mod.rs"]
+mod counting;
+
+mod bodies;
+mod drive;
+mod errors;
+#[cfg(feature = "arbitrary")]
+mod generated;
+mod ids;
+mod keep_alive;
+mod laws;
+mod losses;
+mod memory;
+mod streams;
+mod translating;
