@@ -1,0 +1,76 @@
+package chunkfold
+
+import (
+	"bytes"
+	"compress/gzip"
+	"context"
+	"fmt"
+	"io"
+	"mime"
+	"net/http"
+	"strconv"
+	"strings"
+)
+
+// ModifyResponse passes an upstream's reply on, as the field of that name in an
+// [net/http/httputil.ReverseProxy]. Give it only responses to requests for a reply.
+//
+// An event stream stays one, unless Whole is set. Any other body is read to its end, and becomes a
+// whole reply, or an error body with a status to suit. An upstream's error status is kept, and a
+// redirect passes untouched. It undoes gzip. Any other encoding, or a change of protocol, is an
+// error, as the reply could not be judged.
+func (g Gateway) ModifyResponse(response *http.Response) error {
+	header, ctx := response.Header, context.Background()
+	if response.Request != nil {
+		ctx = response.Request.Context()
+	}
+	isError := response.StatusCode >= http.StatusBadRequest
+	switch {
+	case response.StatusCode < http.StatusOK:
+		return fmt.Errorf("chunkfold: a response with the status %d cannot be passed on", response.StatusCode)
+	case response.StatusCode >= http.StatusMultipleChoices && !isError:
+		return nil
+	}
+	body, err := decompressed(response)
+	if err != nil {
+		return err
+	}
+	mediaType, _, _ := mime.ParseMediaType(header.Get("Content-Type"))
+	g.Whole = g.Whole || isError || mediaType != "text/event-stream"
+	for _, stale := range []string{"Content-Encoding", "Content-Length", "Content-Digest", "Etag"} {
+		header.Del(stale)
+	}
+	if !g.Whole {
+		reader, err := g.newReader(ctx, body, response.Body, response)
+		if err == nil {
+			response.Body, response.ContentLength = reader, -1
+		}
+		return err
+	}
+
+	var whole bytes.Buffer
+	writer, err := g.NewWriter(&whole, response)
+	if err != nil {
+		return err
+	}
+	writer.copyFrom(ctx, body)
+	response.Body.Close()
+	response.Body, response.ContentLength = io.NopCloser(&whole), int64(whole.Len())
+	header.Set("Content-Type", "application/json")
+	header.Set("Content-Length", strconv.Itoa(whole.Len()))
+	if status := writer.Passage().Status; !isError && status != http.StatusOK {
+		response.StatusCode, response.Status = status, fmt.Sprint(status, " ", http.StatusText(status))
+	}
+	return nil
+}
+
+func decompressed(response *http.Response) (io.Reader, error) {
+	switch encoding := strings.Join(response.Header.Values("Content-Encoding"), ","); strings.ToLower(encoding) {
+	case "", "identity":
+		return response.Body, nil
+	case "gzip":
+		return gzip.NewReader(response.Body)
+	default:
+		return nil, fmt.Errorf("chunkfold: the encoding %q cannot be read; remove Accept-Encoding from the request", encoding)
+	}
+}
