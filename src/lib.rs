@@ -144,6 +144,7 @@ mod manual {
     pages! {
         decoding: "../docs/decoding.md",
         failures: "../docs/failures.md",
+        gateways: "../docs/gateways.md",
         memory: "../docs/memory.md",
         outcome: "../docs/outcome.md",
         protocol: "../docs/protocol.md",

@@ -8,7 +8,11 @@ import (
 	"io"
 	"log"
 	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"strings"
+	"time"
 
 	"chunkfold"
 	"chunkfold/internal/provider"
@@ -135,4 +139,21 @@ func ExampleStream_TurnWithResults() {
 	// Output:
 	// {"role":"assistant","content":[{"type":"tool_use","id":"call_1","name":"time","input":{}}]}
 	// {"role":"user","content":[{"type":"tool_result","tool_use_id":"call_1","content":"noon"}]}
+}
+
+func ExampleGateway_ModifyResponse() {
+	upstream := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		http.Error(w, `{"error":{"message":"Slow down"}}`, http.StatusTooManyRequests)
+	}))
+	defer upstream.Close()
+	upstreamURL, _ := url.Parse(upstream.URL)
+
+	gateway := chunkfold.Gateway{From: chunkfold.FormatOpenAIChat, To: chunkfold.FormatAnthropic, KeepAlive: 15 * time.Second}
+	proxy := httputil.NewSingleHostReverseProxy(upstreamURL)
+	proxy.ModifyResponse = gateway.ModifyResponse
+
+	client := httptest.NewRecorder()
+	proxy.ServeHTTP(client, httptest.NewRequest(http.MethodPost, "/v1/chat/completions", nil))
+	fmt.Println(client.Code, client.Body)
+	// Output: 429 {"type":"error","error":{"type":"rate_limit_error","message":"Slow down"}}
 }

@@ -148,13 +148,21 @@ fn entries<'a>(reply: Reply<'a>) -> impl Iterator<Item = (usize, Block<'a>, Raw<
     })
 }
 
+/// `Peekable::next_if` with no panic path.
+fn next_if<I: Iterator>(
+    all: &mut Peekable<I>,
+    is_wanted: impl Fn(&I::Item) -> bool,
+) -> Option<I::Item> {
+    if all.peek().is_some_and(is_wanted) { all.next() } else { None }
+}
+
 /// The entry at a position, which must be past the last one asked for.
 fn entry_at<'a>(
     entries: &mut Peekable<impl Iterator<Item = (usize, Block<'a>, Raw<'a>)>>,
     position: usize,
 ) -> Raw<'a> {
-    while entries.next_if(|(at, ..)| *at < position).is_some() {}
-    entries.next_if(|(at, ..)| *at == position).map_or(Raw::NONE, |(.., entry)| entry)
+    while next_if(entries, |(at, ..)| *at < position).is_some() {}
+    next_if(entries, |(at, ..)| *at == position).map_or(Raw::NONE, |(.., entry)| entry)
 }
 
 impl<H: Buffer> Blocks<H> {
@@ -192,7 +200,9 @@ impl<H: Buffer> Blocks<H> {
                 }
                 None => usize::MAX,
             };
-            while let Some((position, call)) = calls.next_if(|(position, _)| *position <= up_to) {
+            while let Some((position, call)) =
+                next_if(&mut calls, |(position, _)| *position <= up_to)
+            {
                 self.add_call(route, reply, position, call, entry_at(&mut entries, position))?;
                 written += 1;
             }

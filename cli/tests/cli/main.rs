@@ -9,6 +9,7 @@ mod decode;
 mod detect;
 mod explain;
 mod fuzz;
+mod gateway;
 mod log;
 mod manual;
 #[cfg(target_os = "linux")]

@@ -19,7 +19,7 @@ fn the_readme_shows_what_happens() {
 fn the_manual_names_every_option() {
     let read = |page| std::fs::read_to_string(root().join(page)).unwrap();
     let manual = read("docs/cli.md") + &read("docs/fuzzing-adapters.md");
-    for command in ["assemble", "check", "decode", "turn", "classify", "fuzz"] {
+    for command in ["assemble", "check", "decode", "turn", "translate", "classify", "fuzz"] {
         let help = chunkfold(&format!("{command} --help"), "").stdout;
         let options = help.split([' ', '\n']).filter(|word| word.starts_with("--"));
         for option in options.filter(|&option| option != "--help") {

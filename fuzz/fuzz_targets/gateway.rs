@@ -1,0 +1,45 @@
+//! Whatever passes a gateway is the same reply on the other side.
+#![no_main]
+
+use chunkfold::arbitrary::{Body, Faulty, WellFormed, Wild};
+use chunkfold::{Chunk, Format};
+use libfuzzer_sys::arbitrary::{Result, Unstructured};
+
+#[path = "../../tests/gateway/drive.rs"]
+mod drive;
+#[path = "../../tests/gateway/laws.rs"]
+mod laws;
+
+use drive::DIALECTS;
+
+// The length chooses the settings, so that any saved stream is an input.
+libfuzzer_sys::fuzz_target!(|data: &[u8]| {
+    let len = data.len();
+    let (to, is_whole, splits) = (DIALECTS[len % 4], len % 3 == 0, [1 + len % 29, 1 + len % 211]);
+    let pass_on = |from: Format, body: &[u8]| {
+        laws::a_body_survives(from, body, to, is_whole, splits);
+    };
+    match data {
+        [0xfe, choices @ ..] => {
+            drop(chunks(&mut Unstructured::new(choices), to, is_whole, splits[1]))
+        }
+        [0xff, choices @ ..] => {
+            let from = DIALECTS[len / 4 % 4];
+            pass_on(from, Body::new(from, choices).unwrap().bytes());
+        }
+        body => {
+            let detected = Format::detect(body, true).format();
+            pass_on(detected.filter(|it| it.is_writable()).unwrap_or(Format::OpenAiChat), body);
+        }
+    }
+});
+
+fn chunks(data: &mut Unstructured<'_>, to: Format, is_whole: bool, size: usize) -> Result<()> {
+    let sequence = match data.int_in_range(0..=2)? {
+        0 => data.arbitrary::<WellFormed>()?.0,
+        1 => data.arbitrary::<Faulty>()?.chunks,
+        _ => data.arbitrary::<Wild>()?.0,
+    };
+    laws::chunks_survive(&sequence.iter().collect::<Vec<Chunk<'_>>>(), to, is_whole, size);
+    Ok(())
+}
