@@ -385,6 +385,16 @@ inline chunkfold_failure to_c(const Failure& failure) noexcept {
   return c;
 }
 
+inline chunkfold_response to_c(const Response& response) noexcept {
+  auto c = sized<chunkfold_response>();
+  c.status = response.status;
+  c.request_id = to_c(response.request_id);
+  c.retry_after_ms = response.retry_after_ms;
+  c.retry_after_ms_header = to_c(response.retry_after_ms_header);
+  c.should_retry_header = to_c(response.should_retry_header);
+  return c;
+}
+
 /// A visitor that lays a Chunk out for C, beside what it points to.
 struct ChunkForC {
   chunkfold_chunk chunk = sized<chunkfold_chunk>();
@@ -758,12 +768,7 @@ class Stream {
 
   /// Call it before any bytes. An error status fails the stream, classified with the body.
   Status set_response(const Response& response) noexcept {
-    auto c = detail::sized<chunkfold_response>();
-    c.status = response.status;
-    c.request_id = detail::to_c(response.request_id);
-    c.retry_after_ms = response.retry_after_ms;
-    c.retry_after_ms_header = detail::to_c(response.retry_after_ms_header);
-    c.should_retry_header = detail::to_c(response.should_retry_header);
+    const chunkfold_response c = detail::to_c(response);
     return call(chunkfold_stream_set_response, &c);
   }
 
@@ -1195,6 +1200,204 @@ class RetryPolicy {
     return c;
   }
 };
+
+namespace detail {
+
+/// The C functions of a translator.
+struct TranslatorInC {
+  using Handle = chunkfold_translator;
+  static constexpr auto size = chunkfold_translator_size;
+  static constexpr auto set_whole = chunkfold_translator_set_whole;
+  static constexpr auto set_response = chunkfold_translator_set_response;
+  static constexpr auto feed = chunkfold_translator_feed;
+  static constexpr auto feed_against = chunkfold_translator_feed_against;
+  static constexpr auto end = chunkfold_translator_end;
+  static constexpr auto fail = chunkfold_translator_fail;
+  static constexpr auto keep_alive = chunkfold_translator_keep_alive;
+  static constexpr auto ending = chunkfold_translator_ending;
+  static constexpr auto usage = chunkfold_translator_usage;
+};
+
+/// What a Translator and a Relay share. Each takes an upstream's body and gives the client's: text
+/// as it comes, calls only once all are runnable, and the dialect's error after a failure, a cut
+/// or a limit.
+///
+/// Output goes to `write(std::string_view)`. If that throws, the reply fails. The memory for the
+/// limits is allocated at once, and touched only as it is needed. One that got none, or was moved
+/// from, has ended with a failure, and writes nothing.
+template <class C>
+class Gateway {
+ public:
+  /// Chooses one JSON body in place of events. Call it before any input.
+  void set_whole(bool is_whole) noexcept { C::set_whole(handle_.get(), is_whole); }
+
+  /// Call it before any input. An error status fails the reply, classified with the body.
+  void set_response(const Response& response) noexcept {
+    const chunkfold_response c = to_c(response);
+    C::set_response(handle_.get(), &c);
+  }
+
+  /// Lets through only calls to these tools, which must stay for as long as the reply. Call it
+  /// before any input.
+  void set_tools(const ToolSet& tools) noexcept { tools_ = &tools; }
+  void set_tools(const ToolSet&&) = delete;
+
+  /// Takes the next piece of the body, of any size.
+  template <class Write>
+  void feed(std::string_view bytes, Write&& write) {
+    CHUNKFOLD_MEMORY(memory, CHUNKFOLD_TOOLS_SIZE(0));
+    const chunkfold_tools* tools = tools_ ? tools_->native_handle() : nullptr;
+    if (chunkfold_tools* none = nullptr; tools_ && !tools) {
+      const auto room = sized<chunkfold_config>();
+      if (chunkfold_tools_init(memory, sizeof memory, CHUNKFOLD_VERSION, &room, &none)) return;
+      tools = none;
+    }
+    std::uint8_t is_done = 0;
+    const auto leave_no_hole = [&] {
+      const auto lost = to_c(Failure{code::aborted, "a part of the output was lost"});
+      if (!is_done) C::fail(handle_.get(), &lost);
+    };
+    const OnExit<decltype(leave_no_hole)> guard{leave_no_hole};
+    char buffer[4096];
+    for (std::uint8_t was_all = 0; !is_done; is_done = was_all) {
+      std::size_t taken = 0, len = 0;
+      const auto give = [&](auto function, auto... set) {
+        return function(handle_.get(), set..., bytes.data(), bytes.size(), buffer, sizeof buffer,
+                        &taken, &len, &was_all);
+      };
+      if ((tools ? give(C::feed_against, tools) : give(C::feed)) != CHUNKFOLD_OK) return;
+      bytes.remove_prefix(taken);
+      if (len > 0) write(std::string_view{buffer, len});
+    }
+  }
+
+  /// Marks the end of the body, and writes the rest.
+  template <class Write>
+  void end(Write&& write) {
+    C::end(handle_.get());
+    feed({}, write);
+  }
+
+  /// Ends the reply with the host's own failure, unless it has ended. The client sees the message.
+  template <class Write>
+  void fail(const Failure& failure, Write&& write) {
+    const chunkfold_failure c = to_c(failure);
+    C::fail(handle_.get(), &c);
+    feed({}, write);
+  }
+
+  /// Writes the dialect's keep-alive, unless the reply is whole or has ended.
+  template <class Write>
+  void keep_alive(Write&& write) {
+    C::keep_alive(handle_.get());
+    feed({}, write);
+  }
+
+  /// Whether the reply has ended, so that more input is ignored.
+  bool is_ended() const noexcept { return status() != 0; }
+
+  /// The HTTP status that suits a whole reply; 0 until the reply has ended.
+  std::uint16_t status() const noexcept { return handle_ ? ending().first : std::uint16_t{500}; }
+
+  /// Why the reply ended in an error or a filter's finish, if it did.
+  std::optional<Failure> failure() const noexcept {
+    if (!handle_) {
+      const auto why = refusal_ == Status::limit ? code::limit_exceeded : code::no_adapter;
+      return Failure{why, status_message(refusal_)};
+    }
+    const chunkfold_failure c = ending().second;
+    return when(c.code.len > 0, from_c(c));
+  }
+
+  /// The upstream's usage so far. It is final once the reply has ended with no failure.
+  std::optional<Usage> usage() const noexcept {
+    auto c = sized<chunkfold_usage>();
+    const bool is_known = C::usage(handle_.get(), &c) == CHUNKFOLD_OK;
+    return when(is_known, from_c(c));
+  }
+
+  /// For the C functions.
+  typename C::Handle* native_handle() const noexcept { return handle_.get(); }
+
+ protected:
+  template <class Init, class... Target>
+  Gateway(Init init, Format from, const Limits& limits, Target... to) noexcept {
+    auto room = sized<chunkfold_config>();
+    room.format = static_cast<chunkfold_format>(from);
+    room.max_bytes = limits.max_bytes;
+    room.max_blocks = limits.max_blocks;
+    room.max_scratch = limits.max_scratch;
+    std::size_t size = 0;
+    chunkfold_status status = C::size(&room, &size);
+    if (status == CHUNKFOLD_OK) handle_.reset(static_cast<typename C::Handle*>(std::malloc(size)));
+    typename C::Handle* made = nullptr;
+    if (handle_) status = init(handle_.get(), size, CHUNKFOLD_VERSION, &room, to..., &made);
+    if (status == CHUNKFOLD_OK) return;
+    handle_.reset();
+    if (status != CHUNKFOLD_ERR_SIZE) refusal_ = Status{status};
+  }
+
+ private:
+  std::pair<std::uint16_t, chunkfold_failure> ending() const noexcept {
+    std::pair ended{std::uint16_t{0}, sized<chunkfold_failure>()};
+    C::ending(handle_.get(), &ended.first, &ended.second);
+    return ended;
+  }
+
+  std::unique_ptr<typename C::Handle, Free> handle_{};
+  const ToolSet* tools_ = nullptr;
+  Status refusal_ = Status::limit;
+};
+
+}  // namespace detail
+
+/// Turns a response body, or typed chunks, into the stream or the whole reply of the dialect `to`.
+class Translator : public detail::Gateway<detail::TranslatorInC> {
+ public:
+  Translator(Format from, Format to, const Limits& limits = {}) noexcept
+      : Gateway(chunkfold_translator_init, from, limits, static_cast<chunkfold_format>(to)) {}
+
+  /// Gives the id and the model to write if the source has none, and the time of the reply in
+  /// seconds since 1970. Call it before any input.
+  Status set_identity(std::string_view id, std::string_view model, std::uint64_t created) noexcept {
+    const chunkfold_str names[] = {detail::to_c(id), detail::to_c(model)};
+    return Status{chunkfold_translator_set_identity(native_handle(), names[0], names[1], created)};
+  }
+
+  /// Takes a typed chunk, if the source's format is `none` or `chunks`.
+  template <class Write>
+  void push(const Chunk& chunk, Write&& write) {
+    detail::ChunkForC c;
+    std::visit(c, chunk);
+    chunkfold_translator_push(native_handle(), &c.chunk);
+    feed({}, write);
+  }
+
+  /// What the target has had no place for: static names such as `signature`, each with its count.
+  std::vector<std::pair<std::string_view, std::uint64_t>> losses() const {
+    std::vector<std::pair<std::string_view, std::uint64_t>> all;
+    chunkfold_str name{};
+    std::uint64_t count = 0;
+    while (chunkfold_translator_loss(native_handle(), all.size(), &name, &count) == CHUNKFOLD_OK) {
+      all.emplace_back(detail::from_c(name), count);
+    }
+    return all;
+  }
+};
+
+/// A call's id as the dialect can take it. One with characters that the dialect refuses is escaped,
+/// and one that is too long is hashed. Any other stays.
+inline std::string escape_call_id(std::string_view id, Format to) {
+  const auto format = static_cast<chunkfold_format>(to);
+  const auto write = [&](auto... out) { return chunkfold_escape_call_id(detail::to_c(id), format, out...); };
+  return detail::written(64, write).value_or(std::string{id});
+}
+
+/// The id that an escaped one was made from. Any other stays.
+inline std::string restore_call_id(std::string_view id) {
+  const auto write = [&](auto... out) { return chunkfold_restore_call_id(detail::to_c(id), out...); };
+  return detail::written(64, write).value_or(std::string{id});
+}
 
 }  // namespace v0_1
 }  // namespace chunkfold

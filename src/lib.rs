@@ -18,6 +18,7 @@
 //! | `json` | yes | `WriteJson`, for chunks and messages |
 //! | `store` | yes | Saving and loading a whole reply |
 //! | `turn` | yes | `Turn`, which writes a reply and its tools' results for the next request |
+//! | `translate` | yes | `Translator`, which writes a reply as another dialect's stream |
 //! | `chunks`, `openai-chat`, `anthropic`, `openai-responses`, `gemini` | yes | That [`Format`] |
 //! | `tools` | yes | `ToolSet`, to judge calls against the tools that were declared |
 //! | `arbitrary` | no | Generators of streams for fuzzing. It alone needs std. |
@@ -74,7 +75,7 @@ pub use toolset::{ToolSet, ToolSetError, Unchecked};
 
 #[cfg(feature = "json")]
 pub use json::write::{WriteError, WriteJson};
-#[cfg(any(feature = "store", feature = "turn"))]
+#[cfg(any(feature = "store", feature = "turn", feature = "translate"))]
 pub use json::writer::Written;
 
 // Memory.
@@ -96,13 +97,15 @@ pub use check::{Checker, Level, Rule, Violation, Violations};
 pub use decode::{Decoded, Decoder, Format, Keep, Response};
 
 // Writing in a provider's dialect.
-#[cfg(feature = "turn")]
+#[cfg(any(feature = "turn", feature = "translate"))]
 mod encode;
-#[cfg(feature = "turn")]
+#[cfg(any(feature = "turn", feature = "translate"))]
 mod wire;
 
 #[cfg(feature = "turn")]
-pub use encode::{CallId, Loss, Losses, TurnError};
+pub use encode::TurnError;
+#[cfg(any(feature = "turn", feature = "translate"))]
+pub use encode::{CallId, Loss, Losses};
 
 // What stands on the stages.
 mod detect;
@@ -117,6 +120,13 @@ pub use stream::{
 pub use stream::Turn;
 #[cfg(feature = "store")]
 pub use stream::{Changed, Saver};
+
+// For gateways.
+#[cfg(feature = "translate")]
+mod translate;
+
+#[cfg(feature = "translate")]
+pub use translate::Translator;
 
 #[cfg(feature = "arbitrary")]
 pub mod arbitrary;
@@ -134,6 +144,7 @@ mod manual {
     pages! {
         decoding: "../docs/decoding.md",
         failures: "../docs/failures.md",
+        gateways: "../docs/gateways.md",
         memory: "../docs/memory.md",
         outcome: "../docs/outcome.md",
         protocol: "../docs/protocol.md",

@@ -29,7 +29,7 @@ impl CallId {
     /// What `id` must become for the dialect `to`; none if it can stay. An id with characters
     /// that the dialect refuses is escaped, and one that is or would be too long is hashed.
     pub fn escape(id: &str, to: Format) -> Option<Self> {
-        Self::fit(id, to.turn()?.ids)
+        Self::fit(id, to.id_rule()?)
     }
 
     /// The id that [`escape`](Self::escape) made this one from; none if it is not an escaped id.

@@ -8,6 +8,10 @@ mod faults;
 #[cfg(feature = "alloc")]
 mod growing;
 mod guard;
+#[cfg(feature = "translate")]
+mod judge;
+#[cfg(feature = "translate")]
+mod onward;
 mod outcome;
 mod rejection;
 #[cfg(any(feature = "store", feature = "turn"))]
@@ -18,8 +22,12 @@ mod store;
 #[cfg(feature = "turn")]
 mod turn;
 
+#[cfg(feature = "translate")]
+pub(crate) use bytes::Pause;
 pub use bytes::{ByteStream, Stalled, Step};
 pub use guard::{Guard, Refused};
+#[cfg(feature = "translate")]
+pub(crate) use judge::Judge;
 pub use outcome::{Outcome, Verdict, Verdicts};
 pub use rejection::Rejection;
 #[cfg(feature = "store")]

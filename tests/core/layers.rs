@@ -6,7 +6,7 @@ use std::path::Path;
 use crate::imports::{Crate, circles};
 
 /// Top to bottom, each with whether its modules may import one another.
-const LAYERS: [(&[&str], bool); 8] = [
+const LAYERS: [(&[&str], bool); 9] = [
     (&["block", "chunk", "delta", "failure", "usage", "text", "digest"], true),
     (&["json", "classify", "error", "retry", "toolset"], true),
     (&["storage"], true),
@@ -14,6 +14,7 @@ const LAYERS: [(&[&str], bool); 8] = [
     (&["wire"], true),
     (&["encode"], true),
     (&["stream", "detect"], true),
+    (&["translate", "relay"], false),
     (&["arbitrary"], true),
 ];
 

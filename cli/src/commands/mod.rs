@@ -4,6 +4,7 @@ mod assemble;
 mod check;
 mod decode;
 mod explain;
+mod gateway;
 mod tools;
 mod turn;
 
@@ -18,6 +19,7 @@ pub use self::assemble::assemble;
 pub use self::check::check;
 pub use self::decode::decode;
 pub use self::explain::{classify, rules};
+pub use self::gateway::translate;
 pub use self::turn::turn;
 use crate::input::{Input, Reading};
 use crate::report::{Output, complain};

@@ -78,6 +78,12 @@ impl<'a> Input<'a> {
         whole::assemble(&mut self.bytes, format, self.headers.as_ref(), limits)
     }
 
+    /// The format and the bytes of the file's one body.
+    pub fn into_body(self) -> anyhow::Result<(Format, Box<dyn BufRead + 'a>)> {
+        let format = self.format.context("is a log, which may hold many replies; give one")?;
+        Ok((format, self.bytes))
+    }
+
     /// Hands every stream to `sink`. Input that cannot be read is no error: it fails its stream.
     pub fn read(mut self, limits: Limits, sink: &mut impl Sink) -> io::Result<()> {
         let response = self.headers.as_ref().map(Headers::response);

@@ -1,1 +1,4 @@
+#[cfg(feature = "translate")]
+pub(super) mod encode;
+#[cfg(feature = "turn")]
 pub(super) mod turn;

@@ -1,0 +1,250 @@
+package chunkfold
+
+// #include "binding.h"
+import "C"
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"net/http"
+	"sync"
+	"time"
+)
+
+// Gateway says how a reply is passed on to a client. Text goes out as it comes. From the first
+// tool call on, everything waits for the outcome, and calls go out only if all are runnable.
+// A failure, a cut or a limit ends the output in the dialect's own error.
+//
+// It is a plain value, and serves any number of replies at once.
+type Gateway struct {
+	// From is the upstream's format. The default is [FormatChunks].
+	From Format
+	// To is the dialect to translate into. With none, the upstream's own bytes are relayed.
+	To Format
+	// Whole chooses one JSON body in place of events. Nothing is then written before the outcome.
+	Whole bool
+	// Tools are the only ones that may be called. With nil, any may be.
+	Tools *ToolSet
+	// KeepAlive is the silence after which the dialect's keep-alive is written. With 0, none is.
+	KeepAlive time.Duration
+	// ID and Model are written if a translated reply has none, and Created is its time.
+	ID, Model string
+	Created   time.Time
+	// These are as in [Config]. MaxBytes limits the calls, and apart from them what is held back.
+	MaxBytes, MaxBlocks, MaxScratch int
+	// OnEnd is told of each reply once, after its last byte is written.
+	OnEnd func(Passage)
+}
+
+// Passage is how a reply went through a [Gateway].
+type Passage struct {
+	// Failure says why it ended in an error or a filter's finish, or could not be delivered.
+	Failure *Failure
+	// Status is the HTTP status that suits a whole reply.
+	Status int
+	// Usage is the upstream's, as far as it is known.
+	Usage *Usage
+	// Losses counts what translating had no place for, by kinds such as "signature".
+	Losses map[string]int
+}
+
+// GatewayWriter takes an upstream's body, and writes the client's. It must be closed or failed.
+type GatewayWriter struct {
+	mutex   sync.Mutex
+	gateway Gateway
+	to      io.Writer
+	pass    *pass // nil once the reply has ended
+	timer   *time.Timer
+	passage Passage
+	err     error // the first of writing
+	closed  bool
+}
+
+// NewWriter begins a reply that is written to w, which is flushed after each piece if it is an
+// [http.Flusher]. The upstream's response may be nil. An error status in it fails the reply,
+// classified with the body. A bad field gives an [*InvalidField].
+func (g Gateway) NewWriter(w io.Writer, upstream *http.Response) (*GatewayWriter, error) {
+	reply, err := newPass(g, upstream)
+	if err != nil {
+		return nil, err
+	}
+	writer := &GatewayWriter{gateway: g, to: w, pass: reply}
+	if g.KeepAlive > 0 && !g.Whole {
+		writer.mutex.Lock()
+		defer writer.mutex.Unlock()
+		writer.timer = time.AfterFunc(g.KeepAlive, func() {
+			writer.step(nil, func(p *pass) {
+				p.keepAlive()
+				writer.timer.Reset(g.KeepAlive)
+			})
+		})
+	}
+	return writer, nil
+}
+
+// Write takes the next piece of the body, of any size. A bad body is no error here, and bytes
+// after the reply's end are ignored. The error is that of the client's writer, or [ErrEnded].
+func (w *GatewayWriter) Write(bytes []byte) (int, error) {
+	if err := w.step(bytes, nil); err != nil {
+		return 0, err
+	}
+	return len(bytes), nil
+}
+
+// Push takes a typed chunk in place of bytes, when translating from [FormatChunks]. A malformed
+// one fails the reply.
+func (w *GatewayWriter) Push(chunk Chunk) error {
+	return w.step(nil, func(p *pass) { p.push(&chunk) })
+}
+
+// Close marks the end of the body, and writes the rest. A body that was cut ends in an error event.
+func (w *GatewayWriter) Close() error { return w.finish((*pass).end) }
+
+// Fail ends the reply with the host's own error, as [Normalize] reads it, unless it has ended.
+// The client sees the failure's message.
+func (w *GatewayWriter) Fail(err error) error {
+	return w.finish(func(p *pass) { p.fail(Normalize(err).Failure) })
+}
+
+// Passage says how the reply went, once it has ended.
+func (w *GatewayWriter) Passage() Passage {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	return w.passage
+}
+
+func (w *GatewayWriter) finish(end func(*pass)) error {
+	w.step(nil, end)
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	w.closed = true
+	return w.err
+}
+
+// step tells the reply something, gives it some bytes, and writes whatever is then ready.
+func (w *GatewayWriter) step(bytes []byte, tell func(*pass)) error {
+	passage, err := w.advance(bytes, tell)
+	if passage != nil && w.gateway.OnEnd != nil {
+		w.gateway.OnEnd(*passage)
+	}
+	return err
+}
+
+// advance gives the passage if this step ended the reply.
+func (w *GatewayWriter) advance(bytes []byte, tell func(*pass)) (*Passage, error) {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	if w.closed {
+		return nil, ErrEnded
+	}
+	if w.pass == nil {
+		return nil, w.err
+	}
+	if tell != nil {
+		tell(w.pass)
+	}
+	var wrote bool
+	wrote, w.err = w.pass.pour(bytes, w.to)
+	if flusher, ok := w.to.(http.Flusher); ok && wrote && w.err == nil {
+		flusher.Flush()
+	}
+	if w.timer != nil && wrote {
+		w.timer.Reset(w.gateway.KeepAlive)
+	}
+	passage, hasEnded := w.pass.passage(w.err != nil)
+	if !hasEnded && w.err == nil {
+		return nil, nil
+	}
+	if w.err != nil {
+		lost := &Failure{Code: CodeAborted, Message: "the client did not take the reply", Cause: w.err}
+		passage.Failure = cmp.Or(passage.Failure, lost)
+	}
+	if w.timer != nil {
+		w.timer.Stop()
+	}
+	w.pass.free()
+	w.pass, w.passage = nil, passage
+	return &passage, w.err
+}
+
+// copyFrom takes a body until the reply has ended.
+func (w *GatewayWriter) copyFrom(ctx context.Context, body io.Reader) {
+	buffer := make([]byte, 4*readSize)
+	for {
+		count, err := body.Read(buffer)
+		w.Write(buffer[:count])
+		switch {
+		case err != nil && err != io.EOF:
+			w.Fail(TransportFailure(ctx, err))
+			return
+		case err == io.EOF || w.hasEnded():
+			w.Close()
+			return
+		}
+	}
+}
+
+func (w *GatewayWriter) hasEnded() bool {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	return w.pass == nil
+}
+
+// NewReader gives the client's body for an upstream's. An error in reading that ends the reply in
+// an error event, as [TransportFailure] reads it. Read the result to its end or close it; closing
+// it closes the upstream's body too, if that can be closed.
+func (g Gateway) NewReader(body io.Reader) (io.ReadCloser, error) {
+	return g.newReader(context.Background(), body, body, nil)
+}
+
+func (g Gateway) newReader(ctx context.Context, body io.Reader, closer any, upstream *http.Response) (io.ReadCloser, error) {
+	client, pipe := io.Pipe()
+	writer, err := g.NewWriter(pipe, upstream)
+	if err != nil {
+		return nil, err
+	}
+	// A keep-alive is due just when reading the upstream blocks, so that has its own goroutine.
+	go func() {
+		defer pipe.Close()
+		writer.copyFrom(ctx, body)
+	}()
+	return gatewayReader{client, closer}, nil
+}
+
+type gatewayReader struct {
+	*io.PipeReader
+	upstream any
+}
+
+func (r gatewayReader) Close() error {
+	r.PipeReader.Close()
+	if closer, ok := r.upstream.(io.Closer); ok {
+		return closer.Close()
+	}
+	return nil
+}
+
+// EscapeCallID gives a call's id as the dialect can take it. One with characters that the dialect
+// refuses is escaped, and one that is too long is hashed. Any other stays.
+func EscapeCallID(id string, to Format) string {
+	var format C.chunkfold_format
+	C.chunkfold_format_from_name(argument(string(to)), &format)
+	return rewritten(id, func(buffer *C.char, capacity C.size_t, length *C.size_t) status {
+		return C.chunkfold_escape_call_id(argument(id), format, buffer, capacity, length)
+	})
+}
+
+// RestoreCallID gives the id that an escaped one was made from. Any other stays.
+func RestoreCallID(id string) string {
+	return rewritten(id, func(buffer *C.char, capacity C.size_t, length *C.size_t) status {
+		return C.chunkfold_restore_call_id(argument(id), buffer, capacity, length)
+	})
+}
+
+func rewritten(id string, write func(*C.char, C.size_t, *C.size_t) status) string {
+	if text, result := written(write); result == statusOK {
+		return string(text)
+	}
+	return id
+}

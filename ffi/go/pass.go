@@ -1,0 +1,152 @@
+package chunkfold
+
+/*
+#include <stdlib.h>
+#include "binding.h"
+
+// Go's own C.malloc ends the program if it fails.
+static void *reserve(size_t size) { return malloc(size); }
+*/
+import "C"
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"runtime"
+	"slices"
+	"unsafe"
+)
+
+// pass is the C handle of one reply on its way through a [Gateway]. It cannot grow, so it lies in
+// C's heap at the size of its limits, where a page costs nothing until it is touched.
+type pass struct {
+	memory  unsafe.Pointer
+	cleanup runtime.Cleanup
+	// tools is a copy, so that replies do not wait for one another's lock.
+	tools       words
+	buffer      []byte
+	hostFailure *Failure
+}
+
+func (p *pass) translator() *C.chunkfold_translator { return (*C.chunkfold_translator)(p.memory) }
+
+func newPass(g Gateway, upstream *http.Response) (*pass, error) {
+	config, err := Config{Format: g.From, MaxBytes: g.MaxBytes, MaxBlocks: g.MaxBlocks, MaxScratch: g.MaxScratch}.limits()
+	if invalid := new(InvalidField); errors.As(err, &invalid) && invalid.Field == "Format" {
+		invalid.Field = "From"
+	}
+	if err != nil {
+		return nil, err
+	}
+	var size C.size_t
+	if err := errorOf(C.chunkfold_translator_size(&config, &size)); err != nil {
+		return nil, err
+	}
+	p := &pass{memory: C.reserve(size), buffer: make([]byte, 2*readSize)}
+	if p.memory == nil {
+		return nil, &Failure{Code: CodeLimitExceeded, Message: "there is no memory for the gateway's limits"}
+	}
+	p.cleanup = runtime.AddCleanup(p, func(memory unsafe.Pointer) { C.free(memory) }, p.memory)
+	if err := p.setUp(g, &config, size, upstream); err != nil {
+		p.free()
+		return nil, err
+	}
+	if g.Tools != nil {
+		set := g.Tools.lock()
+		defer set.unlock()
+		p.tools = slices.Clone(set.words)
+	}
+	return p, nil
+}
+
+func (p *pass) setUp(g Gateway, config *C.chunkfold_config, size C.size_t, upstream *http.Response) error {
+	var pins pins
+	defer pins.Unpin()
+	response, isWhole := pins.response(upstream), C.uint8_t(0)
+	if g.Whole {
+		isWhole = 1
+	}
+	var to C.chunkfold_format
+	C.chunkfold_format_from_name(argument(string(g.To)), &to)
+	if C.chunkfold_translator_init(p.memory, size, C.CHUNKFOLD_VERSION, config, to, new(*C.chunkfold_translator)) != statusOK {
+		return &InvalidField{Field: "To", Requirement: fmt.Sprintf("must be a dialect that the library can write, not %q", g.To)}
+	}
+	C.chunkfold_translator_set_whole(p.translator(), isWhole)
+	C.chunkfold_translator_set_response(p.translator(), &response)
+	C.chunkfold_translator_set_identity(p.translator(), pins.wording(g.ID), pins.wording(g.Model), unixMs(g.Created)/1000)
+	return nil
+}
+
+// free must come last. Until then its caller keeps the pass reachable, and so the cleanup away.
+func (p *pass) free() {
+	p.cleanup.Stop()
+	C.free(p.memory)
+	p.memory = nil
+}
+
+// pour feeds the bytes, and says whether it wrote anything.
+func (p *pass) pour(bytes []byte, to io.Writer) (wrote bool, err error) {
+	var taken, written C.size_t
+	for isDone := C.uint8_t(0); isDone == 0 && err == nil; bytes = bytes[taken:] {
+		input, length := readable(bytes), C.size_t(len(bytes))
+		buffer, capacity := (*C.char)(unsafe.Pointer(&p.buffer[0])), C.size_t(len(p.buffer))
+		var result status
+		if p.tools == nil {
+			result = C.chunkfold_translator_feed(p.translator(), unsafe.Pointer(&input[0]), length, buffer, capacity, &taken, &written, &isDone)
+		} else {
+			result = C.chunkfold_translator_feed_against(p.translator(), p.tools.tools(), unsafe.Pointer(&input[0]), length, buffer, capacity, &taken, &written, &isDone)
+		}
+		if result != statusOK {
+			return wrote, errorOf(result)
+		}
+		if written > 0 {
+			wrote = true
+			_, err = to.Write(p.buffer[:written])
+		}
+	}
+	return wrote, err
+}
+
+func (p *pass) push(chunk *Chunk) {
+	var pins pins
+	defer pins.Unpin()
+	in := pins.chunk(chunk)
+	C.chunkfold_translator_push(p.translator(), &in)
+}
+
+func (p *pass) end() { C.chunkfold_translator_end(p.translator()) }
+
+func (p *pass) keepAlive() { C.chunkfold_translator_keep_alive(p.translator()) }
+
+func (p *pass) fail(failure *Failure) {
+	var pins pins
+	defer pins.Unpin()
+	p.hostFailure = failure
+	C.chunkfold_translator_fail(p.translator(), pins.failure(failure))
+}
+
+// passage also says whether the reply has ended. Until then it is empty, unless all is wanted.
+func (p *pass) passage(all bool) (passage Passage, hasEnded bool) {
+	var httpStatus C.uint16_t
+	failure := C.chunkfold_failure{size: C.sizeof_chunkfold_failure}
+	hasEnded = C.chunkfold_translator_ending(p.translator(), &httpStatus, &failure) == statusOK
+	if !hasEnded && !all {
+		return passage, false
+	}
+	passage = Passage{Failure: failureOf(&failure), Status: int(httpStatus), Losses: map[string]int{}}
+	if passage.Failure != nil && p.hostFailure != nil {
+		passage.Failure.Cause = p.hostFailure.Cause
+	}
+	usage := C.chunkfold_usage{size: C.sizeof_chunkfold_usage}
+	if C.chunkfold_translator_usage(p.translator(), &usage) == statusOK {
+		passage.Usage = usageOf(&usage)
+	}
+	var kind C.chunkfold_str
+	var count C.uint64_t
+	for C.chunkfold_translator_loss(p.translator(), C.size_t(len(passage.Losses)), &kind, &count) == statusOK {
+		passage.Losses[stringOf(kind)] = int(count)
+	}
+	return passage, hasEnded
+}
