@@ -87,6 +87,24 @@ proptest! {
 }
 
 #[test]
+fn a_failure_is_saved_with_all_its_fields() {
+    let failure = r#"{"message":"m","code":"SERVER","status":503,"providerRetryAfterMs":2,"requestId":"r","shouldRetry":false}"#;
+    let saved = format!(
+        "{{\"type\":\"finish\",\"reason\":{{\"kind\":\"error\",\"failure\":{failure}}}}}\n"
+    );
+    assert_eq!(load(&saved).save(), saved);
+}
+
+#[test]
+fn a_call_keeps_its_namespace() {
+    let call = Block::ToolCall(ToolCall::new("a", "ls", "{}").with_namespace("files"));
+    let stream = run(&[Chunk::block_end(0, call), finish("tool-calls")]);
+    for stored in [stream.save(), message_of(&stream)] {
+        assert_eq!(blocks(&load(stored)), [call]);
+    }
+}
+
+#[test]
 fn a_file_that_was_cut_short_loads_as_failed() {
     let stream = whole_reply();
     for stored in [stream.save().trim_end(), &message_of(&stream)] {

@@ -187,7 +187,9 @@ fn ending(out: &mut Writer<'_>, finish: &Finish<'_>, replay_state: Option<&str>)
         emit!(out, r#","code":"#, Quoted(failure.code.as_str()));
         emit!(out, Optional("status", failure.status.map(u64::from)));
         emit!(out, Optional("providerRetryAfterMs", failure.provider_retry_after_ms));
-        emit!(out, Optional("requestId", failure.request_id.map(Quoted)), "}");
+        emit!(out, Optional("requestId", failure.request_id.map(Quoted)));
+        let should_retry = failure.should_retry.map(|it| if it { "true" } else { "false" });
+        emit!(out, Optional("shouldRetry", should_retry), "}");
     }
     emit!(out, "}", Optional("replayState", replay_state.map(Json)), "}\n");
 }
