@@ -24,7 +24,7 @@ pub struct Reply {
 #[derive(Default)]
 pub struct Reader {
     pub reply: Reply,
-    ids: Vec<String>,
+    pub ids: Vec<String>,
     /// The provider's index of each call.
     keys: Vec<i64>,
     stopped: bool,
@@ -33,10 +33,24 @@ pub struct Reader {
 
 impl Reader {
     pub fn sonic(&mut self, format: Format, body: &[u8], piece_len: usize) {
+        self.sonic_with(format, body, piece_len, |_| {});
+    }
+
+    /// Shows the reply after each event.
+    pub fn sonic_with(
+        &mut self,
+        format: Format,
+        body: &[u8],
+        piece_len: usize,
+        mut see: impl FnMut(&mut Reply),
+    ) {
         self.clear();
         let mut lines = std::mem::take(&mut self.lines);
         for piece in body.chunks(piece_len).chain([&b"\n"[..]]) {
-            lines.data(piece, |data| self.event::<Sonic>(format, data));
+            lines.data(piece, |data| {
+                self.event::<Sonic>(format, data);
+                see(&mut self.reply);
+            });
         }
         self.lines = lines;
     }
