@@ -93,8 +93,8 @@ impl Item<'_> {
     /// A call's namespace, as a member that follows another. An older reply has it in its entry.
     pub(crate) fn emit_namespace(&self, key: &'static str, out: &mut Writer<'_>) {
         match self.block.namespace() {
-            "" => emit!(out, self.copy(key)),
-            namespace => emit!(out, Optional(key, Some(Quoted(namespace)))),
+            None => emit!(out, self.copy(key)),
+            namespace => emit!(out, Optional(key, namespace.map(Quoted))),
         }
     }
 }

@@ -16,6 +16,7 @@ mod manual;
 mod memory;
 mod misbehaviour;
 mod recorded;
+mod saved;
 mod support;
 mod terminal;
 mod tools;

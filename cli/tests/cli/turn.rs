@@ -87,3 +87,11 @@ fn bad_results_name_the_cause_and_print_nothing() {
         assert!(ran.status == 2 && ran.stdout.is_empty() && ran.stderr.contains(cause), "{ran:?}");
     }
 }
+
+#[test]
+fn an_error_status_fails_the_reply_whatever_its_body() {
+    let body = fs::read_to_string(root().join(CALLS)).unwrap();
+    let ran = chunkfold("turn", format!("HTTP/1.1 503 Busy\r\n\r\n{body}"));
+    assert_eq!((ran.status, &*ran.stdout), (1, "[]\n"));
+    assert_eq!(chunkfold("turn", format!("HTTP/2 200\r\n\r\n{body}")), chunkfold("turn", body));
+}

@@ -84,7 +84,7 @@ impl Saver {
             let taken = match reply.seen(self.next) {
                 Some(seen) => {
                     let [id, name, body] = seen.block.map_or([""; 3], |block| block.parts());
-                    let namespace = seen.block.map_or("", |block| block.namespace());
+                    let namespace = seen.block.and_then(|block| block.namespace()).unwrap_or("");
                     out.step(&[id, name, body, namespace].map(str::as_bytes), |out| {
                         block(out, &seen)
                     })
@@ -169,8 +169,7 @@ fn content(out: &mut Writer<'_>, block: &Block<'_>, arguments_key: &'static str)
         Block::ToolCall(_) => emit!(out, r#","id":"#, id, r#","name":"#, name, arguments_key),
         _ => emit!(out, r#","text":"#),
     }
-    let namespace = Some(block.namespace()).filter(|namespace| !namespace.is_empty());
-    emit!(out, body, Optional("namespace", namespace.map(Quoted)), "}");
+    emit!(out, body, Optional("namespace", block.namespace().map(Quoted)), "}");
 }
 
 fn usage(out: &mut Writer<'_>, usage: &Usage) {
