@@ -24,6 +24,28 @@ pub(crate) enum Kind {
 }
 
 impl Kind {
+    /// The kind whose number is the two lowest bits.
+    #[inline(always)]
+    pub(crate) fn from_bits(bits: u32) -> Self {
+        match bits & 3 {
+            0 => Self::Text,
+            1 => Self::Reasoning,
+            2 => Self::ToolCall,
+            _ => Self::Opaque,
+        }
+    }
+
+    /// Its own of four things, which stand in the order of the kinds.
+    #[inline(always)]
+    pub(crate) fn pick<T>(self, [text, reasoning, call, opaque]: [T; 4]) -> T {
+        match self {
+            Self::Text => text,
+            Self::Reasoning => reasoning,
+            Self::ToolCall => call,
+            Self::Opaque => opaque,
+        }
+    }
+
     pub(crate) fn is_prose(self) -> bool {
         matches!(self, Self::Text | Self::Reasoning)
     }

@@ -45,6 +45,8 @@ mod chunk;
 mod delta;
 mod digest;
 mod failure;
+mod invariant;
+mod keep;
 mod text;
 mod usage;
 
@@ -52,6 +54,7 @@ pub use block::{Block, BlockType, Opaque, ToolCall};
 pub use chunk::{BlockEnd, Chunk, Finish, FinishKind, Index, MAX_INDEX, ReplayState};
 pub use delta::Delta;
 pub use failure::{Code, Failure, InvalidField};
+pub use keep::Keep;
 pub use usage::Usage;
 
 // Tools that know no stream.
@@ -80,6 +83,11 @@ mod storage;
 pub use storage::Growing;
 pub use storage::{Borrowed, Buffer, Inline, Limit, Slot, Storage};
 
+// How providers spell a stream.
+mod wire;
+
+pub use wire::dialect::Format;
+
 // The three stages, which know nothing of each other.
 mod assemble;
 mod check;
@@ -89,7 +97,7 @@ pub use assemble::{
     Assembler, Blocks, Message, Preview, Replay, ReplayEntries, Reply, SeenBlock, Source,
 };
 pub use check::{Checker, Level, Rule, Violation, Violations};
-pub use decode::{Decoded, Decoder, Format, Keep, Response};
+pub use decode::{Decoded, Decoder, EventEnd, Response};
 
 // What stands on the stages.
 mod detect;
@@ -97,7 +105,7 @@ mod stream;
 
 pub use detect::Detected;
 pub use stream::{
-    ByteStream, Guard, Outcome, Refused, Rejection, Stalled, Step, Stream, Verdict, Verdicts,
+    ByteStream, Fed, Guard, Outcome, Refused, Rejection, Stalled, Step, Stream, Verdict, Verdicts,
 };
 
 #[cfg(feature = "arbitrary")]

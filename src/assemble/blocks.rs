@@ -30,10 +30,14 @@ impl<'a> Blocks<'a> {
     /// moves past one seen block, and gives it if it is kept.
     pub(super) fn step(&mut self) -> Option<Option<Block<'a>>> {
         let slot = self.slots.split_off_first()?;
-        Some(block(slot, self.bytes).filter(|block| match (self.selection, block) {
-            (Selection::Interrupted, Block::Text(text) | Block::Reasoning(text)) => !is_blank(text),
-            (Selection::Interrupted, _) | (Selection::NoCalls, Block::ToolCall(_)) => false,
-            (Selection::All | Selection::NoCalls, _) => true,
+        Some(block(slot, self.bytes).filter(|_| !slot.is_withdrawn).filter(|block| {
+            match (self.selection, block) {
+                (Selection::Interrupted, Block::Text(text) | Block::Reasoning(text)) => {
+                    !is_blank(text)
+                }
+                (Selection::Interrupted, _) | (Selection::NoCalls, Block::ToolCall(_)) => false,
+                (Selection::All | Selection::NoCalls, _) => true,
+            }
         }))
     }
 

@@ -52,7 +52,7 @@ impl<'a> Reply<'a> {
         let slot = self.slots.get(position)?;
         Some(SeenBlock {
             index: slot.index(),
-            block: block(slot, self.bytes),
+            block: block(slot, self.bytes).filter(|_| !slot.is_withdrawn),
             closed: slot.held.closed,
         })
     }

@@ -6,7 +6,7 @@ use crate::block::Kind;
 use crate::chunk::{Chunk, Finish, FinishKind, Index, ReplayState};
 use crate::delta::{Delta, Joiner, REPLACEMENT};
 use crate::failure::{Code, Failure, FailureField};
-use crate::json::Validator;
+use crate::json::{Shape, Validator};
 use crate::storage::{Arena, Call, Latch, Limit, Memory, Part, Slot, Storage, Table};
 use crate::text::Numbered;
 use crate::usage::Usage;
@@ -101,6 +101,37 @@ impl Assembly {
     ) -> bool {
         let mut memory = self.memory(storage);
         self.arena.append_in_place(&mut memory, position, Part::Body, text).is_some()
+    }
+
+    /// The same for an open call, unless its arguments would become too deep.
+    #[inline(never)]
+    pub(crate) fn append_arguments_in_place(
+        &mut self,
+        storage: &mut impl Storage,
+        position: usize,
+        text: &str,
+    ) -> bool {
+        let mut memory = self.memory(storage);
+        let Some(Call::Given(mut arguments)) =
+            memory.slots.get(position).map(|slot| slot.held.call)
+        else {
+            return false;
+        };
+        arguments.feed(text);
+        let is_taken = arguments.shape() != Shape::TooDeep
+            && self.arena.append_in_place(&mut memory, position, Part::Body, text).is_some();
+        if let Some(slot) = memory.slots.get_mut(position).filter(|_| is_taken) {
+            slot.held.call = Call::Given(arguments);
+        }
+        is_taken
+    }
+
+    /// Marks the block, if it is a call, as not the client's.
+    pub(crate) fn withdraw(&self, storage: &mut dyn Storage, index: Index) {
+        let position = self.table.find(storage.slots(), index).ok();
+        if let Some(slot) = position.and_then(|position| storage.parts_mut().1.get_mut(position)) {
+            slot.is_withdrawn = slot.held.kind == Kind::ToolCall;
+        }
     }
 
     /// Turns every character that still waits into U+FFFD.

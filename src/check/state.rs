@@ -162,7 +162,7 @@ impl Checking {
             let Some(slot) = slots.get_mut(position) else { break };
             contract::flush(&mut slot.checked);
             let (index, block) = (slot.index(), &slot.checked);
-            let is_call = block.kind == Some(Kind::ToolCall);
+            let is_call = block.kind == Some(Kind::ToolCall) && !slot.is_withdrawn;
             has_call |= is_call;
 
             let left_open = block.open_as.is_some() && found.rules.has(Rule::FinishWithOpenBlocks);

@@ -19,6 +19,11 @@ pub(crate) enum Role {
     RetryDelay,
 }
 
+impl Role {
+    pub(crate) const ALL: [Self; 5] =
+        [Self::Message, Self::Code, Self::ErrorType, Self::QuotaId, Self::RetryDelay];
+}
+
 const KEYS: [(Role, &str); 5] = [
     (
         Role::Message,

@@ -1,31 +1,35 @@
 //! Turns a response body, in pieces of any size, into chunks.
 //!
-//! [`read`] frames each event and captures the few values that its format lists. A format's rules
-//! then read those into the [`turn`], which queues chunks. Everything lies in the [`scratch`].
+//! [`run`] is the loop. An event is read in one of three ways, [`slow`], [`quick`] or as a
+//! [`repeat`], and a [`pass`] then has its dialect's rules interpret it.
 
-mod copying;
-mod formats;
-mod keep;
+mod event_end;
 mod machine;
-mod queue;
-mod read;
-mod report;
+mod pass;
+mod quick;
+mod repeat;
 mod response;
-mod scratch;
-mod turn;
+mod run;
+mod slow;
 
-pub use formats::Format;
-pub use keep::Keep;
+pub use event_end::EventEnd;
 pub(crate) use machine::Status;
 pub use response::Response;
 
 use self::machine::Machine;
-use self::scratch::Scratch;
-use self::turn::Ending;
-use crate::chunk::Chunk;
+use crate::block::Kind;
+use crate::chunk::{Chunk, Finish, Index};
 use crate::failure::{Code, Failure};
+use crate::invariant::Bug;
+use crate::json::FAST_PATHS;
+use crate::keep::Keep;
 use crate::storage::{Buffer, Limit};
 use crate::usage::Usage;
+pub(crate) use crate::wire::builder::Entry;
+use crate::wire::builder::{Ending, Queued};
+use crate::wire::dialect::Format;
+use crate::wire::op::{Fact, Flags};
+use crate::wire::scratch::Scratch;
 
 /// A buffer that can grow is kept this much larger than its content, and a quarter more.
 const SLACK_BYTES: usize = 16 << 10;
@@ -46,6 +50,9 @@ pub enum Decoded<'a> {
     /// Chunk JSON could not be read, and nothing more will be. A dialect never gives this: it
     /// ends with a finish.
     Unreadable(Failure<'a>),
+    /// An event has ended, and its chunks have been handed out. Only after
+    /// [`Decoder::stop_at_events`].
+    EventEnd(EventEnd),
 }
 
 /// Decodes one response body, with no memory but `B`.
@@ -74,25 +81,49 @@ pub struct Decoder<B> {
 
 impl<B: Buffer> Decoder<B> {
     /// A decoder that keeps everything.
+    #[inline(always)]
     pub const fn new(format: Format, buffer: B) -> Self {
-        let mut decoder = Self { machine: Machine::START, given: 0, buffer };
-        decoder.machine.format = format;
+        Self { machine: Machine::new(format), given: 0, buffer }
+    }
+
+    /// A decoder for a stream, which can be told that a call is withdrawn.
+    #[inline(always)]
+    pub(crate) const fn for_stream(format: Format, buffer: B) -> Self {
+        let mut decoder = Self::new(format, buffer);
+        decoder.machine.ledger.has_stream = true;
         decoder
     }
 
     /// Chooses another format. Once input has been taken, this does nothing until a reset.
     pub fn set_format(&mut self, format: Format) {
-        if self.machine.is_untouched() {
-            self.machine.format = format;
-        }
+        self.machine.configure(format, self.machine.keep);
     }
 
     /// Chooses what a dialect keeps; chunk JSON is always read in full.
     /// Once input has been taken, this does nothing until a reset.
     pub fn set_keep(&mut self, keep: Keep) {
-        if self.machine.is_untouched() {
-            self.machine.keep = keep;
-        }
+        self.machine.configure(self.machine.format, keep);
+    }
+
+    /// Like [`set_keep`](Self::set_keep), but says whether it was in time.
+    #[must_use]
+    pub fn try_set_keep(&mut self, keep: Keep) -> bool {
+        self.machine.configure(self.machine.format, keep)
+    }
+
+    /// Chooses whether [`decode`](Self::decode) also stops where each event ends.
+    ///
+    /// ```
+    /// use chunkfold::{Decoded, Decoder, Format};
+    ///
+    /// let mut decoder = Decoder::new(Format::Anthropic, [0; 1024]);
+    /// decoder.stop_at_events(true);
+    /// let event = b"data: {\"type\":\"message_start\",\"message\":{\"model\":\"m\"}}\n\n";
+    /// let (_, Decoded::EventEnd(end)) = decoder.decode(event) else { panic!("it has no chunk") };
+    /// assert_eq!((end.offset, decoder.model()), (event.len() as u64, Some("m")));
+    /// ```
+    pub fn stop_at_events(&mut self, stops: bool) {
+        self.machine.stops_at_events = stops;
     }
 
     /// Gives what the host knows of the HTTP response. Call it before the body.
@@ -110,12 +141,20 @@ impl<B: Buffer> Decoder<B> {
     pub fn decode(&mut self, input: &[u8]) -> (usize, Decoded<'_>) {
         let (taken, status) = self.advance(input);
         let decoded = match status {
-            Status::Chunk => {
-                let (chunk, receipt) = self.offer();
+            Status::Entry => {
+                let (entry, receipt) = self.offer();
+                let Entry::Chunk(chunk) = entry else {
+                    // Only the copy of a stream's decoder has one queued, and nobody to tell.
+                    receipt.end();
+                    let failure =
+                        Failure::unchecked(Code::MALFORMED_RESPONSE, Ending::WITHDREW_UNHEARD);
+                    return (taken, Decoded::Chunk(Chunk::finish(Finish::error(failure))));
+                };
                 receipt.sign();
                 Decoded::Chunk(chunk)
             }
-            Status::NeedsInput => Decoded::NeedsInput,
+            Status::EventEnd => Decoded::EventEnd(self.machine.event_end),
+            Status::NeedsInput | Status::Wants(_) => Decoded::NeedsInput,
             Status::Full => Decoded::Full,
             Status::Done => Decoded::Done,
             Status::Unreadable => Decoded::Unreadable(self.failure()),
@@ -157,14 +196,24 @@ impl<B: Buffer> Decoder<B> {
         self.machine.usage()
     }
 
+    /// The reply's id, as soon as an event has given it. A meter keeps none of over 94 bytes.
+    pub fn id(&self) -> Option<&str> {
+        self.machine.fact(self.buffer.bytes(), Fact::ID)
+    }
+
+    /// The model that serves the reply, in the same way.
+    pub fn model(&self) -> Option<&str> {
+        self.machine.fact(self.buffer.bytes(), Fact::MODEL)
+    }
+
     /// Whether the format's terminal marker has come; in chunk JSON, a finish. Gemini has none.
     pub fn marker_seen(&self) -> bool {
-        self.machine.ledger.progress.marker
+        self.machine.ledger.progress.is(Flags::MARKER)
     }
 
     /// The line, from 1, on which the JSON of the latest event or chunk began.
     pub fn line(&self) -> u64 {
-        self.machine.line()
+        self.machine.framer.event_line()
     }
 
     /// The format that is being decoded.
@@ -184,17 +233,22 @@ impl<B: Buffer> Decoder<B> {
     /// If this buffer is too small for what `other` holds. Nothing has changed then.
     pub fn resume_from<C: Buffer>(&mut self, other: &Decoder<C>) -> Result<(), Limit> {
         self.make_room_for(other)?;
+        let has_stream = self.machine.ledger.has_stream;
         self.machine.clone_from(&other.machine);
-        self.machine.lanes.move_to(other.buffer.bytes(), self.buffer.bytes_mut());
-        (self.given, self.machine.stalled) = (other.given, false);
+        (self.given, self.machine.stalled, self.machine.ledger.has_stream) =
+            (other.given, false, has_stream);
+        if let Err(Bug { .. }) =
+            self.machine.lanes.move_to(other.buffer.bytes(), self.buffer.bytes_mut())
+        {
+            self.abandon();
+        }
         Ok(())
     }
 
     /// Starts a new stream, with the same buffer, format and choice of what to keep.
     pub fn reset(&mut self) {
-        let (format, keep) = (self.machine.format, self.machine.keep);
-        self.machine = Machine::START;
-        (self.machine.format, self.machine.keep, self.given) = (format, keep, 0);
+        self.machine.reset();
+        self.given = 0;
     }
 
     pub(crate) fn make_room_for<C: Buffer>(&mut self, other: &Decoder<C>) -> Result<(), Limit> {
@@ -203,16 +257,26 @@ impl<B: Buffer> Decoder<B> {
         if used <= self.buffer.bytes().len() { Ok(()) } else { Err(Limit::Scratch) }
     }
 
-    /// Takes input until there is a chunk, which stays until its receipt is signed.
+    /// Takes input until there is an entry, which stays until its receipt is signed.
     #[inline]
     pub(crate) fn advance(&mut self, input: &[u8]) -> (usize, Status) {
-        let mut at = 0;
+        let (mut at, mut may_grow) = (0, true);
         loop {
-            if self.buffer.bytes().len() < self.buffer.max_bytes() && !input.is_empty() {
+            let can_grow = may_grow && self.buffer.bytes().len() < self.buffer.max_bytes();
+            if can_grow && !input.is_empty() {
                 let used = self.machine.lanes.used();
                 self.grow(used + used / 4 + SLACK_BYTES);
             }
-            match self.machine.run(self.buffer.bytes_mut(), &mut self.given, input, &mut at) {
+            match self.machine.run(
+                self.buffer.bytes_mut(),
+                &mut self.given,
+                input,
+                &mut at,
+                can_grow,
+            ) {
+                Status::Wants(room) => {
+                    may_grow = self.grow(self.machine.lanes.used() + room as usize)
+                }
                 Status::Full
                     if self.grow(self.buffer.bytes().len().saturating_mul(2).max(SLACK_BYTES)) => {}
                 status @ (Status::Done | Status::Unreadable) => return (input.len(), status),
@@ -221,9 +285,54 @@ impl<B: Buffer> Decoder<B> {
         }
     }
 
+    /// Takes the events that only add to the block that the last one added to, for as long as
+    /// `take` takes their text. Says how many bytes they had, unless it did not try.
+    #[inline(always)]
+    pub(crate) fn repeat(
+        &mut self,
+        input: &[u8],
+        take: impl FnMut(Index, Kind, &str, u64) -> bool,
+    ) -> Option<usize> {
+        (FAST_PATHS && Format::ANY_DIALECT && self.machine.may_repeat(self.given)).then_some(())?;
+        let Ok(taken) = self.machine.repeat(self.buffer.bytes_mut(), input, take) else {
+            self.abandon();
+            return None;
+        };
+        self.machine.seen.len += taken as u64;
+        Some(taken)
+    }
+
     #[inline]
-    pub(crate) fn offer(&mut self) -> (Chunk<'_>, Receipt<'_>) {
-        (self.machine.chunk(self.buffer.bytes(), self.given), Receipt(&mut self.given))
+    pub(crate) fn offer(&mut self) -> (Entry<'_>, Receipt<'_>) {
+        let (entry, then) = self.machine.entry(self.buffer.bytes(), self.given);
+        (entry, Receipt { given: &mut self.given, then })
+    }
+
+    #[inline]
+    pub(crate) fn offers_withdrawal(&self) -> bool {
+        let Machine { lanes, released, format, .. } = &self.machine;
+        let is_queued = format.is_dialect() && self.given < released.unwrap_or(0);
+        is_queued
+            && Queued::at(lanes, self.buffer.bytes(), self.given).is_ok_and(|it| it.is_withdrawal())
+    }
+
+    pub(crate) fn has_stream(&self) -> bool {
+        self.machine.ledger.has_stream
+    }
+
+    pub(crate) fn event_end(&self) -> EventEnd {
+        self.machine.event_end
+    }
+
+    /// Whether a stream will hear of a call that is withdrawn.
+    pub(crate) fn set_has_stream(&mut self, has_stream: bool) {
+        self.machine.ledger.has_stream = has_stream;
+    }
+
+    #[cold]
+    fn abandon(&mut self) {
+        self.machine.abandon();
+        self.given = 0;
     }
 
     pub(crate) fn failure(&self) -> Failure<'_> {
@@ -236,7 +345,7 @@ impl<B: Buffer> Decoder<B> {
 
     /// Whether the reply has a block, and whether it has a call, kept or not.
     pub(crate) fn has_block_and_call(&self) -> (bool, bool) {
-        (self.machine.ledger.progress.has_block, self.machine.ledger.progress.has_call)
+        (self.machine.ledger.progress.is(Flags::HAS_BLOCK), self.machine.ledger.progress.calls > 0)
     }
 
     /// Says whether the buffer has grown.
@@ -250,12 +359,20 @@ impl<B: Buffer> Decoder<B> {
     }
 }
 
-/// Marks an offered chunk as handed out.
-pub(crate) struct Receipt<'a>(&'a mut u32);
+/// Marks an offered entry as handed out.
+pub(crate) struct Receipt<'a> {
+    given: &'a mut u32,
+    then: u32,
+}
 
 impl Receipt<'_> {
     #[inline]
     pub(crate) fn sign(self) {
-        *self.0 += 1;
+        *self.given = self.then;
+    }
+
+    /// Nothing more is handed out.
+    fn end(self) {
+        *self.given = run::ALL_GIVEN;
     }
 }

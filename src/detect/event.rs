@@ -1,10 +1,15 @@
 //! Looks for signs at the top level of one JSON event, which may be broken or cut short.
 
-use super::signs::{ERROR_KEYS, NAMING_KEYS, format_with, lists};
-use crate::decode::Format;
 use crate::json::{Scanner, Sink, Stop, unescape};
+use crate::wire::dialect::Format;
+use crate::wire::op::Signs;
 
 pub(super) const DATA: &[u8] = b"data:";
+
+/// The keys whose value names what an event is.
+const NAMING_KEYS: &str = "type object";
+/// Top-level keys of an error body.
+const ERROR_KEYS: &str = "error errors detail message Message errorMessage base_resp";
 
 /// Room for any sign with each of its letters escaped.
 const WORD_BYTES: usize = 192;
@@ -73,9 +78,11 @@ impl Sink for Event<'_> {
         if depth == 1 {
             let room = &mut [0; WORD_BYTES];
             let key = self.word(at, room);
-            self.is_name = lists(NAMING_KEYS, key);
-            self.is_error |= lists(ERROR_KEYS, key);
-            self.format = self.format.or_else(|| format_with(|signs| signs.keys, key));
+            self.is_name = Signs::lists(NAMING_KEYS, key);
+            self.is_error |= Signs::lists(ERROR_KEYS, key);
+            self.format = self
+                .format
+                .or_else(|| Format::of_sign(Format::with_sign(|signs| signs.keys, key)?));
         }
     }
 
@@ -89,7 +96,9 @@ impl Sink for Event<'_> {
             let room = &mut [0; WORD_BYTES];
             let name = self.word(at, room);
             self.is_error |= name == b"error";
-            self.format = self.format.or_else(|| format_with(|signs| signs.names, name));
+            self.format = self
+                .format
+                .or_else(|| Format::of_sign(Format::with_sign(|signs| signs.names, name)?));
         }
     }
 }

@@ -1,11 +1,9 @@
 //! Tells a body's format from its first events.
 
 mod event;
-mod signs;
 
 use self::event::{DATA, Ending, Event};
-use self::signs::SIGNS;
-use crate::decode::Format;
+use crate::wire::dialect::Format;
 
 /// How far a look goes.
 const MOST_BYTES: usize = 4 << 20;
@@ -103,9 +101,12 @@ impl Seen {
         self.error |= error.is_some();
 
         let value = skip(data.or(error).unwrap_or(rest), |byte| byte == b' ');
-        let mut markers = SIGNS.iter().filter(|signs| data.is_some() && !signs.marker.is_empty());
-        if let Some(signs) = markers.find(|signs| value.starts_with(signs.marker.as_bytes())) {
-            return Some(signs.format);
+        let mut markers =
+            Format::SIGNS.iter().filter(|(_, signs)| data.is_some() && !signs.marker.is_empty());
+        if let Some(&(format, _)) =
+            markers.find(|(_, signs)| value.starts_with(signs.marker.as_bytes()))
+        {
+            return Some(format);
         }
         // Bare events may stand in an array.
         let value = skip(value, |byte| matches!(byte, b' ' | b'\t' | b'[' | b','));

@@ -4,17 +4,25 @@ mod checked;
 mod number;
 mod plain;
 mod scan;
+mod skip;
 mod string;
 #[cfg(test)]
 mod tests;
+mod unescaper;
 mod validate;
+#[allow(unsafe_code)]
+mod vector;
 mod walk;
 
 pub(crate) use number::Number;
-pub(crate) use plain::plain_end;
+pub(crate) use plain::{FAST_PATHS, plain_ascii, plain_end, text_within};
 pub(crate) use scan::{Scanner, Sink, Stop};
-pub(crate) use string::{escape, spells, unescape};
-pub(crate) use validate::{Closers, Shape, Validator, is_object, is_value, string_len, value_len};
+pub(crate) use skip::{next_token, skip_number, skip_string, skip_value};
+pub(crate) use string::{escape, inside_spells, spells, unescape};
+pub(crate) use unescaper::Unescaper;
+pub(crate) use validate::{Closers, Shape, Validator, is_object, is_value};
 pub(crate) use walk::{Elements, elements, member, members, next_value};
 #[cfg(feature = "json")]
 pub(crate) mod write;
+#[cfg(feature = "tools")]
+pub(crate) use validate::string_len;

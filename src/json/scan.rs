@@ -92,9 +92,6 @@ const MAY_BE_HIGH: u8 = 1;
 const AFTER_HIGH: u8 = 2;
 
 impl Scanner {
-    /// The state after `[`.
-    pub(crate) const IN_ARRAY: Self = Self { depth: 1, next: Next::FirstElement, ..Self::new() };
-
     pub(crate) const fn new() -> Self {
         Self {
             objects: [0; 16],

@@ -63,15 +63,19 @@ pub(crate) fn unescape(text: &mut [u8]) -> (usize, u16) {
 }
 
 /// The character of a surrogate pair.
-fn pair(high: u16, low: u16) -> char {
+pub(super) fn pair(high: u16, low: u16) -> char {
     let scalar = 0x1_0000 + (u32::from(high & 0x3ff) << 10) + u32::from(low & 0x3ff);
     char::from_u32(scalar).unwrap_or(char::REPLACEMENT_CHARACTER)
 }
 
 /// Whether the raw value is a string that spells `text`.
 pub(crate) fn spells(raw: &[u8], text: &str) -> bool {
-    let [b'"', raw @ .., b'"'] = raw else { return false };
-    let (mut raw, mut text) = (raw, text.as_bytes());
+    matches!(raw, [b'"', inside @ .., b'"'] if inside_spells(inside, text))
+}
+
+/// The same, for what stands between the quotes.
+pub(crate) fn inside_spells(mut raw: &[u8], text: &str) -> bool {
+    let mut text = text.as_bytes();
     let same = raw.iter().zip(text).take_while(|&(raw, text)| raw == text && *raw != b'\\').count();
     if raw.get(same) != Some(&b'\\') {
         return raw.len() == same && text.len() == same;

@@ -1,7 +1,8 @@
 //! Whether text that arrives in pieces is JSON, and how to close what has come so far.
 
-use super::plain::plain_end;
+use super::plain::FAST_PATHS;
 use super::scan::{Scanner, Sink, Stop};
+use super::skip::skip_value;
 
 /// What the text fed so far is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -133,20 +134,15 @@ pub(crate) fn is_value(text: &str) -> bool {
 }
 
 /// The length of the value that `json` begins with, if something shows that it has ended.
-pub(crate) fn value_len(json: &[u8]) -> Option<usize> {
-    Validator::new().feed_value(json)
+#[inline]
+pub(super) fn value_len(json: &[u8]) -> Option<usize> {
+    let first = *json.first()?;
+    let at_one_go = FAST_PATHS.then(|| skip_value(json, first, 0));
+    at_one_go.flatten().or_else(|| Validator::new().feed_value(json))
 }
 
 /// The length of the valid string that `json` begins with.
-#[inline]
+#[cfg(feature = "tools")]
 pub(crate) fn string_len(json: &[u8]) -> Option<usize> {
-    let mut at = 1;
-    loop {
-        at = plain_end(json, at);
-        match json.get(at..)? {
-            [b'"', ..] => return Some(at + 1),
-            [b'\\', b'n' | b'"' | b'\\', ..] => at += 2,
-            _ => return value_len(json),
-        }
-    }
+    super::skip::skip_string(json, 1)
 }

@@ -3,7 +3,7 @@
 use core::ops::Range;
 
 use super::string::spells;
-use super::validate::{is_space, string_len, value_len};
+use super::validate::{is_space, value_len};
 
 /// The raw value of a key. As in `JSON.parse`, the last of several wins.
 pub(crate) fn member<'a>(object: &'a str, key: &str) -> Option<&'a str> {
@@ -50,10 +50,7 @@ impl<'a> Iterator for Elements<'a> {
 pub(crate) fn next_value(json: &[u8], from: usize) -> Option<Range<usize>> {
     let token = |from: usize| Some(from + json.get(from..)?.iter().position(|&b| !is_space(b))?);
     let start = token(token(from)? + 1)?;
-    let value = json.get(start..)?;
-    Some(
-        start..start + if value.starts_with(b"\"") { string_len(value) } else { value_len(value) }?,
-    )
+    Some(start..start + value_len(json.get(start..)?)?)
 }
 
 fn skip_space(text: &str) -> &str {

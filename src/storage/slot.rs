@@ -17,6 +17,8 @@ pub struct Slot {
     pub(super) links: Links,
     /// The id, the name and the body, in that order in memory too.
     pub(super) regions: [Region; 3],
+    /// It is a call that a decoder has found not to be the client's.
+    pub(crate) is_withdrawn: bool,
     pub(crate) checked: Checked,
     pub(crate) held: Held,
 }
@@ -27,6 +29,7 @@ impl Slot {
         index: 0,
         links: Links::NONE,
         regions: [Region::EMPTY; 3],
+        is_withdrawn: false,
         checked: Checked {
             open_as: None,
             kind: None,

@@ -6,11 +6,14 @@ use core::ops::Deref;
 use super::state::Phase;
 use super::{Guard, Refused, Stream};
 use crate::assemble::Reply;
+use crate::block::Kind;
 use crate::check::{Rule, Violations};
 use crate::chunk::Chunk;
-use crate::decode::{Decoder, Format, Keep, Response, Status};
+use crate::decode::{Decoder, Entry, EventEnd, Response, Status};
 use crate::failure::Failure;
+use crate::keep::Keep;
 use crate::storage::{Buffer, Limit, Storage};
+use crate::wire::dialect::Format;
 
 /// A limit stopped [`ByteStream::feed`]. Ignoring it is safe: the outcome accounts for it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -54,7 +57,24 @@ pub enum Step<'a> {
     Full(Limit),
     /// The stream has ended. Any further input is taken and ignored.
     Ended,
+    /// An event has ended, and its chunks have been given. Only after
+    /// [`ByteStream::stop_at_events`].
+    EventEnd(EventEnd),
 }
+
+/// A chunk that [`ByteStream::feed_with`] has checked and assembled.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Fed<'a> {
+    /// The chunk.
+    pub chunk: Chunk<'a>,
+    /// The rules that it broke.
+    pub violations: Violations,
+    /// The line, from 1, on which its event's JSON began.
+    pub line: u64,
+}
+
+type Show<'a> = &'a mut dyn FnMut(Fed<'_>);
 
 /// Why there is no chunk to push.
 #[derive(Clone, Copy)]
@@ -62,6 +82,7 @@ enum Pause {
     NeedsInput,
     Full(Limit),
     Ended,
+    EventEnd,
 }
 
 impl From<Refused> for Pause {
@@ -73,12 +94,13 @@ impl From<Refused> for Pause {
     }
 }
 
-impl From<Pause> for Step<'_> {
-    fn from(pause: Pause) -> Self {
-        match pause {
-            Pause::NeedsInput => Self::NeedsInput,
-            Pause::Full(limit) => Self::Full(limit),
-            Pause::Ended => Self::Ended,
+impl Pause {
+    fn step(self, end: EventEnd) -> Step<'static> {
+        match self {
+            Self::NeedsInput => Step::NeedsInput,
+            Self::Full(limit) => Step::Full(limit),
+            Self::Ended => Step::Ended,
+            Self::EventEnd => Step::EventEnd(end),
         }
     }
 }
@@ -114,7 +136,7 @@ impl<S: Storage, B: Buffer> ByteStream<S, B> {
     pub const fn new(format: Format, storage: S, buffer: B) -> Self {
         Self {
             stream: Stream::new(storage),
-            decoder: Decoder::new(format, buffer),
+            decoder: Decoder::for_stream(format, buffer),
             closing: Violations::NONE,
             holds_scratch: false,
         }
@@ -140,12 +162,31 @@ impl<S: Storage, B: Buffer> ByteStream<S, B> {
         self.decoder.set_keep(keep);
     }
 
+    /// See [`Decoder::try_set_keep`].
+    #[must_use]
+    pub fn try_set_keep(&mut self, keep: Keep) -> bool {
+        self.decoder.try_set_keep(keep)
+    }
+
+    /// Chooses whether [`step`](Self::step) also stops where each event ends.
+    pub fn stop_at_events(&mut self, stops: bool) {
+        self.decoder.stop_at_events(stops);
+    }
+
+    /// Says whether the host hands this stream's chunks on to someone who has only those.
+    ///
+    /// A reply can withdraw a call, as when the server runs it itself. The stream then leaves that
+    /// call out, but a chunk cannot be taken back; so if they are handed on, such a reply fails.
+    pub fn hand_chunks_on(&mut self, hands_on: bool) {
+        self.decoder.set_has_stream(!hands_on);
+    }
+
     /// See [`Decoder::set_response`].
     pub fn set_response(&mut self, response: &Response<'_>) {
         self.decoder.set_response(response);
     }
 
-    /// The decoder, which knows the usage so far, the line, and whether the marker has come.
+    /// The decoder, which knows the reply's id and model, the usage so far, the line, and whether the marker has come.
     pub fn decoder(&self) -> &Decoder<B> {
         &self.decoder
     }
@@ -174,12 +215,68 @@ impl<S: Storage, B: Buffer> ByteStream<S, B> {
     ///
     /// If the storage or the buffer is full. What was assembled stays readable.
     pub fn feed(&mut self, input: &[u8]) -> Result<(), Stalled> {
+        self.feed_showing(input, None)
+    }
+
+    /// Like [`feed`](Self::feed), and shows each chunk once it is assembled.
+    ///
+    /// ```
+    /// use chunkfold::{ByteStream, Chunk, Format, Inline};
+    ///
+    /// let mut stream = ByteStream::new(Format::OpenAiChat, Inline::<1024, 8>::new(), [0; 1024]);
+    /// let mut shown = String::new();
+    /// stream.feed_with(br#"{"choices":[{"delta":{"content":"Hi"}}]}"#, |fed| {
+    ///     if let Chunk::TextDelta { text, .. } = fed.chunk {
+    ///         shown += &text.to_string();
+    ///     }
+    /// })?;
+    /// assert_eq!(shown, "Hi");
+    /// # Ok::<(), chunkfold::Stalled>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If the storage or the buffer is full.
+    pub fn feed_with(
+        &mut self,
+        input: &[u8],
+        mut show: impl FnMut(Fed<'_>),
+    ) -> Result<(), Stalled> {
+        self.feed_showing(input, Some(&mut show))
+    }
+
+    #[inline(always)]
+    fn feed_showing(&mut self, input: &[u8], mut show: Option<Show<'_>>) -> Result<(), Stalled> {
         let mut taken = 0;
         loop {
+            let Stream { state, storage, .. } = &mut self.stream;
+            let take = |index, kind, text: &str, line| {
+                // A call's delta is shown with its id, which only the decoder's other ways have.
+                let is_taken = (show.is_none() || kind != Kind::ToolCall)
+                    && state.extend(storage, index, kind, text);
+                if let Some(show) = show.as_mut().filter(|_| is_taken) {
+                    let chunk = if kind == Kind::Text {
+                        Chunk::text_delta(index, text)
+                    } else {
+                        Chunk::reasoning_delta(index, text)
+                    };
+                    show(Fed { chunk, violations: Violations::NONE, line });
+                }
+                is_taken
+            };
+            if !self.holds_scratch
+                && let Some(more) =
+                    self.decoder.repeat(input.get(taken..).unwrap_or_default(), take)
+            {
+                taken += more;
+                if taken == input.len() {
+                    return Ok(());
+                }
+            }
             let (more, pause) = self.advance(input.get(taken..).unwrap_or_default());
             taken += more;
-            match pause.or_else(|| self.push_decoded()) {
-                None => {}
+            match pause.or_else(|| self.push_decoded(&mut show)) {
+                None | Some(Pause::EventEnd) => {}
                 Some(Pause::Full(limit)) => return Err(Stalled { taken, limit }),
                 Some(Pause::NeedsInput | Pause::Ended) => return Ok(()),
             }
@@ -190,18 +287,28 @@ impl<S: Storage, B: Buffer> ByteStream<S, B> {
     /// Call it again with the rest, even if that is empty, until it needs input or has ended.
     #[inline]
     pub fn step(&mut self, input: &[u8]) -> (usize, Step<'_>) {
-        let (taken, pause) = self.advance(input);
-        if let Some(pause) = pause {
-            return (taken, pause.into());
+        let mut taken = 0;
+        loop {
+            let (more, pause) = self.advance(input.get(taken..).unwrap_or_default());
+            taken += more;
+            if let Some(pause) = pause {
+                return (taken, pause.step(self.decoder.event_end()));
+            }
+            if !self.decoder.offers_withdrawal() {
+                break;
+            }
+            self.push_decoded(&mut None);
         }
-        let line = self.decoder.line();
-        let (chunk, receipt) = self.decoder.offer();
+        let (line, end) = (self.decoder.line(), self.decoder.event_end());
+        let (Entry::Chunk(chunk), receipt) = self.decoder.offer() else {
+            return (taken, Step::NeedsInput);
+        };
         let step = match self.stream.push(&chunk) {
             Ok(violations) => {
                 receipt.sign();
                 Step::Chunk { chunk, violations, line, reply: self.stream.reply() }
             }
-            Err(refused) => Pause::from(refused).into(),
+            Err(refused) => Pause::from(refused).step(end),
         };
         (taken, step)
     }
@@ -259,6 +366,7 @@ impl<S: Storage, B: Buffer> ByteStream<S, B> {
         self.decoder.make_room_for(&other.decoder)?;
         self.stream.resume_from(&other.stream)?;
         (self.closing, self.holds_scratch) = (other.closing.clone(), other.holds_scratch);
+        self.decoder.set_has_stream(other.decoder.has_stream());
         self.decoder.resume_from(&other.decoder)
     }
 
@@ -281,12 +389,13 @@ impl<S: Storage, B: Buffer> ByteStream<S, B> {
             self.stream.state.faults.lift();
         }
         let pause = match status {
-            Status::Chunk => {
+            Status::Entry => {
                 let skipped = &mut self.stream.state.checking.skipped;
                 (skipped.block, skipped.call) = self.decoder.has_block_and_call();
                 return (taken, None);
             }
-            Status::NeedsInput => Pause::NeedsInput,
+            Status::EventEnd => Pause::EventEnd,
+            Status::NeedsInput | Status::Wants(_) => Pause::NeedsInput,
             Status::Full => {
                 self.holds_scratch = true;
                 self.stream.state.hold(Limit::Scratch).into()
@@ -308,9 +417,22 @@ impl<S: Storage, B: Buffer> ByteStream<S, B> {
 
     /// Its frame is kept apart, so that it is not on the stack while the decoder works.
     #[inline(never)]
-    fn push_decoded(&mut self) -> Option<Pause> {
-        let (chunk, receipt) = self.decoder.offer();
-        self.stream.push(&chunk).map(|_| receipt.sign()).err().map(Pause::from)
+    fn push_decoded(&mut self, show: &mut Option<Show<'_>>) -> Option<Pause> {
+        let line = self.decoder.line();
+        let (entry, receipt) = self.decoder.offer();
+        match entry {
+            Entry::Chunk(chunk) => match self.stream.push(&chunk) {
+                Ok(violations) => {
+                    show.as_mut().map_or((), |show| show(Fed { chunk, violations, line }))
+                }
+                Err(refused) => return Some(refused.into()),
+            },
+            Entry::Withdrawal(blocks) => {
+                self.stream.state.withdraw(&mut self.stream.storage, blocks)
+            }
+        }
+        receipt.sign();
+        None
     }
 
     /// Whether the decoder has no part in this stream, so that it owes no finish.

@@ -21,7 +21,10 @@ impl Census {
         for position in 0..memory.slots.len() {
             let Some(slot) = memory.slots.get(position) else { break };
             census.lost_opaque |= slot.held.kind == Kind::Opaque && slot.len(Part::Body) == 0;
-            let Some(ToolCall { id, .. }) = tool_call(slot, bytes) else { continue };
+            let Some(ToolCall { id, .. }) = tool_call(slot, bytes).filter(|_| !slot.is_withdrawn)
+            else {
+                continue;
+            };
             census.has_call = true;
             let same_id =
                 |other: &Slot| tool_call(other, bytes).is_some_and(|other| other.id == id);

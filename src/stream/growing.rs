@@ -1,8 +1,8 @@
 //! A stream on the heap.
 
 use super::ByteStream;
-use crate::decode::Format;
 use crate::storage::Growing;
+use crate::wire::dialect::Format;
 
 impl ByteStream<Growing, Growing> {
     /// A stream on the heap with the default limits: 64 MiB of content in 4,096 blocks, and 64 MiB

@@ -12,7 +12,7 @@ mod outcome;
 mod rejection;
 mod state;
 
-pub use bytes::{ByteStream, Stalled, Step};
+pub use bytes::{ByteStream, Fed, Stalled, Step};
 pub use guard::{Guard, Refused};
 pub use outcome::{Outcome, Verdict, Verdicts};
 pub use rejection::Rejection;

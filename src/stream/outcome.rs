@@ -129,7 +129,9 @@ impl<'a> Iterator for Verdicts<'a> {
 
     fn next(&mut self) -> Option<Verdict<'a>> {
         let mut slots = core::iter::from_fn(|| self.slots.split_off_first());
-        let (slot, call) = slots.find_map(|slot| Some((slot, tool_call(slot, self.bytes)?)))?;
+        let (slot, call) = slots.find_map(|slot| {
+            Some((slot, tool_call(slot, self.bytes).filter(|_| !slot.is_withdrawn)?))
+        })?;
         let shape = slot.held.call.shape();
         Some(match Rejection::of(call, shape, slot.held.repeats_id) {
             Some(rejection) => Verdict::Rejected(rejection),

@@ -8,7 +8,7 @@ use crate::block::Kind;
 use crate::check::{Checking, Rule, Violation, Violations};
 use crate::chunk::{Chunk, Index};
 use crate::failure::Failure;
-use crate::json::Shape;
+use crate::json::{FAST_PATHS, Shape};
 use crate::storage::{Limit, Memory, Part, Slot, Storage};
 
 const KEPT_VIOLATIONS: usize = 8;
@@ -23,7 +23,7 @@ pub(super) enum Phase {
     Cancelled,
 }
 
-/// Text deltas that follow one another into one open block. They can break no rule, so they go
+/// Deltas that follow one another into one open block. They can break no rule, so they go
 /// straight to storage, and the checker takes in their text at one go when the run ends.
 #[derive(Clone, Copy, Debug)]
 struct Run {
@@ -81,11 +81,34 @@ impl State {
             Chunk::ReasoningDelta { index, text } => (*index, Kind::Reasoning, text),
             _ => return false,
         };
-        let (Some(run), Some(text)) = (&self.run, delta.as_str()) else { return false };
-        let taken = (run.index, run.kind) == (index, kind)
-            && self.assembly.append_in_place(storage, run.position, text);
+        delta.as_str().is_some_and(|text| self.extend(storage, index, kind, text))
+    }
+
+    /// Takes a delta's text if it continues the run. A call's delta must have the id of the last.
+    #[inline(always)]
+    pub(super) fn extend(
+        &mut self,
+        storage: &mut impl Storage,
+        index: Index,
+        kind: Kind,
+        text: &str,
+    ) -> bool {
+        let Some(run) = self.run.as_ref().filter(|run| (run.index, run.kind) == (index, kind))
+        else {
+            return false;
+        };
+        let taken = match kind {
+            Kind::ToolCall => self.assembly.append_arguments_in_place(storage, run.position, text),
+            _ => self.assembly.append_in_place(storage, run.position, text),
+        };
         self.checking.chunks += u64::from(taken);
         taken
+    }
+
+    /// No call among these blocks is the client's to run.
+    #[cold]
+    pub(super) fn withdraw(&mut self, storage: &mut dyn Storage, blocks: core::ops::Range<Index>) {
+        blocks.for_each(|index| self.assembly.withdraw(storage, index));
     }
 
     pub(super) fn push(
@@ -200,13 +223,12 @@ impl State {
         if held.kind == Kind::ToolCall && held.call.shape() == Shape::TooDeep {
             self.faults.raise(Fault::Exceeded(Limit::Depth), number);
         }
-        let is_delta = matches!(chunk, Chunk::TextDelta { .. } | Chunk::ReasoningDelta { .. });
-        if is_delta
-            && found.is_empty()
-            && held.kind.is_prose()
-            && !held.closed
-            && !held.joiner.is_waiting()
-        {
+        let is_delta = match chunk {
+            Chunk::TextDelta { .. } | Chunk::ReasoningDelta { .. } => held.kind.is_prose(),
+            Chunk::ToolCallDelta { .. } => FAST_PATHS && held.kind == Kind::ToolCall,
+            _ => false,
+        };
+        if is_delta && found.is_empty() && !held.closed && !held.joiner.is_waiting() {
             self.run = Some(Run { index, kind, position, checked_len: slot.len(Part::Body) });
         }
     }

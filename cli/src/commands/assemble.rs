@@ -2,11 +2,11 @@
 
 use std::io;
 
-use chunkfold::{Chunk, Failure, Growing, Rule, Stream};
+use chunkfold::{Chunk, Failure, Reply, Rule, Step, Violations};
 
 use super::{each_file, status_of, tools};
 use crate::args::Assemble;
-use crate::input::{Flow, Limits, Sink};
+use crate::input::{Flow, HeapStream, Limits, Sink, StreamSink};
 use crate::report::diagnostic::Diagnostics;
 use crate::report::live::{self, Live};
 use crate::report::verdicts::Tools;
@@ -19,7 +19,7 @@ const SHOWN_VIOLATIONS: usize = 5;
 pub fn assemble(args: &Assemble, output: &mut Output) -> anyhow::Result<Status> {
     let tools = tools::read(&args.tools)?;
     let limits = Limits::from(args.limits);
-    let mut stream = Stream::new(limits.storage());
+    let mut stream = limits.stream();
     stream.set_guard(args.guard);
     let worst = each_file(&args.files, args.from, output, |source, input, output| {
         let mut sink = Assembling {
@@ -32,7 +32,7 @@ pub fn assemble(args: &Assemble, output: &mut Output) -> anyhow::Result<Status> 
             titles: !args.json && (input.is_log() || args.files.len() > 1),
             status: None,
         };
-        input.read(limits, &mut sink)?;
+        input.assemble(limits, &mut sink)?;
         Ok(sink.status)
     });
     Ok(worst?)
@@ -41,7 +41,7 @@ pub fn assemble(args: &Assemble, output: &mut Output) -> anyhow::Result<Status> 
 struct Assembling<'a> {
     source: &'a str,
     output: &'a mut Output,
-    stream: &'a mut Stream<Growing>,
+    stream: &'a mut HeapStream,
     tools: Option<&'a Tools>,
     diagnostics: Diagnostics,
     /// None under `--json`.
@@ -62,11 +62,8 @@ impl Sink for Assembling<'_> {
     #[inline]
     fn chunk(&mut self, chunk: &Chunk<'_>) -> io::Result<Flow> {
         let Ok(violations) = self.stream.push(chunk) else { return Ok(Flow::Enough) };
-        if let Some(live) = &mut self.live
-            && let Some(index) = chunk.index()
-        {
-            let replaced = violations.clone().any(|found| found.rule == Rule::EndDiffersFromDeltas);
-            live.update(self.output, self.stream.reply(), index, replaced)?;
+        if let Some(live) = &mut self.live {
+            show(live, self.output, self.stream.reply(), chunk, &violations)?;
         }
         if violations.is_empty() {
             return Ok(Flow::More);
@@ -97,6 +94,53 @@ impl Sink for Assembling<'_> {
     fn flush(&mut self) -> io::Result<()> {
         self.output.flush()
     }
+}
+
+impl StreamSink for Assembling<'_> {
+    fn stream(&mut self) -> &mut HeapStream {
+        self.stream
+    }
+
+    fn feed(&mut self, mut piece: &[u8]) -> io::Result<Flow> {
+        let mut note = |chunk: &Chunk<'_>, violations: Violations, line: u64| {
+            if !violations.is_empty() {
+                self.diagnostics.note(violations, Some(chunk));
+                self.diagnostics.place(line);
+            }
+        };
+        let Some(live) = &mut self.live else {
+            let fed =
+                self.stream.feed_with(piece, |fed| note(&fed.chunk, fed.violations, fed.line));
+            return Ok(if fed.is_err() || self.stream.is_ended() {
+                Flow::Enough
+            } else {
+                Flow::More
+            });
+        };
+        loop {
+            let (taken, step) = self.stream.step(piece);
+            piece = &piece[taken..];
+            match step {
+                Step::Chunk { chunk, violations, line, reply, .. } => {
+                    show(live, self.output, reply, &chunk, &violations)?;
+                    note(&chunk, violations, line);
+                }
+                Step::NeedsInput => return Ok(Flow::More),
+                _ => return Ok(Flow::Enough),
+            }
+        }
+    }
+}
+
+fn show(
+    live: &mut Live,
+    output: &mut Output,
+    reply: Reply<'_>,
+    chunk: &Chunk<'_>,
+    violations: &Violations,
+) -> io::Result<()> {
+    let replaced = violations.clone().any(|found| found.rule == Rule::EndDiffersFromDeltas);
+    chunk.index().map_or(Ok(()), |index| live.update(output, reply, index, replaced))
 }
 
 impl Assembling<'_> {

@@ -4,7 +4,7 @@ use std::io::{self, BufRead};
 
 use chunkfold::{Chunk, Decoded, Decoder, Format, Growing, Response};
 
-use super::{Flow, Limits, Sink, Unreadable};
+use super::{Flow, Limits, Sink, StreamSink, Unreadable};
 
 pub fn read(
     bytes: &mut dyn BufRead,
@@ -38,6 +38,28 @@ pub fn read(
         }
         bytes.consume(len);
     }
+}
+
+/// Feeds a provider's body to the sink's own stream.
+pub fn assemble(bytes: &mut dyn BufRead, sink: &mut impl StreamSink) -> io::Result<()> {
+    sink.begin(1)?;
+    let unreadable = loop {
+        sink.flush()?;
+        let piece = match bytes.fill_buf() {
+            Ok(piece) => piece,
+            Err(error) => break Some(Unreadable::malformed(sink.stream().decoder().line(), error)),
+        };
+        let len = piece.len();
+        if len == 0 {
+            sink.stream().end_input();
+        }
+        if sink.feed(piece)? == Flow::Enough || len == 0 {
+            break None;
+        }
+        bytes.consume(len);
+    };
+    let line = sink.stream().decoder().line();
+    sink.end(unreadable.as_ref().map(Unreadable::failure), line)
 }
 
 struct Body<'a, S> {

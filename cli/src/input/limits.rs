@@ -2,6 +2,8 @@
 
 use chunkfold::{Decoder, Format, Growing};
 
+use super::sink::HeapStream;
+
 /// What one stream may hold.
 #[derive(Clone, Copy, Debug)]
 pub struct Limits {
@@ -15,6 +17,10 @@ impl Limits {
 
     pub fn storage(self) -> Growing {
         Growing::new(self.bytes, self.blocks)
+    }
+
+    pub fn stream(self) -> HeapStream {
+        HeapStream::new(Format::Chunks, self.storage(), Growing::new(self.event_bytes(), 0))
     }
 
     pub(super) fn decoder(self, format: Format) -> Decoder<Growing> {

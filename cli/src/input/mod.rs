@@ -21,7 +21,7 @@ pub use self::detect::Reading;
 use self::head::Head;
 pub use self::http::Headers;
 pub use self::limits::Limits;
-pub use self::sink::{Flow, Sink};
+pub use self::sink::{Flow, HeapStream, Sink, StreamSink};
 use self::unreadable::Unreadable;
 use self::verbose::WithoutNotes;
 
@@ -66,6 +66,17 @@ impl<'a> Input<'a> {
     /// Whether the file is a log, which holds any number of streams.
     pub fn is_log(&self) -> bool {
         self.format.is_none()
+    }
+
+    /// Like [`read`](Self::read), but a provider's body is decoded by the sink's own stream.
+    pub fn assemble(mut self, limits: Limits, sink: &mut impl StreamSink) -> io::Result<()> {
+        let Some(dialect) = self.format.filter(|&format| format != Format::Chunks) else {
+            sink.stream().set_format(Format::Chunks);
+            return self.read(limits, sink);
+        };
+        sink.stream().set_format(dialect);
+        self.headers.iter().for_each(|headers| sink.stream().set_response(&headers.response()));
+        body::assemble(&mut self.bytes, sink)
     }
 
     /// Hands every stream to `sink`. Input that cannot be read is no error: it fails its stream.

@@ -2,7 +2,9 @@
 
 use std::io;
 
-use chunkfold::{Chunk, Failure};
+use chunkfold::{ByteStream, Chunk, Failure, Growing};
+
+pub type HeapStream = ByteStream<Growing, Growing>;
 
 /// Whether a sink wants the rest of the current stream.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,4 +40,13 @@ pub trait Sink {
     fn splits(&self) -> bool {
         false
     }
+}
+
+/// A sink that assembles. It is fed a provider's body itself, which is the quickest way, and lets it
+/// hear of a call that the reply withdraws.
+pub trait StreamSink: Sink {
+    fn stream(&mut self) -> &mut HeapStream;
+
+    /// Feeds its stream the next bytes.
+    fn feed(&mut self, piece: &[u8]) -> io::Result<Flow>;
 }

@@ -1,0 +1,154 @@
+//! The way that any bytes can take: the framer, and the resumable reader.
+
+use super::event_end::EventEnd;
+use super::machine::{Machine, Phase, Status};
+use super::pass::{Held, Pass, run};
+use crate::failure::Code;
+use crate::json::{FAST_PATHS, Stop};
+use crate::keep::Keep;
+use crate::storage::Limit;
+use crate::wire::builder::{identity_bytes, meter_bytes};
+use crate::wire::chunk_json;
+use crate::wire::dialect::Format;
+use crate::wire::event::{ERROR_BODY, Need, Plan, Reader};
+use crate::wire::frame::Frame;
+use crate::wire::op::{Flags, Flow};
+use crate::wire::scratch::{Halt, Scratch};
+
+impl Pass<'_> {
+    /// Reads to the end of an event, or to where a usual one may begin. `origin` is the offset of
+    /// `input` in the body.
+    #[inline(never)]
+    pub(super) fn read_slowly(
+        &mut self,
+        input: &[u8],
+        at: &mut usize,
+        origin: u64,
+    ) -> Result<Option<Status>, Halt> {
+        let is_dialect = self.machine.format.is_dialect();
+        while self.machine.phase == Phase::Reading {
+            let Machine { framer, ledger, seen, reader, format, memo, drains_carry, lanes, .. } =
+                &mut *self.machine;
+            let is_error = framer.is_error || ledger.report.has_error_status();
+            let frame = if seen.end_of_input && !*drains_carry {
+                framer.end()
+            } else {
+                framer.next(input, at, !is_dialect)
+            };
+            let offset = origin.wrapping_add(*at as u64);
+            let mut is_lost = false;
+            match frame {
+                Frame::NeedsInput => return Ok(Some(Status::NeedsInput)),
+                Frame::Between if FAST_PATHS => break,
+                Frame::Begins => {
+                    *reader = Reader::START;
+                    ledger.work.clear();
+                    self.drop_event();
+                }
+                Frame::Json => self.scan(input, at)?,
+                Frame::LineEnd(byte) => {
+                    if !is_dialect {
+                        reader.keep_line_end(&mut Scratch::new(self.bytes, lanes), byte)?;
+                    }
+                    self.machine.framer.take_line_end(byte, at);
+                }
+                Frame::Event { ahead } => {
+                    if !framer.has_json() {
+                        ledger.work.clear();
+                        self.drop_event();
+                    }
+                    self.begin_interpreting(offset - u64::from(ahead), false);
+                }
+                Frame::Marker if format.rules().is_some_and(|rules| rules.ends_at_done) => {
+                    ledger.progress.raise(Flags::MARKER);
+                    self.machine.event_end =
+                        EventEnd { offset, ends_reply: true, ..EventEnd::NONE };
+                    self.machine.owes_event_end = self.machine.stops_at_events;
+                    self.begin_ending(false);
+                }
+                Frame::Text(text) if is_dialect => {
+                    ledger.report.add_text(text);
+                    (is_lost, *memo) = (text.contains(&b'{'), None);
+                }
+                Frame::Lost => is_lost = true,
+                Frame::Broken(why) => return Err(self.broken(why)),
+                Frame::End { cut, .. } if is_dialect => self.begin_ending(cut),
+                Frame::End { cut, in_array } if cut || in_array => {
+                    return Err(self.broken("the input ends inside a JSON value"));
+                }
+                Frame::End { .. } => self.machine.phase = Phase::Over { unreadable: false },
+                Frame::Between | Frame::Marker | Frame::Text(_) => {}
+            }
+            // Before any event, the text may be all that the body has, and then says more.
+            self.machine.seen.lost_event |= is_lost && !is_error;
+            if self.machine.seen.lost_event && self.machine.seen.event {
+                return Err(self.lost_event());
+            }
+        }
+        Ok(None)
+    }
+
+    #[inline(never)]
+    fn scan(&mut self, input: &[u8], at: &mut usize) -> Flow {
+        let Machine { framer, ledger, reader, format, lanes, seen, .. } = &mut *self.machine;
+        let (ledger, rules, mut scratch) =
+            (&*ledger, format.rules(), Scratch::new(self.bytes, lanes));
+        let is_meter = ledger.keep == Keep::NOTHING;
+        if is_meter && scratch.capacity() < Keep::METER_BYTES {
+            return Err(Halt::Full);
+        }
+        let is_unknown = rules.is_some() && !ledger.progress.is(Flags::RECOGNISED);
+        let plan = Plan {
+            root: match rules {
+                Some(_) if ledger.report.has_error_status() => &ERROR_BODY,
+                Some(rules) => &rules.root,
+                None if format.is_chunks() => &chunk_json::ROOT,
+                None => return Err(crate::invariant::bug().into()),
+            },
+            keep: ledger.keep,
+            identity_bytes: if ledger.progress.lacks_identity() {
+                identity_bytes(ledger.keep)
+            } else {
+                0
+            },
+            meter_bytes: if is_meter { meter_bytes(&scratch)? } else { 0 },
+            need: &|scratch, sight, question| {
+                rules.map_or(Need::AsListed, |rules| {
+                    (rules.need)(&ledger.blocks(scratch), sight, question)
+                })
+            },
+            sign: is_unknown.then_some(|key| Format::with_sign(|signs| signs.keys, key)),
+        };
+        let stop;
+        (*at, stop) = reader.scan(&mut scratch, &plan, input, *at)?;
+        match stop {
+            Stop::More if reader.spills() => self.spill()?,
+            Stop::More => {}
+            Stop::LineEnd => framer.json_pauses(),
+            Stop::Done => {
+                seen.foreign = seen.foreign.or(reader.sign());
+                framer.json_ends();
+            }
+            Stop::Invalid => return Err(self.broken("not valid JSON")),
+            Stop::TooDeep => {
+                return Err(self.machine.ledger.fail(Code::LIMIT_EXCEEDED, Limit::Depth.as_str()));
+            }
+        }
+        Ok(())
+    }
+
+    /// A meter has no room to keep a long list until its event ends.
+    #[cold]
+    fn spill(&mut self) -> Flow {
+        self.build(Held::PINNED, |builder, rules| {
+            let event = builder.event();
+            run(builder, |steps| (rules.read_lists)(event, steps))
+        })?;
+        self.machine.ledger.work.restart();
+        self.machine.memo = None;
+        Ok(self
+            .machine
+            .reader
+            .drop_spill(&mut Scratch::new(self.bytes, &mut self.machine.lanes))?)
+    }
+}

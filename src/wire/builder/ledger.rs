@@ -1,0 +1,217 @@
+//! The builder's state.
+
+use super::report::Report;
+use crate::block::Kind;
+use crate::failure::Code;
+use crate::invariant::{Bug, OrBug};
+use crate::keep::Keep;
+use crate::wire::event::{BYTES, Event, Key, Value};
+use crate::wire::op::{
+    Block, Blocks, Body, Counts, Doubt, NOTES, Ops, Progress, Rules, State, Target,
+};
+use crate::wire::scratch::{Halt, Lane, Lanes, Scratch, Span};
+
+/// The replay entries, and for each block the start and the length of its own.
+pub(super) const ENTRIES: Lane = Lane::front(0);
+pub(super) const PLACES: Lane = Lane::front(1);
+/// The paths of the open call's arguments.
+pub(super) const PATHS: Lane = Lane::front(3);
+pub(super) const FACTS: Lane = Lane::front(5);
+/// The chunks of the present event, and their text.
+pub(crate) const QUEUE: Lane = Lane::front(7);
+pub(crate) const OUT: Lane = Lane::front(8);
+
+/// What the ops of the present event have done, beside any change to the progress.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Effect {
+    None,
+    /// They added one string to a block, which stayed as it was.
+    Delta(Target, Value),
+    More,
+}
+
+/// All that adding a string to a block takes, while the blocks stay as they are.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Repeat {
+    pub(crate) at: Target,
+    pub(crate) kind: Kind,
+    /// None if the block is not kept.
+    pub(crate) number: Option<u32>,
+    /// Where the running print of a call's arguments lies, plus one.
+    pub(super) running: u32,
+}
+
+/// How far the present event has been read.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Work {
+    pub(crate) ops: Ops,
+    pub(super) steps_done: u32,
+    pub(super) focus: Target,
+    pub(crate) effect: Effect,
+    /// What the rules have said of it.
+    pub(crate) is_error: Option<bool>,
+    pub(crate) mentions_call: bool,
+    pub(crate) has_reason: bool,
+}
+
+impl Work {
+    /// Readies it for the next event.
+    #[inline(always)]
+    pub(crate) fn clear(&mut self) {
+        self.ops.clear();
+        (self.steps_done, self.focus, self.effect) = (0, Target::NONE, Effect::None);
+        (self.is_error, self.mentions_call, self.has_reason) = (None, false, false);
+    }
+
+    /// Readies it for more steps of the same event.
+    pub(crate) fn restart(&mut self) {
+        self.steps_done = 0;
+    }
+}
+
+/// The state that outlasts a call, beside the scratch.
+#[derive(Clone, Debug)]
+pub(crate) struct Ledger {
+    pub(crate) keep: Keep,
+    /// A stream takes the chunks, and can be told that a call is withdrawn.
+    pub(crate) has_stream: bool,
+    pub(crate) progress: Progress,
+    pub(crate) work: Work,
+    pub(crate) counts: Counts,
+    pub(crate) report: Report,
+}
+
+impl Ledger {
+    #[inline(always)]
+    pub(crate) const fn new() -> Self {
+        Self {
+            keep: Keep::ALL,
+            has_stream: false,
+            progress: Progress::START,
+            work: Work {
+                ops: Ops::NONE,
+                steps_done: 0,
+                focus: Target::NONE,
+                effect: Effect::None,
+                is_error: None,
+                mentions_call: false,
+                has_reason: false,
+            },
+            counts: Counts::NONE,
+            report: Report::new(),
+        }
+    }
+
+    /// Starts a new stream, with the same settings.
+    pub(crate) fn reset(&mut self) {
+        (self.progress, self.counts) = (Progress::START, Counts::NONE);
+        self.work.clear();
+        self.report.reset();
+    }
+
+    /// Drops what only the chunks that have been handed out needed.
+    #[inline(always)]
+    pub(crate) fn tidy(&self, lanes: &mut Lanes) {
+        if self.progress.open_kept == 0 {
+            lanes.truncate(NOTES, 0);
+            lanes.truncate(PATHS, 0);
+        }
+        lanes.truncate(QUEUE, 0);
+        lanes.truncate(OUT, 0);
+    }
+
+    #[inline(always)]
+    pub(crate) fn blocks<'a>(&'a self, scratch: &'a Scratch<'a>) -> Blocks<'a> {
+        Blocks::new(scratch, &self.progress, self.keep, self.work.focus)
+    }
+
+    /// What it takes to do again all that the present event did, if that was to add one string.
+    pub(crate) fn repeat(&self, scratch: &Scratch<'_>) -> Result<Option<Repeat>, Bug> {
+        let Effect::Delta(at, _) = self.work.effect else { return Ok(None) };
+        let block = self.blocks(scratch).row(at.0)?;
+        let body = self.blocks(scratch).body(&block)?;
+        let number = block.is_kept().then_some(body.number);
+        let is_plain = body.high == 0 && body.held == 0 && !block.is(State::HAS_NAMESPACE);
+        Ok(is_plain.then_some(Repeat { at, kind: block.kind, number, running: body.running }))
+    }
+
+    pub(crate) fn fail(&mut self, code: Code<'_>, message: &str) -> Halt {
+        self.report.set(code, &[message]);
+        Halt::Failed
+    }
+}
+
+/// The front lanes and the ledger, for the length of one event.
+pub(crate) struct Builder<'a> {
+    pub(super) scratch: Scratch<'a>,
+    pub(super) ledger: &'a mut Ledger,
+    pub(super) event: &'a Event<'a>,
+    /// The event's bytes are those of [`BYTES`], so that a chunk can point into them.
+    pub(super) is_pinned: bool,
+    pub(super) rules: &'static Rules,
+    /// The row that the present op works on.
+    pub(super) block: Block,
+    pub(super) body: Body,
+}
+
+impl<'a> Builder<'a> {
+    #[inline(always)]
+    pub(crate) fn new(
+        scratch: Scratch<'a>,
+        ledger: &'a mut Ledger,
+        rules: &'static Rules,
+        event: &'a Event<'a>,
+        is_pinned: bool,
+    ) -> Self {
+        let block = Block::new(Target::NONE, Kind::Text, Key::NONE);
+        Self { scratch, ledger, event, is_pinned, rules, block, body: Body::EMPTY }
+    }
+
+    pub(crate) fn event(&self) -> &'a Event<'a> {
+        self.event
+    }
+
+    pub(crate) fn rows(&self) -> u16 {
+        self.ledger.progress.rows
+    }
+
+    #[inline(always)]
+    pub(super) fn blocks(&self) -> Blocks<'_> {
+        self.ledger.blocks(&self.scratch)
+    }
+
+    #[inline(always)]
+    pub(super) fn keeps(&self, keep: Keep) -> bool {
+        self.ledger.keep.any_of(keep)
+    }
+
+    /// The JSON of a value that the schema has said is needed.
+    #[inline]
+    pub(super) fn json(&mut self, value: Value) -> Result<&'a [u8], Halt> {
+        self.event.json(value)?.ok_or_else(|| self.fail(Doubt::Contradiction))
+    }
+
+    /// Text that lies in a front lane or in the event.
+    pub(super) fn read(&self, text: Span) -> Result<&[u8], Bug> {
+        match text.lane {
+            BYTES => self.event.bytes.get(text.start as usize..text.end() as usize).or_bug(),
+            _ => self.scratch.get(text),
+        }
+    }
+
+    /// Puts text of our own where a chunk can point to it.
+    pub(super) fn out(&mut self, text: &[u8]) -> Result<Span, Halt> {
+        let start = self.scratch.len(OUT);
+        self.scratch.push(OUT, text)?;
+        Ok(self.scratch.since(OUT, start))
+    }
+
+    pub(super) fn suspect(&mut self, doubt: Doubt) {
+        self.ledger.progress.doubt.get_or_insert(doubt);
+    }
+
+    #[cold]
+    pub(super) fn fail(&mut self, doubt: Doubt) -> Halt {
+        self.ledger.fail(Code::MALFORMED_RESPONSE, doubt.as_str())
+    }
+}

@@ -1,0 +1,23 @@
+//! Does what the rules ask, and queues chunks.
+//!
+//! An op works on a copy of its block's row: it appends to the lanes first, and saves the row last.
+//! If the scratch is full, what it appended is dropped, and it waits to be done again.
+
+mod arguments;
+mod content;
+mod ending;
+mod facts;
+mod ledger;
+mod noted;
+mod notes;
+mod paths;
+mod queue;
+mod report;
+mod run;
+mod table;
+
+pub(crate) use ending::Ending;
+pub(crate) use facts::{fact_text, identity_bytes, meter_bytes};
+pub(crate) use ledger::{Builder, Effect, Ledger, OUT, QUEUE, Repeat};
+pub(crate) use queue::{Entry, Queued};
+pub(crate) use run::Runner;

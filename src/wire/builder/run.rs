@@ -1,0 +1,194 @@
+//! Runs the rules' steps, and sends each op to the code that does it.
+
+use super::ledger::{Builder, Effect};
+use crate::block::Kind;
+use crate::invariant::OrBug;
+use crate::keep::Keep;
+use crate::wire::op::{Blocks, Flow, Label, Op, Ops, Stepper, Steps, Target};
+use crate::wire::scratch::Halt;
+
+/// `PATHS` says whether any dialect of the build sends arguments by path. If none does, the code for
+/// that is left out.
+pub(crate) struct Runner<'a, 'b, const PATHS: bool> {
+    builder: &'a mut Builder<'b>,
+    steps_seen: u32,
+}
+
+impl<'a, 'b, const PATHS: bool> Runner<'a, 'b, PATHS> {
+    /// Does what is left of the step that found the scratch full, and then the steps after it.
+    #[inline(always)]
+    pub(crate) fn run(
+        builder: &'a mut Builder<'b>,
+        rules: impl FnOnce(&mut Steps<'_>) -> Flow,
+    ) -> Flow {
+        let mut runner = Self { builder, steps_seen: 0 };
+        if !runner.builder.ledger.work.ops.is_empty() {
+            runner.drain()?;
+        }
+        rules(&mut Steps(&mut runner))
+    }
+
+    #[inline(never)]
+    fn drain(&mut self) -> Flow {
+        let builder = &mut *self.builder;
+        while !builder.ledger.work.ops.is_empty() {
+            let op = builder.ledger.work.ops.first().or_bug()?;
+            if !builder.note_down(op)? {
+                builder.atomically(|builder| builder.perform::<PATHS>(op))?;
+            }
+            builder.ledger.work.ops.drop_first();
+        }
+        builder.ledger.work.ops.clear();
+        if builder.ledger.keep == Keep::NOTHING {
+            builder.forget_for_meter()?;
+        }
+        Ok(())
+    }
+}
+
+impl<const PATHS: bool> Stepper for Runner<'_, '_, PATHS> {
+    fn begin(&mut self) -> Option<(Blocks<'_>, &mut Ops)> {
+        let Builder { scratch, ledger, .. } = &mut *self.builder;
+        if self.steps_seen < ledger.work.steps_done {
+            self.steps_seen += 1;
+            return None;
+        }
+        Some((
+            Blocks::new(scratch, &ledger.progress, ledger.keep, ledger.work.focus),
+            &mut ledger.work.ops,
+        ))
+    }
+
+    fn commit(&mut self, repeats: bool) -> Result<bool, Halt> {
+        let work = &mut self.builder.ledger.work;
+        let has_ops = !work.ops.is_empty();
+        if !(repeats && has_ops) {
+            self.steps_seen += 1;
+            work.steps_done = self.steps_seen;
+        }
+        if has_ops { self.drain().map(|()| true) } else { Ok(false) }
+    }
+}
+
+impl Builder<'_> {
+    /// If the scratch is too small for `work`, leaves all as it was.
+    #[inline(always)]
+    pub(super) fn atomically(&mut self, work: impl FnOnce(&mut Self) -> Flow) -> Flow {
+        let (lens, progress) = (self.scratch.front_lens(), self.ledger.progress);
+        let result = work(self);
+        if let Err(Halt::Full) = result {
+            self.scratch.cut_back(&lens);
+            self.ledger.progress = progress;
+        }
+        result
+    }
+
+    /// Does an op that takes no room, and says whether it was one.
+    #[inline(always)]
+    fn note_down(&mut self, op: Op) -> Result<bool, Halt> {
+        let (progress, work) = (&mut self.ledger.progress, &mut self.ledger.work);
+        match op {
+            Op::Focus(at) => work.focus = at,
+            Op::Flag(raised, lowered) => {
+                progress.lower(lowered);
+                progress.raise(raised);
+            }
+            Op::Remember(key) => progress.remembered = key,
+            Op::Sequence(number) => progress.sequence = number,
+            Op::Mention => work.mentions_call = true,
+            Op::IsError(is_error) => work.is_error = Some(is_error),
+            Op::Suspect(doubt) => self.suspect(doubt),
+            Op::Fail(doubt) => return Err(self.fail(doubt)),
+            _ => return Ok(false),
+        }
+        Ok(true)
+    }
+
+    #[inline(always)]
+    fn perform<const PATHS: bool>(&mut self, op: Op) -> Flow {
+        let at = match op {
+            Op::Start(at)
+            | Op::Type(at, _)
+            | Op::TypeByKey(at, ..)
+            | Op::Text(at, _)
+            | Op::Identify(at, ..)
+            | Op::MoreName(at, _)
+            | Op::Namespace(at, _)
+            | Op::Default(at, _)
+            | Op::Snapshot(at, _)
+            | Op::ArgumentAt(at, ..)
+            | Op::EndArguments(at)
+            | Op::Note(at, ..)
+            | Op::Entry(at, ..)
+            | Op::Whole(at, _)
+            | Op::Label(at, ..)
+            | Op::Mark(at, ..)
+            | Op::Close(at)
+            | Op::Withdraw(at) => at,
+            _ => return self.perform_on_reply(op),
+        };
+        self.load(at)?;
+        let (block, body) = (self.block, self.body);
+        self.ledger.work.mentions_call |= block.kind == Kind::ToolCall;
+        match op {
+            Op::Start(_) => self.start()?,
+            Op::Type(_, name) => self.start_as(name)?,
+            Op::TypeByKey(_, object, member) => self.start_by_key(object, member)?,
+            Op::Text(_, value) => self.add(value)?,
+            Op::Identify(_, id, name) => self.identify(id, name)?,
+            Op::MoreName(_, name) => self.add_to_name(name)?,
+            Op::Namespace(_, name) => self.set_namespace(name)?,
+            Op::Default(_, arguments) => self.set_default(arguments)?,
+            Op::Snapshot(_, arguments) => self.compare(arguments)?,
+            Op::ArgumentAt(_, goes_on, path, value) if PATHS => {
+                self.add_at_path(path, value, goes_on)?
+            }
+            Op::EndArguments(_) if PATHS => self.end_paths()?,
+            Op::Note(_, member, value) => self.note_member(member, value)?,
+            Op::Entry(_, object, less) => self.note_entry(object, less)?,
+            Op::Whole(_, object) => self.note_whole(object)?,
+            Op::Label(_, label, key) => {
+                let known = self.block.label(label);
+                *known = if known.is_some() && label != Label::Name { *known } else { key };
+            }
+            Op::Mark(_, set, cleared) => self.block.marks = self.block.marks & !cleared | set,
+            Op::Close(_) => self.close()?,
+            Op::Withdraw(_) => self.withdraw()?,
+            _ => None.or_bug()?,
+        }
+        let is_changed = (block, body) != (self.block, self.body);
+        let effect = &mut self.ledger.work.effect;
+        *effect = match (op, *effect) {
+            (Op::Text(_, value), Effect::None) if !is_changed && value.is_string() => {
+                Effect::Delta(at, value)
+            }
+            (Op::Start(_) | Op::Identify(..) | Op::Label(..) | Op::Mark(..), effect)
+                if !is_changed =>
+            {
+                effect
+            }
+            _ => Effect::More,
+        };
+        if is_changed { Ok(self.save(&block)?) } else { Ok(()) }
+    }
+
+    #[inline(never)]
+    fn perform_on_reply(&mut self, op: Op) -> Flow {
+        if let Op::Identity(id, model) = op {
+            return self.set_identity(id, model);
+        }
+        self.ledger.work.effect = Effect::More;
+        match op {
+            Op::Open(kind, index) => {
+                self.open(kind, index)?;
+                self.ledger.work.focus = Target(self.ledger.progress.rows - 1);
+                Ok(())
+            }
+            Op::WithdrawAll => self.withdraw_all(),
+            Op::Fact(fact, value) => self.set_fact(fact, value),
+            Op::Usage(usage) => self.set_usage(usage),
+            Op::Reason(reason, name) => self.set_reason(reason, name),
+            _ => Ok(None.or_bug()?),
+        }
+    }
+}

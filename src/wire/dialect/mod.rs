@@ -1,0 +1,104 @@
+//! The formats. A provider's dialect is one folder here, and one row of the table.
+
+use core::fmt;
+
+use super::chunk_json;
+use super::op::{Rules, Signs};
+
+/// Each row is a variant, its name and feature, its folder, and whether it sends arguments by path.
+/// Every dialect is always compiled, and the optimiser drops those that cannot be reached.
+macro_rules! dialects {
+    ($($(#[$doc:meta])* $variant:ident = $name:literal in $folder:ident $(, $paths:ident)?;)*) => {
+        $(pub(crate) mod $folder;)*
+
+        /// How a stream's bytes are written.
+        ///
+        /// Each format has a feature of the same name. A decoder of one that is off fails with `NO_ADAPTER`.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub enum Format {
+            /// Chunk JSON: one a line, pretty-printed, or in one array.
+            Chunks,
+            $($(#[$doc])* $variant,)*
+        }
+
+        impl Format {
+            /// The formats whose features are on.
+            pub const ALL: &'static [Self] = &[
+                #[cfg(feature = "chunks")]
+                Self::Chunks,
+                $(#[cfg(feature = $name)] Self::$variant,)*
+            ];
+
+            /// Every format with what gives it away, whether its feature is on or not.
+            pub(crate) const SIGNS: &'static [(Self, Signs)] =
+                &[(Self::Chunks, chunk_json::SIGNS), $((Self::$variant, $folder::SIGNS),)*];
+
+            /// Whether the build has a dialect, and one that sends arguments by path.
+            pub(crate) const ANY_DIALECT: bool = false $(|| cfg!(feature = $name))*;
+            pub(crate) const ANY_PATHS: bool = false $($(|| cfg!(feature = $name) && $paths)?)*;
+
+            /// The format's name, such as `openai-chat`.
+            pub const fn as_str(self) -> &'static str {
+                match self {
+                    Self::Chunks => "chunks",
+                    $(Self::$variant => $name,)*
+                }
+            }
+
+            /// None for chunk JSON, and for a dialect whose feature is off.
+            #[inline]
+            pub(crate) fn rules(self) -> Option<&'static Rules> {
+                match self {
+                    $(Self::$variant if cfg!(feature = $name) => Some(&$folder::RULES),)*
+                    _ => None,
+                }
+            }
+        }
+    };
+}
+
+const BY_PATH: bool = true;
+
+dialects! {
+    /// OpenAI's Chat Completions, and every compatible server.
+    OpenAiChat = "openai-chat" in openai_chat;
+    /// Anthropic's Messages.
+    Anthropic = "anthropic" in anthropic;
+    /// OpenAI's Responses.
+    OpenAiResponses = "openai-responses" in openai_responses;
+    /// Google's Gemini.
+    Gemini = "gemini" in gemini, BY_PATH;
+}
+
+impl Format {
+    /// The format of this name, if its feature is on.
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|format| format.as_str() == name)
+    }
+
+    /// The position among [`SIGNS`](Self::SIGNS) of the format in whose `list` the word stands.
+    pub(crate) fn with_sign(list: fn(&Signs) -> &str, word: &[u8]) -> Option<u8> {
+        Self::SIGNS.iter().position(|(_, signs)| Signs::lists(list(signs), word)).map(|it| it as u8)
+    }
+
+    pub(crate) fn of_sign(position: u8) -> Option<Self> {
+        Self::SIGNS.get(position as usize).map(|&(format, _)| format)
+    }
+
+    #[inline]
+    pub(crate) fn is_chunks(self) -> bool {
+        cfg!(feature = "chunks") && self == Self::Chunks
+    }
+
+    #[inline]
+    pub(crate) fn is_dialect(self) -> bool {
+        Self::ANY_DIALECT && self != Self::Chunks
+    }
+}
+
+impl fmt::Display for Format {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.as_str())
+    }
+}

@@ -1,0 +1,13 @@
+//! OpenAI's Responses.
+
+mod items;
+mod names;
+mod need;
+mod decode;
+mod schema;
+
+pub(super) use decode::RULES;
+
+use crate::wire::op::Signs;
+
+pub(super) const SIGNS: Signs = Signs { names: "response response.*", keys: "incomplete_details", marker: "" };

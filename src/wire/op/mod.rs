@@ -1,0 +1,16 @@
+//! What a dialect's rules can see, and what they can ask for.
+//!
+//! The rules read an event in [steps](Steps). A step looks at the [`Blocks`] as the steps before it
+//! left them, and lists a few [`Op`]s. An op whose value is absent does nothing.
+
+mod block;
+mod blocks;
+mod progress;
+mod rules;
+mod steps;
+
+pub(crate) use block::{Block, Body, Label, Marks, State, Target};
+pub(crate) use blocks::{BLOCKS, Blocks, FINDER, NOTES, finder_slots};
+pub(crate) use progress::{Doubt, Flags, Progress, Reason};
+pub(crate) use rules::{Counts, Fact, Join, Member, Rules, Signs, UsageUpdate};
+pub(crate) use steps::{Flow, Op, Ops, Stepper, Steps};
