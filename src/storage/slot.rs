@@ -43,6 +43,7 @@ impl Slot {
             closed: false,
             repeats_id: false,
             namespace_len: 0,
+            has_shrunk: false,
             joiner: Joiner::Idle,
             call: Call::Given(Validator::new()),
         },
@@ -97,6 +98,8 @@ pub(crate) struct Held {
     pub(crate) repeats_id: bool,
     /// How many bytes at the end of the name's region are the call's namespace.
     pub(crate) namespace_len: usize,
+    /// Its id or name was once replaced by a shorter one.
+    pub(crate) has_shrunk: bool,
     pub(crate) joiner: Joiner,
     pub(crate) call: Call,
 }

@@ -15,6 +15,7 @@ mod manual;
 mod memory;
 mod misbehaviour;
 mod recorded;
+mod saved;
 mod support;
 mod terminal;
 mod tools;
