@@ -5,7 +5,7 @@ use super::{Outcome, Stream, Verdict, Verdicts};
 use crate::assemble::Reply;
 use crate::block::Block;
 use crate::chunk::{FinishKind, Index};
-use crate::decode::Format;
+use crate::wire::dialect::Format;
 use crate::encode::turn::{self, Ending, ROW_BYTES, Standing, State, dialect_of};
 use crate::encode::{Losses, TurnError};
 use crate::json::writer::Written;

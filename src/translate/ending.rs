@@ -8,7 +8,7 @@ use super::run::{Run, usage};
 use crate::assemble::Reply;
 use crate::block::{Block, Kind, ToolCall};
 use crate::chunk::FinishKind;
-use crate::decode::Format;
+use crate::wire::dialect::Format;
 use crate::encode::stream::{Close, Entry, Full};
 use crate::encode::{CallId, Loss};
 use crate::failure::{Code, Failure};

@@ -19,7 +19,7 @@ pub fn turn(args: &args::Turn, output: &mut Output) -> anyhow::Result<Status> {
     let reading = if args.from == Reading::Auto { Reading::AutoOrStored } else { args.from };
     let source = || args.file.to_string_lossy().into_owned();
     let stream =
-        open(&args.file, reading).and_then(|it| it.assemble(limits)).with_context(source)?;
+        open(&args.file, reading).and_then(|it| it.into_reply(limits)).with_context(source)?;
     let outcome = stream.outcome();
     let mut notes = anstream::stderr();
     if let Some(failure) = outcome.failure() {

@@ -2,6 +2,8 @@
 
 use chunkfold::{Decoder, Format, Growing};
 
+use super::sink::HeapStream;
+
 /// What one stream may hold.
 #[derive(Clone, Copy, Debug)]
 pub struct Limits {
@@ -24,6 +26,10 @@ impl Limits {
 
     pub fn scratch(self) -> Growing {
         Growing::new(self.event_bytes(), 0)
+    }
+
+    pub fn stream(self) -> HeapStream {
+        HeapStream::new(Format::Chunks, self.storage(), self.scratch())
     }
 
     pub(super) fn decoder(self, format: Format) -> Decoder<Growing> {

@@ -24,7 +24,7 @@ use self::head::Head;
 pub use self::http::Headers;
 pub use self::limits::Limits;
 pub use self::results::{ToolResult, read_results};
-pub use self::sink::{Flow, Sink};
+pub use self::sink::{Flow, HeapStream, Sink, StreamSink};
 use self::unreadable::Unreadable;
 use self::verbose::WithoutNotes;
 
@@ -73,7 +73,7 @@ impl<'a> Input<'a> {
     }
 
     /// The file's one reply, which may be a stored one or a message.
-    pub fn assemble(mut self, limits: Limits) -> anyhow::Result<ByteStream<Growing, Growing>> {
+    pub fn into_reply(mut self, limits: Limits) -> anyhow::Result<ByteStream<Growing, Growing>> {
         let format = self.format.context("is a log, which may hold many replies; give one")?;
         whole::assemble(&mut self.bytes, format, self.headers.as_ref(), limits)
     }
@@ -82,6 +82,17 @@ impl<'a> Input<'a> {
     pub fn into_body(self) -> anyhow::Result<(Format, Box<dyn BufRead + 'a>)> {
         let format = self.format.context("is a log, which may hold many replies; give one")?;
         Ok((format, self.bytes))
+    }
+
+    /// Like [`read`](Self::read), but a provider's body is decoded by the sink's own stream.
+    pub fn assemble(mut self, limits: Limits, sink: &mut impl StreamSink) -> io::Result<()> {
+        let Some(dialect) = self.format.filter(|&format| format != Format::Chunks) else {
+            sink.stream().set_format(Format::Chunks);
+            return self.read(limits, sink);
+        };
+        sink.stream().set_format(dialect);
+        self.headers.iter().for_each(|headers| sink.stream().set_response(&headers.response()));
+        body::assemble(&mut self.bytes, sink)
     }
 
     /// Hands every stream to `sink`. Input that cannot be read is no error: it fails its stream.

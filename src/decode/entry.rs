@@ -1,0 +1,51 @@
+//! A block's replay entry before the finish gives it, for those who write the reply as it comes.
+
+use super::pass::{Held, Pass};
+use super::{Decoder, SLACK_BYTES};
+use crate::chunk::Index;
+use crate::storage::{Buffer, Limit};
+use crate::wire::builder::OUT;
+use crate::wire::op::{Flags, Marks};
+use crate::wire::scratch::{Halt, Span};
+
+impl<B: Buffer> Decoder<B> {
+    /// The `type`, `code` and `status` of the provider's error.
+    pub(crate) fn provider_error(&self) -> Option<[&[u8]; 3]> {
+        None
+    }
+
+    pub(crate) fn needs_action(&self) -> bool {
+        self.machine.ledger.progress.is(Flags::NEEDS_ACTION)
+    }
+
+    /// Shows a block's replay entry as it stands, and its dialect's marks.
+    pub(crate) fn with_entry<T>(
+        &mut self,
+        index: Index,
+        see: impl FnOnce(&[u8], Marks) -> T,
+    ) -> Result<T, Limit> {
+        let len = self.machine.lanes.len(OUT);
+        let seen = self.write_entry(index, len).and_then(|(entry, marks)| {
+            Some(see(self.machine.lanes.get(self.buffer.bytes(), entry).ok()?, marks))
+        });
+        self.machine.lanes.truncate(OUT, len);
+        seen.ok_or(Limit::Scratch)
+    }
+
+    /// Writes it after the first `len` bytes of [`OUT`], unless it lies somewhere already.
+    #[inline(never)]
+    fn write_entry(&mut self, index: Index, len: u32) -> Option<(Span, Marks)> {
+        loop {
+            let mut found = None;
+            let bytes = self.buffer.bytes_mut();
+            let mut pass = Pass { machine: &mut self.machine, bytes, can_grow: false };
+            let result = pass.build(Held::PINNED, |builder, _| {
+                builder.entry_so_far(index as u32, len).map(|entry| found = Some(entry))
+            });
+            let wanted = self.buffer.bytes().len().saturating_mul(2).max(SLACK_BYTES);
+            if !(matches!(result, Err(Halt::Full)) && self.grow(wanted)) {
+                return found;
+            }
+        }
+    }
+}
