@@ -3,7 +3,7 @@
 use core::fmt;
 use core::hash::Hash;
 
-use crate::decode::Format;
+use crate::wire::dialect::Format;
 use crate::digest::Digest;
 use crate::wire::id_rule::IdRule;
 

@@ -24,7 +24,7 @@ mod turn;
 
 #[cfg(feature = "translate")]
 pub(crate) use bytes::Pause;
-pub use bytes::{ByteStream, Stalled, Step};
+pub use bytes::{ByteStream, Fed, Stalled, Step};
 pub use guard::{Guard, Refused};
 #[cfg(feature = "translate")]
 pub(crate) use judge::Judge;

@@ -7,7 +7,7 @@ use super::route::Stop;
 use super::run::{Run, name, usage};
 use crate::block::{Block, Kind};
 use crate::chunk::{BlockEnd, Chunk, Index};
-use crate::decode::Format;
+use crate::wire::dialect::Format;
 use crate::delta::REPLACEMENT;
 use crate::digest::Digest;
 use crate::failure::{Code, Failure};
@@ -133,19 +133,20 @@ impl<S: Storage, B: Buffer, H: Buffer> Run<'_, S, B, H> {
     }
 
     pub(super) fn take_identity(&mut self) -> Result<(), Stop> {
-        let identity = self.stream.decoder_mut().identity().map(|it| it.unwrap_or(&[]));
+        let decoder = self.stream.decoder();
+        let identity = [decoder.id(), decoder.model()].map(|it| it.unwrap_or("").as_bytes());
         Ok(name(self.blocks, self.player, identity)?)
     }
 
     #[inline]
     fn take_decoded(&mut self) -> Result<(), Stop> {
         match self.stream.peek().0 {
-            Chunk::TextDelta { index, text } | Chunk::ReasoningDelta { index, text }
+            Some(Chunk::TextDelta { index, text } | Chunk::ReasoningDelta { index, text })
                 if self.blocks.continues(index) =>
             {
                 self.blocks.queue.add(text.as_str().unwrap_or(REPLACEMENT))?;
             }
-            Chunk::ToolCallDelta { .. } | Chunk::Usage(_) | Chunk::Finish { .. } => {}
+            Some(Chunk::ToolCallDelta { .. } | Chunk::Usage(_) | Chunk::Finish { .. }) | None => {}
             _ => self.turn_to_block()?,
         }
         self.stream.pass().map_or(Ok(()), |pause| Err(Stop::Pause(pause)))
@@ -157,7 +158,7 @@ impl<S: Storage, B: Buffer, H: Buffer> Run<'_, S, B, H> {
         if !self.player.may_begin {
             self.begin()?;
         }
-        let (route, (chunk, stream)) = (self.route, self.stream.peek());
+        let (route, (Some(chunk), stream)) = (self.route, self.stream.peek()) else { return Ok(()) };
         let (position, is_start) =
             (stream.reply().seen_count(), matches!(chunk, Chunk::BlockStart { .. }));
         let is_end = matches!(chunk, Chunk::BlockEnd { .. });
@@ -170,7 +171,7 @@ impl<S: Storage, B: Buffer, H: Buffer> Run<'_, S, B, H> {
                 self.blocks.make_way(route, decoder)?;
                 let is_action = decoder.needs_action();
                 match self.stream.peek().0 {
-                    Chunk::BlockEnd { block: BlockEnd::Whole(Block::Opaque(block)), .. } => {
+                    Some(Chunk::BlockEnd { block: BlockEnd::Whole(Block::Opaque(block)), .. }) => {
                         let names = (route.to.action)(Raw::of(block.json())).map(Raw::inside);
                         let tools = self.tools.filter(|_| is_action && route.is_native);
                         if tools.is_some_and(|tools| !tools.knows_action(names)) {
@@ -187,7 +188,7 @@ impl<S: Storage, B: Buffer, H: Buffer> Run<'_, S, B, H> {
             _ => {
                 self.blocks.take_up(route, decoder, index, kind)?;
                 match self.stream.peek().0 {
-                    Chunk::TextDelta { text, .. } | Chunk::ReasoningDelta { text, .. } => {
+                    Some(Chunk::TextDelta { text, .. } | Chunk::ReasoningDelta { text, .. }) => {
                         Ok(self.blocks.queue.add(text.as_str().unwrap_or(REPLACEMENT))?)
                     }
                     _ => Ok(()),
@@ -198,10 +199,10 @@ impl<S: Storage, B: Buffer, H: Buffer> Run<'_, S, B, H> {
 
     #[inline(never)]
     fn take_chunk(&mut self) -> Result<(), Stop> {
-        let (chunk, stream) = self.stream.peek();
+        let (Some(chunk), stream) = self.stream.peek() else { return Err(Stop::TakenBack) };
         let before = Before::of(&chunk, stream);
         self.prepare(before)?;
-        self.stream.push_decoded().map_or_else(|| self.follow(before), |it| Err(Stop::Pause(it)))
+        self.stream.push_decoded(&mut None).map_or_else(|| self.follow(before), |it| Err(Stop::Pause(it)))
     }
 
     fn prepare(&mut self, before: Before) -> Result<(), Stop> {

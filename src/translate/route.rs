@@ -2,7 +2,8 @@
 
 use crate::block::Kind;
 use crate::chunk::Index;
-use crate::decode::{Decoder, Format};
+use crate::decode::Decoder;
+use crate::wire::dialect::Format;
 use crate::digest::Digest;
 use crate::encode::stream::{Entry, Full};
 use crate::storage::{Buffer, Limit};

@@ -2,7 +2,7 @@
 
 use super::id_rule::IdRule;
 use crate::block::{Block, ToolCall};
-use crate::decode::Format;
+use crate::wire::dialect::Format;
 use crate::json::writer::{Emit, Json, Optional, Quoted, Unquoted, Writer, emit};
 use crate::json::{inside, member, next_value, spells};
 

@@ -1,7 +1,7 @@
 //! A signed replay entry in disguise, so that it can travel through another dialect: base64 of
 //! `{"chunkfold":1,"dialect":…,"entry":…}`.
 
-use crate::decode::Format;
+use crate::wire::dialect::Format;
 
 /// The envelope as a JSON string, and the length of that.
 pub(crate) fn seal(dialect: Format, entry: &[u8]) -> (impl Iterator<Item = u8>, usize) {

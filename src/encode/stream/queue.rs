@@ -6,7 +6,7 @@ use super::envelope;
 use super::hold::{Full, Hold};
 use super::record::{self, Field};
 use crate::block::Kind;
-use crate::decode::Format;
+use crate::wire::dialect::Format;
 use crate::storage::Buffer;
 use crate::wire::spelling::{Piece, Raw};
 

@@ -7,7 +7,7 @@ use super::reply::{Ending, Reply, Standing, Walk, range_in};
 use super::unseal::unseal;
 use crate::block::{Block, ToolCall};
 use crate::chunk::Index;
-use crate::decode::Format;
+use crate::wire::dialect::Format;
 use crate::digest::Digest;
 use crate::encode::id::CallId;
 use crate::encode::loss::Loss;
