@@ -27,7 +27,7 @@ fn find(lane: &[u8], fact: Fact) -> Option<Span> {
     loop {
         let header = u32::from_le_bytes(*lane.get(at as usize..)?.first_chunk()?);
         let span = Span::new(FACTS, at + 4, header >> 4);
-        if header & 15 == fact.0.into() {
+        if header & 15 == u32::from(fact.0) {
             return Some(span);
         }
         at = span.end();
