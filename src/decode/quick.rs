@@ -243,7 +243,7 @@ impl Pass<'_> {
         let mut read = || {
             let head =
                 usual::head(bytes).ok().filter(|head| head.is_bare() || format.is_dialect())?;
-            let json_end = one_pass::read(root, bytes, head.len, records)?;
+            let json_end = one_pass::read(root, bytes, head.len(), records)?;
             let len = if head.is_bare() { json_end } else { usual::tail(bytes, json_end).ok()? };
             Some(Found { head, json_end, len, repeats: false })
         };
@@ -280,7 +280,7 @@ impl Pass<'_> {
         let Machine { lanes, ledger, template, memo, .. } = &mut *self.machine;
         let mut scratch = Scratch::new(self.bytes, lanes);
         *memo = ledger.repeat(&scratch)?.map(|repeat| Memo { repeat, head: found.head });
-        let event = (piece.get(..found.len).or_bug()?, found.head.len..found.json_end);
+        let event = (piece.get(..found.len).or_bug()?, found.head.len()..found.json_end);
         template.remember(&mut scratch, event, records, delta.position()).map_err(|_| bug())
     }
 }

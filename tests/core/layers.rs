@@ -6,10 +6,11 @@ use std::path::Path;
 use crate::imports::{Crate, circles};
 
 /// Top to bottom, each with whether its modules may import one another.
-const LAYERS: [(&[&str], bool); 6] = [
-    (&["block", "chunk", "delta", "failure", "usage", "text", "digest"], true),
+const LAYERS: [(&[&str], bool); 7] = [
+    (&["block", "chunk", "delta", "failure", "usage", "text", "digest", "invariant", "keep"], true),
     (&["json", "classify", "error", "retry", "toolset"], true),
     (&["storage"], true),
+    (&["wire"], true),
     (&["check", "assemble", "decode"], false),
     (&["stream", "detect"], true),
     (&["arbitrary"], true),
@@ -74,8 +75,8 @@ fn the_tool_set_imports_only_json_and_the_vocabulary() {
 #[test]
 fn no_file_imports_itself_by_way_of_others() {
     for folder in ["src", "cli/src", "ffi/src"] {
-        let mut graph = Crate::read(&Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)).graph();
-        graph.retain(|module, _| !module.starts_with("decode"));
+        let graph = Crate::read(&Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)).graph();
+
         assert!(graph.values().flatten().count() > 50, "few imports were found in {folder}");
         assert_eq!(circles(&graph), [""; 0], "in {folder}");
     }

@@ -6,11 +6,15 @@ use crate::json::plain_end;
 /// What stands before an event's JSON.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Head {
-    pub(crate) len: usize,
+    len: u32,
     pub(crate) lines: u8,
 }
 
 impl Head {
+    pub(crate) fn len(self) -> usize {
+        self.len as usize
+    }
+
     pub(crate) fn is_bare(self) -> bool {
         self.len == 0
     }
@@ -29,7 +33,7 @@ pub(crate) enum Not {
 pub(crate) fn head(bytes: &[u8]) -> Result<Head, Not> {
     let (mut len, mut lines) = (0, 0);
     match bytes.first() {
-        Some(b'{') => return Ok(Head { len, lines }),
+        Some(b'{') => return Ok(Head { len: 0, lines }),
         Some(b'e') => {
             let name = expect(bytes, 0, b"event: ")?;
             // `error` and `ping` are the framer's to read.
@@ -45,7 +49,8 @@ pub(crate) fn head(bytes: &[u8]) -> Result<Head, Not> {
     }
     len = expect(bytes, len, b"data:")?;
     len += usize::from(bytes.get(len) == Some(&b' '));
-    expect(bytes, len, b"{").map(|_| Head { len, lines })
+    expect(bytes, len, b"{")?;
+    Ok(Head { len: len.try_into().map_err(|_| Not::Usual)?, lines })
 }
 
 /// The place after the blank line that follows the JSON, which ends at `at`.
@@ -61,7 +66,7 @@ pub(crate) fn tail(bytes: &[u8], at: usize) -> Result<usize, Not> {
 /// known to have no line end before `from`.
 pub(crate) fn extent(bytes: &[u8], from: usize) -> Result<usize, Not> {
     let head = head(bytes)?;
-    let from = from.max(head.len);
+    let from = from.max(head.len());
     let json = bytes.get(from..).filter(|_| !head.is_bare()).ok_or(Not::Usual)?;
     tail(bytes, from + memchr::memchr2(b'\n', b'\r', json).ok_or(Not::Yet)?)
 }

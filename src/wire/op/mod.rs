@@ -5,12 +5,16 @@
 
 mod block;
 mod blocks;
+mod counts;
+mod fact;
 mod progress;
 mod rules;
 mod steps;
 
 pub(crate) use block::{Block, Body, Label, Marks, State, Target};
 pub(crate) use blocks::{BLOCKS, Blocks, FINDER, NOTES, finder_slots};
+pub(crate) use counts::Counts;
+pub(crate) use fact::Fact;
 pub(crate) use progress::{Doubt, Flags, Progress, Reason};
-pub(crate) use rules::{Counts, Fact, Join, Member, Rules, Signs, UsageUpdate};
+pub(crate) use rules::{Join, Member, Rules, Signs, UsageUpdate};
 pub(crate) use steps::{Flow, Op, Ops, Stepper, Steps};

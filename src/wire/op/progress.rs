@@ -2,7 +2,7 @@
 
 use core::ops::BitOr;
 
-use super::rules::Fact;
+use super::fact::Fact;
 use crate::block::Kind;
 use crate::wire::event::Key;
 

@@ -2,8 +2,8 @@
 
 use super::block::{Block, Label, Marks, Target};
 use super::blocks::Blocks;
+use super::fact::Fact;
 use super::progress::{Doubt, Flags, Reason};
-use super::rules::Fact;
 use crate::block::Kind;
 use crate::wire::event::{Key, Name, Value, Word};
 use crate::wire::scratch::Halt;

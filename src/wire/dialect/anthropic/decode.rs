@@ -5,7 +5,9 @@ use crate::block::Kind;
 use crate::keep::Keep;
 use crate::wire::event::forms::Objects;
 use crate::wire::event::{self, Key, Need, Sight, Value, Word};
-use crate::wire::op::{Blocks, Doubt, Fact, Flags, Flow, Label, Op, Ops, Reason, Rules, Steps, UsageUpdate};
+use crate::wire::op::{
+    Blocks, Doubt, Fact, Flags, Flow, Label, Op, Ops, Reason, Rules, Steps, UsageUpdate,
+};
 
 pub(crate) static RULES: Rules = Rules {
     read_lists,
@@ -118,7 +120,11 @@ fn add_ending(ops: &mut Ops, reason: Word<'_>, container: Value, details: Value)
     ops.stop(reason, REASONS);
 }
 
-fn read_content<'e>(steps: &mut Steps<'_>, content: Objects<'e, Block<'e>>, is_whole: bool) -> Flow {
+fn read_content<'e>(
+    steps: &mut Steps<'_>,
+    content: Objects<'e, Block<'e>>,
+    is_whole: bool,
+) -> Flow {
     for (position, block) in (0..).zip(content) {
         let index = Key::of_index(position);
         start_block(steps, block, index, Flags::NONE)?;
@@ -149,7 +155,10 @@ fn start_block(steps: &mut Steps<'_>, block: Block<'_>, index: Key, flags: Flags
             }
             Kind::Text | Kind::Reasoning => {
                 ops.add(Op::Start(at));
-                ops.add(Op::Text(at, if kind == Kind::Text { block.text() } else { block.thinking() }.text()));
+                ops.add(Op::Text(
+                    at,
+                    if kind == Kind::Text { block.text() } else { block.thinking() }.text(),
+                ));
             }
         }
         ops.add(Op::Entry(at, block.value(), Value::NONE));
@@ -191,7 +200,9 @@ fn read_delta(steps: &mut Steps<'_>, delta: Delta<'_>, index: Key) -> Flow {
 }
 
 fn find(blocks: &Blocks<'_>, index: Key, kind: Kind) -> Option<crate::wire::op::Block> {
-    blocks.with(Label::Index, index, |it| it.is_open() && (it.kind == kind || it.kind == Kind::Opaque))
+    blocks.with(Label::Index, index, |it| {
+        it.is_open() && (it.kind == kind || it.kind == Kind::Opaque)
+    })
 }
 
 fn stop_block(steps: &mut Steps<'_>, index: Key, is_incomplete: bool) -> Flow {
@@ -210,7 +221,8 @@ fn need(blocks: &Blocks<'_>, sight: &Sight<'_>, question: u8) -> Need {
     let kind = match question {
         schema::BLOCK => return blocks.need_whole(sight.own::<Block<'_>>().block_kind()),
         schema::INPUT => {
-            let is_call = matches!(sight.around::<Block<'_>>().block_kind(), None | Some(Kind::ToolCall));
+            let is_call =
+                matches!(sight.around::<Block<'_>>().block_kind(), None | Some(Kind::ToolCall));
             return if is_call { Need::AsListed } else { Need::For(Keep::NOTHING) };
         }
         schema::TEXT_DELTA => Kind::Text,

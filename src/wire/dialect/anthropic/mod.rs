@@ -1,6 +1,5 @@
 //! Anthropic's Messages.
 
-
 mod decode;
 mod schema;
 
@@ -8,4 +7,5 @@ pub(super) use decode::RULES;
 
 use crate::wire::op::Signs;
 
-pub(super) const SIGNS: Signs = Signs { names: "message message_* content_block_*", keys: "", marker: "" };
+pub(super) const SIGNS: Signs =
+    Signs { names: "message message_* content_block_*", keys: "", marker: "" };

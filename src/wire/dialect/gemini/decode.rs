@@ -6,7 +6,8 @@ use crate::keep::Keep;
 use crate::usage::Usage;
 use crate::wire::event::{Count, Event, Key, Need, Sight, Value, Word};
 use crate::wire::op::{
-    Block, Blocks, Counts, Doubt, Fact, Flags, Flow, Marks, Op, Ops, Reason, Rules, Steps, Target, UsageUpdate,
+    Block, Blocks, Counts, Doubt, Fact, Flags, Flow, Marks, Op, Ops, Reason, Rules, Steps, Target,
+    UsageUpdate,
 };
 
 pub(crate) static RULES: Rules = Rules {
@@ -37,8 +38,11 @@ const REASONS: &[(&str, Reason)] = &[
     ("IMAGE_PROHIBITED_CONTENT", Reason::Filtered),
     ("IMAGE_RECITATION", Reason::Filtered),
 ];
-const NO_REASONS: &[(&str, ())] =
-    &[("FINISH_REASON_UNSPECIFIED", ()), ("BLOCK_REASON_UNSPECIFIED", ()), ("BLOCKED_REASON_UNSPECIFIED", ())];
+const NO_REASONS: &[(&str, ())] = &[
+    ("FINISH_REASON_UNSPECIFIED", ()),
+    ("BLOCK_REASON_UNSPECIFIED", ()),
+    ("BLOCKED_REASON_UNSPECIFIED", ()),
+];
 
 /// An event before this one has had a block.
 const HAD_CONTENT: Flags = Flags::own(0);
@@ -50,7 +54,10 @@ fn read<'e>(event: &'e Event<'e>, steps: &mut Steps<'_>) -> Flow {
     let (candidate, usage) = (response.candidate(), response.usage());
     steps.step(|blocks, ops| {
         let id = response.id().key();
-        ops.add_if(id.differs(blocks.remembered()) && blocks.is(HAD_CONTENT), Op::Fail(Doubt::BeganAgain));
+        ops.add_if(
+            id.differs(blocks.remembered()) && blocks.is(HAD_CONTENT),
+            Op::Fail(Doubt::BeganAgain),
+        );
         ops.add_if(id.is_some(), Op::Remember(id));
         ops.identity(blocks, response.id(), response.model());
         ops.add(Op::Usage(usage.map_or(Value::NONE, |usage| usage.value())));
@@ -136,7 +143,9 @@ fn read_call(steps: &mut Steps<'_>, part: Part<'_>, call: Call<'_>) -> Flow {
         None => ops.add(Op::Focus(Target::NONE)),
     })?;
     for partial in call.partial_args() {
-        steps.step(|blocks, ops| blocks.focus().into_iter().for_each(|call| read_partial(ops, &call, partial)))?;
+        steps.step(|blocks, ops| {
+            blocks.focus().into_iter().for_each(|call| read_partial(ops, &call, partial))
+        })?;
     }
     steps.step(|blocks, ops| {
         if let Some(block) = blocks.focus().filter(|_| !call.will_continue().is_some()) {
@@ -150,7 +159,8 @@ fn read_call(steps: &mut Steps<'_>, part: Part<'_>, call: Call<'_>) -> Flow {
 fn find_call(blocks: &Blocks<'_>, ops: &mut Ops, part: Part<'_>, call: Call<'_>) -> Option<Block> {
     let (id, name) = (call.id(), call.name());
     let Some(open) = blocks.latest(Kind::ToolCall) else {
-        let says_something = name.is_some() || call.args().is_some() || call.partial_args().next().is_some();
+        let says_something =
+            name.is_some() || call.args().is_some() || call.partial_args().next().is_some();
         return says_something.then(|| {
             close_prose(blocks, ops);
             let block = ops.open(blocks, Kind::ToolCall, Key::NONE);
@@ -173,7 +183,10 @@ fn read_partial(ops: &mut Ops, call: &Block, partial: PartialArg<'_>) {
     // A call that is not kept has left too little of its values to judge them by.
     if call.is_kept() {
         ops.add_if(values.next().is_some(), Op::Fail(Doubt::TwoValues));
-        ops.add_if(!value.is_some() && partial.others().first().is_some(), Op::Fail(Doubt::UnknownValue));
+        ops.add_if(
+            !value.is_some() && partial.others().first().is_some(),
+            Op::Fail(Doubt::UnknownValue),
+        );
     }
     if call.is_marked(HAS_ARGS) {
         return ops.add(Op::Fail(Doubt::OtherArguments));
@@ -182,16 +195,25 @@ fn read_partial(ops: &mut Ops, call: &Block, partial: PartialArg<'_>) {
 }
 
 fn wind_up(steps: &mut Steps<'_>) -> Flow {
-    steps.step(|blocks, ops| ops.raise(Flags::UNFINISHED_CALL.when(blocks.open_count(Kind::ToolCall) > 0)))
+    steps.step(|blocks, ops| {
+        ops.raise(Flags::UNFINISHED_CALL.when(blocks.open_count(Kind::ToolCall) > 0))
+    })
 }
 
 fn need(blocks: &Blocks<'_>, sight: &Sight<'_>, question: u8) -> Need {
     match question {
         schema::PART if sight.own::<Part<'_>>().data().is_some() => Need::For(Keep::OPAQUE),
-        schema::TEXT if sight.around::<Part<'_>>().thought().is_true() => Need::For(Keep::REASONING),
+        schema::TEXT if sight.around::<Part<'_>>().thought().is_true() => {
+            Need::For(Keep::REASONING)
+        }
         schema::PARTIAL_ARG if !blocks.keeps(Keep::CALLS) => {
-            let has_value = |it: PartialArg<'_>| it.values().first().is_some() || it.null().is_some();
-            if sight.around::<Call<'_>>().partial_args().take(16).any(has_value) { Need::Nothing } else { Need::AsListed }
+            let has_value =
+                |it: PartialArg<'_>| it.values().first().is_some() || it.null().is_some();
+            if sight.around::<Call<'_>>().partial_args().take(16).any(has_value) {
+                Need::Nothing
+            } else {
+                Need::AsListed
+            }
         }
         _ => Need::AsListed,
     }

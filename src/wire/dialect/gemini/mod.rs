@@ -1,6 +1,5 @@
 //! Google's Gemini, on its own API and on Vertex AI.
 
-
 mod decode;
 mod schema;
 
@@ -8,4 +7,5 @@ pub(super) use decode::RULES;
 
 use crate::wire::op::Signs;
 
-pub(super) const SIGNS: Signs = Signs { names: "", keys: "candidates promptFeedback usageMetadata", marker: "" };
+pub(super) const SIGNS: Signs =
+    Signs { names: "", keys: "candidates promptFeedback usageMetadata", marker: "" };

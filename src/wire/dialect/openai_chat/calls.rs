@@ -65,26 +65,43 @@ pub(super) fn read(steps: &mut Steps<'_>, account: Account, delta: Delta<'_>) ->
     for call in delta.calls() {
         read_fragment(steps, account, &Fragment::new(Some(call), call.function()))?;
     }
-    delta.legacy_call().map_or(Ok(()), |it| read_fragment(steps, account, &Fragment::new(None, Some(it))))
+    delta
+        .legacy_call()
+        .map_or(Ok(()), |it| read_fragment(steps, account, &Fragment::new(None, Some(it))))
 }
 
 #[inline(never)]
 fn read_fragment(steps: &mut Steps<'_>, account: Account, fragment: &Fragment<'_>) -> Flow {
     steps.step(|blocks, ops| {
-        let is_custom = fragment.call.is_some_and(|it| it.kind().is("custom")) || fragment.custom_input().text().is_some();
-        if !(is_custom || fragment.id.is_some() || fragment.name.is_some() || fragment.arguments.is_some()) {
+        let is_custom = fragment.call.is_some_and(|it| it.kind().is("custom"))
+            || fragment.custom_input().text().is_some();
+        if !(is_custom
+            || fragment.id.is_some()
+            || fragment.name.is_some()
+            || fragment.arguments.is_some())
+        {
             // An empty fragment opens no call, but may still bring a signature.
             let found = continued(blocks, ops, fragment).filter(|_| account == Account::Delta);
             return found.into_iter().for_each(|call| describe(ops, &call, fragment));
         }
         if !account.brings(blocks, ops, schema::CALLS) {
             ops.add(Op::Mention);
-            return if account == Account::Final { compare(blocks, ops, fragment) };
+            return if account == Account::Final {
+                compare(blocks, ops, fragment)
+            };
         }
         let found = if account == Account::Delta { continued(blocks, ops, fragment) } else { None };
         let call = found.unwrap_or_else(|| {
-            let call = ops.open(blocks, if is_custom { Kind::Opaque } else { Kind::ToolCall }, fragment.index);
-            ops.add(Op::Mark(call.at, IS_CALL | if blocks.is(MAY_HAVE_RESTARTED) { AFTER_RESTART } else { 0 }, 0));
+            let call = ops.open(
+                blocks,
+                if is_custom { Kind::Opaque } else { Kind::ToolCall },
+                fragment.index,
+            );
+            ops.add(Op::Mark(
+                call.at,
+                IS_CALL | if blocks.is(MAY_HAVE_RESTARTED) { AFTER_RESTART } else { 0 },
+                0,
+            ));
             call
         });
         if call.kind == Kind::Opaque {
@@ -99,7 +116,9 @@ fn read_fragment(steps: &mut Steps<'_>, account: Account, fragment: &Fragment<'_
         describe(ops, &call, fragment);
     })?;
     steps.step(|blocks, ops| {
-        if let Some(call) = blocks.focus().filter(|it| it.kind == Kind::Opaque && it.is_marked(IS_CALL)) {
+        if let Some(call) =
+            blocks.focus().filter(|it| it.kind == Kind::Opaque && it.is_marked(IS_CALL))
+        {
             read_custom(ops, &call, fragment);
         }
     })
@@ -113,7 +132,8 @@ fn read_custom(ops: &mut Ops, call: &Block, fragment: &Fragment<'_>) {
     ops.add(if call.is_started() { Op::Start(at) } else { Op::Type(at, schema::CUSTOM_TYPE) });
     ops.add(Op::Note(at, schema::ID, fragment.id.value.when(!call.id.is_some())));
     ops.add(Op::Label(at, Label::Id, fragment.id.key()));
-    let name = fragment.call.and_then(|call| call.custom()).map_or(Name::NONE, |custom| custom.name());
+    let name =
+        fragment.call.and_then(|call| call.custom()).map_or(Name::NONE, |custom| custom.name());
     ops.add(Op::Note(at, schema::CUSTOM_NAME, name.value));
     ops.add_if(name.is_some(), Op::Label(at, Label::Name, name.key()));
     ops.add(Op::Note(at, schema::CUSTOM_INPUT, fragment.custom_input()));
@@ -138,11 +158,16 @@ fn continued(blocks: &Blocks<'_>, ops: &mut Ops, fragment: &Fragment<'_>) -> Opt
     let by_index = blocks.with(Label::Index, index, is_call);
     let fits_id = by_index.is_some_and(|call| call.id.is_some() && !blocks.has_other_id(&call, id));
     let by_id = if fits_id { None } else { blocks.with_id(id, is_call) };
-    if name.is_some() && blocks.is(MAY_HAVE_RESTARTED) && by_index.is_some_and(|it| !it.is_marked(AFTER_RESTART)) {
+    if name.is_some()
+        && blocks.is(MAY_HAVE_RESTARTED)
+        && by_index.is_some_and(|it| !it.is_marked(AFTER_RESTART))
+    {
         ops.add(Op::Fail(Doubt::BeganAgain));
     }
     let call = match (by_id, by_index) {
-        (Some(call), Some(other)) if index.is_some() && call.index != index && call.at != other.at => {
+        (Some(call), Some(other))
+            if index.is_some() && call.index != index && call.at != other.at =>
+        {
             ops.add(Op::Suspect(Doubt::IdAgainstIndex));
             call
         }
@@ -159,7 +184,9 @@ fn continued(blocks: &Blocks<'_>, ops: &mut Ops, fragment: &Fragment<'_>) -> Opt
 /// A closing message gives a second account of a call that deltas brought.
 fn compare(blocks: &Blocks<'_>, ops: &mut Ops, fragment: &Fragment<'_>) {
     let is_same_index = |call: &Block| !call.index.differs(fragment.index);
-    let Some(call) = blocks.with_id(fragment.id, |it| it.is_call() && is_same_index(it)) else { return };
+    let Some(call) = blocks.with_id(fragment.id, |it| it.is_call() && is_same_index(it)) else {
+        return;
+    };
     // Servers that give all their calls one id leave no way to match the two accounts.
     if blocks.with_id(fragment.id, |it| it.is_call() && it.at != call.at).is_none() {
         ops.add_if(blocks.has_other_name(&call, fragment.name), Op::Suspect(Doubt::OtherName));

@@ -9,7 +9,9 @@ use crate::wire::event::{Count, Event, Key, Need, Sight, Tag, Value};
 use crate::wire::op::{Blocks, Counts, Flags, Flow, Op, Ops, Reason, Rules, Steps};
 
 pub(crate) static RULES: Rules = Rules {
-    read_lists: |event, steps| event.root::<Chunk<'_>>().choice().map_or(Ok(()), |it| read_choice(steps, it)),
+    read_lists: |event, steps| {
+        event.root::<Chunk<'_>>().choice().map_or(Ok(()), |it| read_choice(steps, it))
+    },
     need,
     usage,
     members: schema::MEMBERS,
@@ -82,11 +84,14 @@ fn read<'e>(event: &'e Event<'e>, steps: &mut Steps<'_>) -> Flow {
 /// An id that was steady, and changes where the role is said anew, may begin the reply again.
 fn watch_id(blocks: &Blocks<'_>, ops: &mut Ops, id: Key, has_role: bool) {
     let is_fresh = has_role && !blocks.is(HAD_ROLE);
-    let (is_same, is_other) = (id.is_some() && id == blocks.remembered(), id.differs(blocks.remembered()));
+    let (is_same, is_other) =
+        (id.is_some() && id == blocks.remembered(), id.differs(blocks.remembered()));
     let may_restart = is_other && is_fresh && blocks.is(STEADY_ID) && blocks.is(Flags::HAD_CALL);
     ops.add_if(id.is_some() && !is_same, Op::Remember(id));
     ops.add(Op::Flag(
-        STEADY_ID.when(is_same) | HAD_ROLE.when(has_role) | calls::MAY_HAVE_RESTARTED.when(may_restart),
+        STEADY_ID.when(is_same)
+            | HAD_ROLE.when(has_role)
+            | calls::MAY_HAVE_RESTARTED.when(may_restart),
         STEADY_ID.when(is_other) | HAD_ROLE,
     ));
 }
@@ -117,7 +122,9 @@ fn read_delta(steps: &mut Steps<'_>, account: Account, delta: Delta<'_>) -> Flow
     add_prose(steps, account, Kind::Text, delta.refusal().text())?;
     add_prose(steps, account, Kind::Text, delta.transcript().text())?;
     let notes = delta.annotations().map(|value| (schema::ANNOTATIONS, value));
-    for (member, value) in notes.chain([(schema::EXTRA, delta.extra()), (schema::AUDIO_ID, delta.audio_id())]) {
+    for (member, value) in
+        notes.chain([(schema::EXTRA, delta.extra()), (schema::AUDIO_ID, delta.audio_id())])
+    {
         if value.is_some() {
             steps.step(|blocks, ops| {
                 if member == schema::AUDIO_ID || account.brings(blocks, ops, schema::NOTES) {
@@ -196,7 +203,11 @@ fn need(blocks: &Blocks<'_>, sight: &Sight<'_>, what: u8) -> Need {
     let Some(choice) = sight.root::<Chunk<'_>>().choice() else { return Need::AsListed };
     let delta = choice.delta().map_or(0, |delta| delta.value().position());
     // One of Mistral's `messages` may be a tool's result, which repeats nothing.
-    let in_message = choice.messages().take(16).last().is_some_and(|it| it.value().position() > delta && it.role().is("assistant"));
+    let in_message = choice
+        .messages()
+        .take(16)
+        .last()
+        .is_some_and(|it| it.value().position() > delta && it.role().is("assistant"));
     match what {
         _ if !in_message || !blocks.is(brought(what)) => Need::AsListed,
         schema::CALLS if blocks.lacks_arguments() => Need::AsListed,
@@ -210,7 +221,8 @@ fn usage(counts: &Counts) -> Usage {
     let counted = counts.or_zero(Count::Input).saturating_add(usage.output_tokens);
     let surplus = counts.or_zero(Count::Auxiliary).saturating_sub(counted);
     // Google counts thinking in the total alone. Where there is other detail, the surplus is that.
-    let is_hidden = counts.has(Count::Input) && ![Count::Reasoning, Count::CacheWrite, Count::Detail].iter().any(|&it| counts.has(it));
+    let is_hidden = counts.has(Count::Input)
+        && ![Count::Reasoning, Count::CacheWrite, Count::Detail].iter().any(|&it| counts.has(it));
     if surplus > 0 && (is_hidden || usage.reasoning_tokens == Some(surplus)) {
         usage.output_tokens = usage.output_tokens.saturating_add(surplus);
         usage.reasoning_tokens = Some(surplus);

@@ -1,12 +1,13 @@
 //! OpenAI's Chat Completions, and the servers that imitate it.
 
 mod calls;
-mod reasoning;
 mod decode;
+mod reasoning;
 mod schema;
 
 pub(super) use decode::RULES;
 
 use crate::wire::op::Signs;
 
-pub(super) const SIGNS: Signs = Signs { names: "chat.completion*", keys: "choices", marker: "[DONE]" };
+pub(super) const SIGNS: Signs =
+    Signs { names: "chat.completion*", keys: "choices", marker: "[DONE]" };

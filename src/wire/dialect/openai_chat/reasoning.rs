@@ -41,7 +41,13 @@ pub(super) fn read(steps: &mut Steps<'_>, account: Account, delta: Delta<'_>) ->
 /// Each detail is a block of its own, so that each keeps its signature. `plain` is the same text
 /// under another key, which takes the place of the details' own.
 #[inline(never)]
-fn read_present(steps: &mut Steps<'_>, account: Account, delta: Delta<'_>, mut plain: Value, key: Value) -> Flow {
+fn read_present(
+    steps: &mut Steps<'_>,
+    account: Account,
+    delta: Delta<'_>,
+    mut plain: Value,
+    key: Value,
+) -> Flow {
     let has_plain = plain.is_some();
     let mut step = |rule: &dyn Fn(&Blocks<'_>, &mut Ops), says_key: bool| {
         steps.step(|blocks, ops| {
@@ -59,7 +65,11 @@ fn read_present(steps: &mut Steps<'_>, account: Account, delta: Delta<'_>, mut p
         if !has_text && !is_sealed(detail) {
             continue;
         }
-        let text = if has_plain { core::mem::replace(&mut plain, Value::NONE) } else { detail.text().text() };
+        let text = if has_plain {
+            core::mem::replace(&mut plain, Value::NONE)
+        } else {
+            detail.text().text()
+        };
         if !has_text && text.is_some() {
             step(&|blocks, ops| add_text(blocks, ops, text), true)?;
         }
@@ -86,7 +96,8 @@ fn add_text(blocks: &Blocks<'_>, ops: &mut Ops, text: Value) {
 
 /// Whether it is complete as it is, as encrypted data and a server's tool call are.
 fn stands_alone(detail: Detail<'_>) -> bool {
-    let is_prose = detail.text().is_some() || detail.signature().is_some() || !detail.kind().is_some();
+    let is_prose =
+        detail.text().is_some() || detail.signature().is_some() || !detail.kind().is_some();
     detail.data().is_some() || !(is_prose || detail.kind().among(PROSE).is_some())
 }
 

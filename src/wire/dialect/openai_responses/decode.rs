@@ -3,7 +3,9 @@
 use super::items::{self, add_part, confirm};
 use super::names::{Disagree, Names};
 use super::need::need;
-use super::schema::{self, COUNTS_UP, Event, GAP_IN_CALL, HAD_DELTA, Place, RUN_BY_CLIENT, Type, streamed};
+use super::schema::{
+    self, COUNTS_UP, Event, GAP_IN_CALL, HAD_DELTA, Place, RUN_BY_CLIENT, Type, streamed,
+};
 use crate::block::Kind;
 use crate::wire::event::{self, Key, Value};
 use crate::wire::op::{Blocks, Counts, Doubt, Flags, Flow, Label, Op, Ops, Reason, Rules, Steps};
@@ -28,19 +30,27 @@ const REASONS: &[(&str, Reason)] = &[
 
 fn read<'e>(event: &'e event::Event<'e>, steps: &mut Steps<'_>) -> Flow {
     let event: Event<'e> = event.root();
-    let is_reply = !event.kind().is_some() && (event.status().is_some() || event.output().next().is_some());
+    let is_reply =
+        !event.kind().is_some() && (event.status().is_some() || event.output().next().is_some());
     let kind = if is_reply { Some(Type::Ended) } else { event.event_type() };
     steps.step(|blocks, ops| {
-        ops.add_if(kind.is_some() && !blocks.is(Flags::RECOGNISED), Op::Flag(Flags::RECOGNISED, Flags::NONE));
+        ops.add_if(
+            kind.is_some() && !blocks.is(Flags::RECOGNISED),
+            Op::Flag(Flags::RECOGNISED, Flags::NONE),
+        );
         watch_sequence(blocks, ops, event, kind);
         match kind {
             Some(Type::Delta(kind, place)) => read_content(blocks, ops, event, kind, place, true),
             Some(Type::Final(kind, place)) => read_content(blocks, ops, event, kind, place, false),
             Some(Type::OpaqueDelta(member)) => {
                 let found = Names::of_event(event).find(blocks, Kind::Opaque, false).ok().flatten();
-                found.into_iter().for_each(|block| ops.add(Op::Note(block.at, member, event.delta())));
+                found
+                    .into_iter()
+                    .for_each(|block| ops.add(Op::Note(block.at, member, event.delta())));
             }
-            Some(Type::Created) if items::has_streamed(blocks) => ops.add(Op::Fail(Doubt::BeganAgain)),
+            Some(Type::Created) if items::has_streamed(blocks) => {
+                ops.add(Op::Fail(Doubt::BeganAgain))
+            }
             // Its error is about the steering input, and the response goes on.
             Some(Type::SteerFailed) => ops.add(Op::IsError(false)),
             Some(Type::ItemAdded | Type::ItemDone) => {}
@@ -48,7 +58,10 @@ fn read<'e>(event: &'e event::Event<'e>, steps: &mut Steps<'_>) -> Flow {
                 ops.identity(blocks, event.id(), event.model());
                 ops.add(Op::Usage(event.usage().map_or(Value::NONE, |usage| usage.value())));
                 ops.add_if(kind == Some(Type::Failed), Op::IsError(true));
-                ops.add_if(event.output().any(|it| it.block_kind() == Some(Kind::ToolCall)), Op::Mention);
+                ops.add_if(
+                    event.output().any(|it| it.block_kind() == Some(Kind::ToolCall)),
+                    Op::Mention,
+                );
             }
         }
     })?;
@@ -86,15 +99,26 @@ fn watch_sequence(blocks: &Blocks<'_>, ops: &mut Ops, event: Event<'_>, kind: Op
 }
 
 /// Reads a delta, or all the text or arguments of one part.
-fn read_content(blocks: &Blocks<'_>, ops: &mut Ops, event: Event<'_>, kind: Kind, place: Place, is_delta: bool) {
-    let (is_call, value) = (kind == Kind::ToolCall, if is_delta { event.delta() } else { event.whole() });
+fn read_content(
+    blocks: &Blocks<'_>,
+    ops: &mut Ops,
+    event: Event<'_>,
+    kind: Kind,
+    place: Place,
+    is_delta: bool,
+) {
+    let (is_call, value) =
+        (kind == Kind::ToolCall, if is_delta { event.delta() } else { event.whole() });
     if !(value.is_string() || (is_call && value.is_some())) {
         return ops.add_if(is_call, Op::Mention);
     }
     // Prose is most of a stream, and its index is enough to find it.
     let index = event.index();
-    let by_index = (is_delta && !is_call && index.is_some()).then(|| blocks.with(Label::Index, index, |it| it.kind == kind));
-    let found = by_index.flatten().map_or_else(|| Names::of_event(event).find(blocks, kind, !is_delta), |it| Ok(Some(it)));
+    let by_index = (is_delta && !is_call && index.is_some())
+        .then(|| blocks.with(Label::Index, index, |it| it.kind == kind));
+    let found = by_index
+        .flatten()
+        .map_or_else(|| Names::of_event(event).find(blocks, kind, !is_delta), |it| Ok(Some(it)));
     let block = match found {
         Err(Disagree) => return ops.add(Op::Fail(Doubt::IdAgainstIndex)),
         Ok(Some(block)) if block.is_open() || (is_call && !is_delta) => block,
@@ -125,7 +149,11 @@ fn read_ending(ops: &mut Ops, event: Event<'_>, is_incomplete: bool) {
     ops.raise(Flags::MARKER);
     if !is_incomplete && !status.is("incomplete") {
         // A whole reply can be fetched before it is ready, but some servers' last event says that too.
-        let unknown = if status.is_some() && !event.kind().is_some() { Reason::Other } else { Reason::Normal };
+        let unknown = if status.is_some() && !event.kind().is_some() {
+            Reason::Other
+        } else {
+            Reason::Normal
+        };
         ops.add(Op::Reason(status.among(STATUSES).unwrap_or(unknown), status.value));
     } else if event.reason().is_some() {
         ops.stop(event.reason(), REASONS);
@@ -136,8 +164,11 @@ fn read_ending(ops: &mut Ops, event: Event<'_>, is_incomplete: bool) {
 
 fn wind_up(steps: &mut Steps<'_>) -> Flow {
     steps.step(|blocks, ops| {
-        ops.raise(Flags::NEEDS_ACTION.when(blocks.all().any(|block| block.is_marked(RUN_BY_CLIENT))));
-        let is_confirmed = || blocks.all().filter(|it| it.is_call()).all(|it| it.is_marked(schema::IN_OUTPUT));
+        ops.raise(
+            Flags::NEEDS_ACTION.when(blocks.all().any(|block| block.is_marked(RUN_BY_CLIENT))),
+        );
+        let is_confirmed =
+            || blocks.all().filter(|it| it.is_call()).all(|it| it.is_marked(schema::IN_OUTPUT));
         ops.add_if(blocks.is(GAP_IN_CALL) && !is_confirmed(), Op::Suspect(Doubt::OutOfSequence));
     })
 }

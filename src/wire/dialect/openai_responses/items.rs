@@ -2,7 +2,8 @@
 
 use super::names::{Disagree, Names, sole_place};
 use super::schema::{
-    Event, GAP_IN_CALL, IN_OUTPUT, IN_SEVERAL, IN_SUMMARY, Item, Place, RUN_BY_CLIENT, TAKES_SNAPSHOT, streamed,
+    Event, GAP_IN_CALL, IN_OUTPUT, IN_SEVERAL, IN_SUMMARY, Item, Place, RUN_BY_CLIENT,
+    TAKES_SNAPSHOT, streamed,
 };
 use crate::block::Kind;
 use crate::wire::event::{Key, Value};
@@ -26,7 +27,10 @@ const CLIENT_RUN: &[(&str, Runs)] = &[
 const GIVEN_UP: &[(&str, ())] = &[("incomplete", ()), ("failed", ())];
 
 pub(super) fn has_streamed(blocks: &Blocks<'_>) -> bool {
-    blocks.is(streamed(Kind::Text) | streamed(Kind::Reasoning) | streamed(Kind::ToolCall) | streamed(Kind::Opaque))
+    blocks.is(streamed(Kind::Text)
+        | streamed(Kind::Reasoning)
+        | streamed(Kind::ToolCall)
+        | streamed(Kind::Opaque))
 }
 
 fn kind_of(item: Item<'_>) -> Kind {
@@ -36,10 +40,17 @@ fn kind_of(item: Item<'_>) -> Kind {
 pub(super) fn add(steps: &mut Steps<'_>, item: Item<'_>, index: Key) -> Flow {
     let (kind, names) = (kind_of(item), Names::of_item(item, index));
     steps.step(|blocks, ops| {
-        let named = names.by_id(blocks, kind).filter(|it| !it.index.differs(index)).or(names.by_index(blocks, kind));
+        let named = names
+            .by_id(blocks, kind)
+            .filter(|it| !it.index.differs(index))
+            .or(names.by_index(blocks, kind));
         let open = named.filter(Block::is_open);
-        let found = open.filter(|it| !(it.id.is_some() || it.alias.is_some()) || names.are(blocks, it));
-        ops.add_if(kind == Kind::ToolCall && open.is_some() && found.is_none(), Op::Suspect(Doubt::SharedIndex));
+        let found =
+            open.filter(|it| !(it.id.is_some() || it.alias.is_some()) || names.are(blocks, it));
+        ops.add_if(
+            kind == Kind::ToolCall && open.is_some() && found.is_none(),
+            Op::Suspect(Doubt::SharedIndex),
+        );
         ops.raise(streamed(kind));
         describe(blocks, ops, item, names, found);
     })?;
@@ -56,7 +67,9 @@ pub(super) fn finish(steps: &mut Steps<'_>, item: Item<'_>, index: Key) -> Flow 
         ops.raise(streamed(kind));
         match names.find(blocks, kind, true) {
             Err(Disagree) => ops.add(Op::Fail(Doubt::IdAgainstIndex)),
-            Ok(Some(block)) if !block.is_open() && (!names.has_id() || names.are(blocks, &block)) => {
+            Ok(Some(block))
+                if !block.is_open() && (!names.has_id() || names.are(blocks, &block)) =>
+            {
                 ops.add(Op::Focus(block.at));
             }
             Ok(found) => describe(blocks, ops, item, names, found.filter(Block::is_open)),
@@ -72,7 +85,8 @@ pub(super) fn read_output(steps: &mut Steps<'_>, event: Event<'_>) -> Flow {
         steps.step(|blocks, ops| {
             let found = has_streamed(blocks).then(|| find_in_output(blocks, kind, names)).flatten();
             let may_be_forgotten = has_streamed(blocks) && blocks.is(Flags::FORGOT_CALL);
-            let is_new = if kind == Kind::ToolCall { !may_be_forgotten } else { !blocks.is(streamed(kind)) };
+            let is_new =
+                if kind == Kind::ToolCall { !may_be_forgotten } else { !blocks.is(streamed(kind)) };
             match found {
                 Some(block) if !block.is_open() => ops.add(Op::Focus(block.at)),
                 None if !is_new => {
@@ -84,8 +98,14 @@ pub(super) fn read_output(steps: &mut Steps<'_>, event: Event<'_>) -> Flow {
         })?;
         steps.step(|blocks, ops| {
             // Only arguments vouch for a call, but a call that has none has nothing to lose.
-            let vouches = |call: &Block| call.kind == Kind::ToolCall && (item.arguments().is_some() || !call.has_content());
-            blocks.focus().filter(vouches).into_iter().for_each(|call| ops.mark(&call, IN_OUTPUT, IN_OUTPUT));
+            let vouches = |call: &Block| {
+                call.kind == Kind::ToolCall && (item.arguments().is_some() || !call.has_content())
+            };
+            blocks
+                .focus()
+                .filter(vouches)
+                .into_iter()
+                .for_each(|call| ops.mark(&call, IN_OUTPUT, IN_OUTPUT));
         })?;
         close(steps, item)?;
     }
@@ -105,11 +125,20 @@ fn find_in_output(blocks: &Blocks<'_>, kind: Kind, names: Names<'_>) -> Option<B
 }
 
 /// Opens the item's block unless it is `found`, focuses on it, and takes in what the item is.
-fn describe(blocks: &Blocks<'_>, ops: &mut Ops, item: Item<'_>, names: Names<'_>, found: Option<Block>) {
+fn describe(
+    blocks: &Blocks<'_>,
+    ops: &mut Ops,
+    item: Item<'_>,
+    names: Names<'_>,
+    found: Option<Block>,
+) {
     let kind = kind_of(item);
     let block = found.unwrap_or_else(|| ops.open(blocks, kind, names.index));
     ops.add_if(found.is_some(), Op::Focus(block.at));
-    ops.add_if(names.item_id.is_some() && !block.alias.is_some(), Op::Label(block.at, Label::Alias, names.item_id));
+    ops.add_if(
+        names.item_id.is_some() && !block.alias.is_some(),
+        Op::Label(block.at, Label::Alias, names.item_id),
+    );
     match kind {
         Kind::ToolCall => {
             ops.add_if(blocks.has_other_name(&block, item.name()), Op::Suspect(Doubt::OtherName));
@@ -120,7 +149,11 @@ fn describe(blocks: &Blocks<'_>, ops: &mut Ops, item: Item<'_>, names: Names<'_>
         Kind::Text => {}
         Kind::Reasoning => ops.add(Op::Start(block.at)),
         Kind::Opaque => {
-            ops.add(if found.is_some() { Op::Start(block.at) } else { Op::Type(block.at, item.kind().value) });
+            ops.add(if found.is_some() {
+                Op::Start(block.at)
+            } else {
+                Op::Type(block.at, item.kind().value)
+            });
             let runs = item.kind().among(CLIENT_RUN);
             let is_clients = item.execution().is("client") && !item.kind().ends_with("_output")
                 || runs.is_some_and(|runs| runs == Runs::Always || !item.container().is_some());
@@ -145,7 +178,10 @@ fn close(steps: &mut Steps<'_>, item: Item<'_>) -> Flow {
     steps.step(|blocks, ops| match blocks.focus() {
         Some(call) if call.kind == Kind::ToolCall => {
             ops.add_if(blocks.has_other_name(&call, item.name()), Op::Suspect(Doubt::OtherName));
-            ops.add_if(call.is_call() && item.status().among(GIVEN_UP).is_some(), Op::Suspect(Doubt::Abandoned));
+            ops.add_if(
+                call.is_call() && item.status().among(GIVEN_UP).is_some(),
+                Op::Suspect(Doubt::Abandoned),
+            );
             confirm(blocks, ops, &call, item.arguments());
         }
         Some(block) if block.is_open() && block.kind.is_prose() && !block.has_content() => {
@@ -157,7 +193,9 @@ fn close(steps: &mut Steps<'_>, item: Item<'_>) -> Flow {
         for (place, texts) in [(Place::Summary, item.summaries()), (Place::Content, item.texts())] {
             for (position, text) in texts.filter(|it| it.text().is_some()).enumerate() {
                 steps.step(|blocks, ops| {
-                    if let Some(block) = blocks.focus().filter(|it| it.is_open() && it.is_marked(TAKES_SNAPSHOT)) {
+                    if let Some(block) =
+                        blocks.focus().filter(|it| it.is_open() && it.is_marked(TAKES_SNAPSHOT))
+                    {
                         add_part(ops, &block, place, position > 0, 0);
                         ops.add(Op::Text(block.at, text));
                     }
@@ -177,7 +215,10 @@ fn close(steps: &mut Steps<'_>, item: Item<'_>) -> Flow {
 pub(super) fn confirm(blocks: &Blocks<'_>, ops: &mut Ops, call: &Block, arguments: Value) {
     ops.add(Op::Snapshot(call.at, arguments));
     let is_alone = call.is_open() && blocks.open_count(Kind::ToolCall) == 1;
-    ops.add_if(arguments.is_some() && is_alone && blocks.is(GAP_IN_CALL), Op::Flag(Flags::NONE, GAP_IN_CALL));
+    ops.add_if(
+        arguments.is_some() && is_alone && blocks.is(GAP_IN_CALL),
+        Op::Flag(Flags::NONE, GAP_IN_CALL),
+    );
 }
 
 /// Notes the item, less the content that its block holds.

@@ -1,13 +1,14 @@
 //! OpenAI's Responses.
 
+mod decode;
 mod items;
 mod names;
 mod need;
-mod decode;
 mod schema;
 
 pub(super) use decode::RULES;
 
 use crate::wire::op::Signs;
 
-pub(super) const SIGNS: Signs = Signs { names: "response response.*", keys: "incomplete_details", marker: "" };
+pub(super) const SIGNS: Signs =
+    Signs { names: "response response.*", keys: "incomplete_details", marker: "" };

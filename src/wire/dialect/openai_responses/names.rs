@@ -33,7 +33,8 @@ impl<'e> Names<'e> {
     /// Whether the ids are the block's. Two calls with one item id are still two.
     pub(super) fn are(self, blocks: &Blocks<'_>, block: &Block) -> bool {
         let is_named = |key: Key| key.is_some() && (key == block.id || key == block.alias);
-        (is_named(self.item_id) || is_named(self.call_id.key())) && !blocks.has_other_id(block, self.call_id)
+        (is_named(self.item_id) || is_named(self.call_id.key()))
+            && !blocks.has_other_id(block, self.call_id)
     }
 
     pub(super) fn by_index(self, blocks: &Blocks<'_>, kind: Kind) -> Option<Block> {
@@ -41,9 +42,15 @@ impl<'e> Names<'e> {
     }
 
     pub(super) fn by_id(self, blocks: &Blocks<'_>, kind: Kind) -> Option<Block> {
-        let keys = [(Label::Id, self.call_id.key()), (Label::Alias, self.item_id), (Label::Id, self.item_id)];
+        let keys = [
+            (Label::Id, self.call_id.key()),
+            (Label::Alias, self.item_id),
+            (Label::Id, self.item_id),
+        ];
         let fits = |it: &Block| it.kind == kind && self.are(blocks, it);
-        keys.into_iter().filter(|(_, key)| key.is_some()).find_map(|(label, key)| blocks.with(label, key, fits))
+        keys.into_iter()
+            .filter(|(_, key)| key.is_some())
+            .find_map(|(label, key)| blocks.with(label, key, fits))
     }
 
     /// The call with this item id, whatever its call id is.
@@ -53,10 +60,17 @@ impl<'e> Names<'e> {
 
     /// The item with this index, else the one with this id. For a snapshot, an item that is being
     /// streamed comes first, whichever of the two names it.
-    pub(super) fn find_named(self, blocks: &Blocks<'_>, kind: Kind, is_snapshot: bool) -> Result<Option<Block>, Disagree> {
+    pub(super) fn find_named(
+        self,
+        blocks: &Blocks<'_>,
+        kind: Kind,
+        is_snapshot: bool,
+    ) -> Result<Option<Block>, Disagree> {
         let by_index = self.by_index(blocks, kind);
         let is_streaming = |it: &Block| it.is_open() && it.is_marked(HAD_DELTA);
-        if by_index.is_some_and(|it| !self.has_id() || self.are(blocks, &it) || (kind.is_prose() && is_streaming(&it))) {
+        if by_index.is_some_and(|it| {
+            !self.has_id() || self.are(blocks, &it) || (kind.is_prose() && is_streaming(&it))
+        }) {
             return Ok(by_index);
         }
         let Some(by_id) = self.by_id(blocks, kind) else { return Ok(by_index) };
@@ -71,7 +85,12 @@ impl<'e> Names<'e> {
     }
 
     /// Like [`find_named`](Self::find_named), but with no index, the latest open item will do.
-    pub(super) fn find(self, blocks: &Blocks<'_>, kind: Kind, is_snapshot: bool) -> Result<Option<Block>, Disagree> {
+    pub(super) fn find(
+        self,
+        blocks: &Blocks<'_>,
+        kind: Kind,
+        is_snapshot: bool,
+    ) -> Result<Option<Block>, Disagree> {
         let latest = || blocks.latest(kind).filter(|it| !it.index.differs(self.index));
         Ok(self.find_named(blocks, kind, is_snapshot)?.or_else(latest))
     }

@@ -24,7 +24,9 @@ pub(super) fn need(blocks: &Blocks<'_>, sight: &Sight<'_>, question: u8) -> Need
         }
         (schema::DELTA | schema::FINAL, _) => Need::Nothing,
         (schema::ITEM, _) => blocks.need_whole(sight.own::<Item<'_>>().block_kind()),
-        (schema::OUTPUT, kind) => need_output(blocks, sight.own(), matches!(kind, Some(Type::Created | Type::Progress))),
+        (schema::OUTPUT, kind) => {
+            need_output(blocks, sight.own(), matches!(kind, Some(Type::Created | Type::Progress)))
+        }
         (_, Some(Type::Created | Type::Progress)) if event.item().is_none() => Need::Nothing,
         _ => need_content(blocks, event, sight.around(), question),
     }
@@ -33,7 +35,10 @@ pub(super) fn need(blocks: &Blocks<'_>, sight: &Sight<'_>, question: u8) -> Need
 /// The open item with deltas that either of the names stands for.
 fn streaming(blocks: &Blocks<'_>, names: Names<'_>, kind: Kind) -> Option<Block> {
     let is_streaming = |it: &Block| it.is_open() && it.is_marked(HAD_DELTA);
-    names.by_index(blocks, kind).filter(is_streaming).or_else(|| names.by_id(blocks, kind).filter(is_streaming))
+    names
+        .by_index(blocks, kind)
+        .filter(is_streaming)
+        .or_else(|| names.by_id(blocks, kind).filter(is_streaming))
 }
 
 fn need_output(blocks: &Blocks<'_>, item: Item<'_>, is_early: bool) -> Need {
@@ -44,9 +49,15 @@ fn need_output(blocks: &Blocks<'_>, item: Item<'_>, is_early: bool) -> Need {
         Some(Kind::ToolCall) => {
             let call = blocks.with_id(item.call_id(), |it| it.kind == Kind::ToolCall);
             let is_closed = has_streamed(blocks) && call.is_some_and(|call| !call.is_open());
-            if is_closed { Need::For(Keep::NOTHING) } else { blocks.need_whole(Some(Kind::ToolCall)) }
+            if is_closed {
+                Need::For(Keep::NOTHING)
+            } else {
+                blocks.need_whole(Some(Kind::ToolCall))
+            }
         }
-        Some(kind) if is_repeat(kind) && item.kind().is("function_call_output") => Need::For(Keep::NOTHING),
+        Some(kind) if is_repeat(kind) && item.kind().is("function_call_output") => {
+            Need::For(Keep::NOTHING)
+        }
         Some(kind) if is_repeat(kind) => Need::Nothing,
         kind => blocks.need_whole(kind),
     }
@@ -57,7 +68,8 @@ fn need_content(blocks: &Blocks<'_>, event: Event<'_>, item: Item<'_>, question:
     let is_done = event.item().is_some_and(|it| it.value() == item.value());
     let kind = item.block_kind();
     // With no type yet, only the id shows that this is the item that was streamed.
-    let names = Names::of_item(item, if is_done && kind.is_some() { event.index() } else { Key::NONE });
+    let names =
+        Names::of_item(item, if is_done && kind.is_some() { event.index() } else { Key::NONE });
     if kind == Some(Kind::Opaque) {
         return Need::For(Keep::NOTHING);
     }
@@ -73,10 +85,13 @@ fn need_content(blocks: &Blocks<'_>, event: Event<'_>, item: Item<'_>, question:
         schema::SUMMARY => (Place::Summary, item.summaries()),
         _ => (Place::Content, item.texts()),
     };
-    let kinds = [Kind::Text, Kind::Reasoning].into_iter().filter(|&it| kind.is_none_or(|kind| kind == it));
+    let kinds =
+        [Kind::Text, Kind::Reasoning].into_iter().filter(|&it| kind.is_none_or(|kind| kind == it));
     let mut found = kinds.filter_map(|kind| streaming(blocks, names, kind));
     match kind {
-        _ if !texts.first().is_some() && found.any(|block| sole_place(&block) == Some(place)) => Need::Nothing,
+        _ if !texts.first().is_some() && found.any(|block| sole_place(&block) == Some(place)) => {
+            Need::Nothing
+        }
         Some(kind) => Need::For(Keep::of(kind)),
         None => Need::AsListed,
     }

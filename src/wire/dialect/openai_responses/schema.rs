@@ -143,8 +143,11 @@ impl Event<'_> {
 impl Item<'_> {
     /// None until its type has come.
     pub(super) fn block_kind(&self) -> Option<Kind> {
-        const KINDS: &[(&str, Kind)] =
-            &[("message", Kind::Text), ("reasoning", Kind::Reasoning), ("function_call", Kind::ToolCall)];
+        const KINDS: &[(&str, Kind)] = &[
+            ("message", Kind::Text),
+            ("reasoning", Kind::Reasoning),
+            ("function_call", Kind::ToolCall),
+        ];
         self.kind().is_some().then(|| self.kind().among(KINDS).unwrap_or(Kind::Opaque))
     }
 }
