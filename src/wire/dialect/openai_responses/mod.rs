@@ -1,11 +1,11 @@
 //! OpenAI's Responses.
 
-mod items;
-mod names;
-mod need;
 mod decode;
 #[cfg(feature = "translate")]
 pub(super) mod encode;
+mod items;
+mod names;
+mod need;
 mod schema;
 #[cfg(feature = "turn")]
 pub(super) mod turn;
@@ -14,4 +14,5 @@ pub(super) use decode::RULES;
 
 use crate::wire::op::Signs;
 
-pub(super) const SIGNS: Signs = Signs { names: "response response.*", keys: "incomplete_details", marker: "" };
+pub(super) const SIGNS: Signs =
+    Signs { names: "response response.*", keys: "incomplete_details", marker: "" };
