@@ -7,11 +7,11 @@ use crate::imports::{Crate, circles};
 
 /// Top to bottom, each with whether its modules may import one another.
 const LAYERS: [(&[&str], bool); 9] = [
-    (&["block", "chunk", "delta", "failure", "usage", "text", "digest"], true),
+    (&["block", "chunk", "delta", "failure", "usage", "text", "digest", "invariant", "keep"], true),
     (&["json", "classify", "error", "retry", "toolset"], true),
     (&["storage"], true),
-    (&["check", "assemble", "decode"], false),
     (&["wire"], true),
+    (&["check", "assemble", "decode"], false),
     (&["encode"], true),
     (&["stream", "detect"], true),
     (&["translate", "relay"], false),
@@ -77,8 +77,8 @@ fn the_tool_set_imports_only_json_and_the_vocabulary() {
 #[test]
 fn no_file_imports_itself_by_way_of_others() {
     for folder in ["src", "cli/src", "ffi/src"] {
-        let mut graph = Crate::read(&Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)).graph();
-        graph.retain(|module, _| !module.starts_with("decode"));
+        let graph = Crate::read(&Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)).graph();
+
         assert!(graph.values().flatten().count() > 50, "few imports were found in {folder}");
         assert_eq!(circles(&graph), [""; 0], "in {folder}");
     }
