@@ -766,6 +766,12 @@ class Stream {
     return call(chunkfold_stream_set_keep, static_cast<chunkfold_keep>(keep));
   }
 
+  /// Has a stream that keeps nothing read on after damage, for the usage that follows. It still
+  /// fails, with the first failure. Call it before any bytes.
+  Status read_past_damage(bool reads_on = true) noexcept {
+    return call(chunkfold_stream_read_past_damage, static_cast<std::uint8_t>(reads_on));
+  }
+
   /// Call it before any bytes. An error status fails the stream, classified with the body.
   Status set_response(const Response& response) noexcept {
     const chunkfold_response c = detail::to_c(response);

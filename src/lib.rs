@@ -21,6 +21,7 @@
 //! | `translate` | yes | `Translator`, which writes a reply as another dialect's stream |
 //! | `chunks`, `openai-chat`, `anthropic`, `openai-responses`, `gemini` | yes | That [`Format`] |
 //! | `tools` | yes | `ToolSet`, to judge calls against the tools that were declared |
+//! | `salvage` | yes | A meter can read past damage, for the usage that follows it |
 //! | `arbitrary` | no | Generators of streams for fuzzing. It alone needs std. |
 
 #![no_std]

@@ -23,6 +23,9 @@ type Config struct {
 	MaxScratch int
 	// Keep chooses what is decoded of a provider's reply. The default is [KeepAll].
 	Keep Keep
+	// ReadPastDamage has a meter, whose Keep is [KeepNothing], read on after damage or an error
+	// event, for the usage that follows. It still fails, with the first failure.
+	ReadPastDamage bool
 	// Guard says what a stream does about a grammar violation.
 	Guard Guard
 	// Allow names the [Rules] that are not reported. It never changes an outcome.

@@ -24,6 +24,9 @@ var decoderKind = &kind{
 		return C.chunkfold_decoder_resume_from(memory.decoder(), from.decoder())
 	},
 	setUp: func(h *handle, config Config) error {
+		if config.ReadPastDamage {
+			C.chunkfold_decoder_read_past_damage(h.decoder(), 1)
+		}
 		return config.applyKeep(func(keep C.chunkfold_keep) status { return C.chunkfold_decoder_set_keep(h.decoder(), keep) })
 	},
 }

@@ -26,6 +26,9 @@ var streamKind = &kind{
 	},
 	resume: func(memory, from words) status { return C.chunkfold_stream_resume_from(memory.stream(), from.stream()) },
 	setUp: func(h *handle, config Config) error {
+		if config.ReadPastDamage {
+			C.chunkfold_stream_read_past_damage(h.stream(), 1)
+		}
 		guard := C.chunkfold_stream_set_guard(h.stream(), C.chunkfold_guard(config.Guard))
 		return cmp.Or(
 			require(guard == statusOK, "Guard", "must be one of the Guard constants"),

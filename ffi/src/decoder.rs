@@ -101,6 +101,19 @@ pub unsafe extern "C" fn chunkfold_decoder_set_keep(
     }
 }
 
+/// If `reads_on` is not 0, a meter reads on after damage or an error event, for the usage that
+/// follows. Its finish is then the first failure, and comes only at the terminal marker or the end
+/// of input. Call it before any bytes. It ends all views. Needs the feature `salvage`.
+#[cfg(feature = "salvage")]
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn chunkfold_decoder_read_past_damage(
+    decoder: *mut chunkfold_decoder,
+    reads_on: u8,
+) -> chunkfold_status {
+    // SAFETY: the header's conventions.
+    unsafe { handle::tell(decoder, |this| this.decoder.read_past_damage(reads_on != 0)) }
+}
+
 /// Gives what the host knows of the HTTP response, which is copied. Call it before any bytes.
 /// An error status makes the finish an error, classified with the body. It ends all views.
 #[unsafe(no_mangle)]
@@ -195,6 +208,25 @@ pub unsafe extern "C" fn chunkfold_decoder_usage(
     // SAFETY: the header's conventions.
     unsafe {
         handle::read(decoder, |this, args| args.out_struct(usage)?.offer(this.decoder.usage()))
+    }
+}
+
+/// Gives the reply's id and model, each empty until an event has given it. A meter keeps none of
+/// over 94 bytes. The views last until the decoder next changes.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn chunkfold_decoder_identity(
+    decoder: *const chunkfold_decoder,
+    id: *mut chunkfold_str,
+    model: *mut chunkfold_str,
+) -> chunkfold_status {
+    // SAFETY: the header's conventions.
+    unsafe {
+        handle::read(decoder, |this, args| {
+            let (id, model) = (args.out(id)?, args.out(model)?);
+            id.put(this.decoder.id().unwrap_or_default().into());
+            model.put(this.decoder.model().unwrap_or_default().into());
+            Ok(())
+        })
     }
 }
 

@@ -1,6 +1,8 @@
 //! The decoder's state, apart from its buffer.
 
 use super::event_end::EventEnd;
+#[cfg(feature = "salvage")]
+use super::salvage::Salvage;
 use crate::failure::{Code, Failure};
 use crate::invariant::Bug;
 use crate::keep::Keep;
@@ -105,6 +107,8 @@ pub(super) struct Machine {
     pub(super) drains_carry: bool,
     /// The scratch was full, and has not been replaced since.
     pub(super) stalled: bool,
+    #[cfg(feature = "salvage")]
+    pub(super) salvage: Salvage,
 }
 
 impl Machine {
@@ -128,11 +132,17 @@ impl Machine {
             owes_event_end: false,
             drains_carry: false,
             stalled: false,
+            #[cfg(feature = "salvage")]
+            salvage: Salvage::new(false),
         }
     }
 
     /// Starts a new stream, with the same settings.
     pub(super) fn reset(&mut self) {
+        #[cfg(feature = "salvage")]
+        {
+            self.salvage = Salvage::new(self.salvage.is_wanted);
+        }
         self.ledger.reset();
         self.lanes.clear();
         (self.phase, self.framer, self.memo, self.seen) =
@@ -168,6 +178,10 @@ impl Machine {
             _ if self.is_decided() => return,
             _ if self.format.is_chunks() && self.ledger.progress.is(Flags::MARKER) => {
                 Phase::Over { unreadable: false }
+            }
+            #[cfg(feature = "salvage")]
+            _ if self.salvage.has_failed => {
+                Phase::Finishing { ending: Ending::Error, has_replay: false }
             }
             Phase::Summing(Ending::Error) => {
                 Phase::Finishing { ending: Ending::Error, has_replay: false }

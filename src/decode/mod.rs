@@ -12,6 +12,8 @@ mod quick;
 mod repeat;
 mod response;
 mod run;
+#[cfg(feature = "salvage")]
+mod salvage;
 mod slow;
 
 pub use event_end::EventEnd;
@@ -128,6 +130,16 @@ impl<B: Buffer> Decoder<B> {
         self.machine.stops_at_events = stops;
     }
 
+    /// Has a meter read on after damage or an error event, for the usage that follows. Its finish
+    /// is then the first failure, and comes only at the terminal marker or the end of input.
+    /// A decoder that keeps anything is not changed. Call it before the body.
+    #[cfg(feature = "salvage")]
+    pub fn read_past_damage(&mut self, reads_on: bool) {
+        if self.is_untouched() {
+            self.machine.salvage.is_wanted = reads_on;
+        }
+    }
+
     /// Gives what the host knows of the HTTP response. Call it before the body.
     pub fn set_response(&mut self, response: &Response<'_>) {
         let report = &mut self.machine.ledger.report;
@@ -135,6 +147,10 @@ impl<B: Buffer> Decoder<B> {
         report.delay_ms = response.retry_after_ms.unwrap_or(0);
         report.should_retry = response.should_retry.filter(|_| report.has_error_status());
         report.set_request_id(response.request_id.filter(|id| !id.is_empty()));
+        #[cfg(feature = "salvage")]
+        {
+            self.machine.salvage.has_error_status = report.has_error_status();
+        }
     }
 
     /// Takes input until there is a chunk, and says how many bytes it took and why it stopped.

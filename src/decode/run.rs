@@ -49,7 +49,11 @@ impl Machine {
                 continue;
             }
             let before = *at;
+            #[cfg(feature = "salvage")]
+            let first_failure = self.set_failure_aside();
             let result = Pass { machine: self, bytes, can_grow }.advance(input, at);
+            #[cfg(feature = "salvage")]
+            let result = self.salvage(bytes, first_failure, result);
             self.seen.len += (*at - before) as u64;
             self.stalled = matches!(result, Err(Halt::Full));
             match result {

@@ -140,10 +140,15 @@ impl Pass<'_> {
     /// A meter has no room to keep a long list until its event ends.
     #[cold]
     fn spill(&mut self) -> Flow {
-        self.build(Held::PINNED, |builder, rules| {
+        let built = self.build(Held::PINNED, |builder, rules| {
             let event = builder.event();
             run(builder, |steps| (rules.read_lists)(event, steps))
-        })?;
+        });
+        #[cfg(feature = "salvage")]
+        {
+            self.machine.salvage.is_mid_event = matches!(built, Err(Halt::Failed));
+        }
+        built?;
         self.machine.ledger.work.restart();
         self.machine.memo = None;
         Ok(self

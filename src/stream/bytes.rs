@@ -173,6 +173,12 @@ impl<S: Storage, B: Buffer> ByteStream<S, B> {
         self.decoder.stop_at_events(stops);
     }
 
+    /// See [`Decoder::read_past_damage`].
+    #[cfg(feature = "salvage")]
+    pub fn read_past_damage(&mut self, reads_on: bool) {
+        self.decoder.read_past_damage(reads_on);
+    }
+
     /// Says whether the host hands this stream's chunks on to someone who has only those.
     ///
     /// A reply can withdraw a call, as when the server runs it itself. The stream then leaves that

@@ -28,4 +28,6 @@ mod promises;
 mod repeats;
 mod replay;
 mod responses;
+#[cfg(feature = "salvage")]
+mod salvage;
 mod write;

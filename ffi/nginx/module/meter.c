@@ -32,7 +32,7 @@ static ngx_int_t open_meter(ngx_chunkfold_t *state) {
   chunkfold_status status = chunkfold_decoder_init(memory, size, CHUNKFOLD_VERSION, &config, decoder);
   if (status != CHUNKFOLD_OK) ngx_free(memory);
   if (status == CHUNKFOLD_OK) status = chunkfold_decoder_set_keep(*decoder, CHUNKFOLD_KEEP_NOTHING);
-  if (status == CHUNKFOLD_OK) status = chunkfold_decoder_set_reads_on(*decoder, 1);
+  if (status == CHUNKFOLD_OK) status = chunkfold_decoder_read_past_damage(*decoder, 1);
   if (status == CHUNKFOLD_OK) status = chunkfold_decoder_set_response(*decoder, &response);
   if (ngx_chunkfold_check(state, status) != NGX_OK) return NGX_ERROR;
   return state->tools ? ngx_chunkfold_tally_open(state) : NGX_OK;

@@ -21,6 +21,17 @@ pub unsafe extern "C" fn chunkfold_stream_set_keep(
     }
 }
 
+/// As `chunkfold_decoder_read_past_damage`, for a stream that keeps nothing.
+#[cfg(feature = "salvage")]
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn chunkfold_stream_read_past_damage(
+    stream: *mut chunkfold_stream,
+    reads_on: u8,
+) -> chunkfold_status {
+    // SAFETY: the header's conventions.
+    unsafe { handle::tell(stream, |this| this.stream.read_past_damage(reads_on != 0)) }
+}
+
 /// Gives what the host knows of the HTTP response, which is copied. Call it before any bytes.
 /// An error status fails the stream, classified with the body. It ends all views.
 #[unsafe(no_mangle)]

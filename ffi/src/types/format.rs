@@ -92,6 +92,31 @@ pub unsafe extern "C" fn chunkfold_format_detect(
     }
 }
 
+/// As `chunkfold_format_detect`, but an error, a web page or an empty body gives `fallback`. So a
+/// host that passes the failure on can write it in the dialect that its client expects.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn chunkfold_format_detect_or(
+    bytes: *const c_void,
+    len: usize,
+    is_whole: u8,
+    fallback: chunkfold_format,
+    format: *mut chunkfold_format,
+) -> chunkfold_status {
+    // SAFETY: the header's conventions.
+    unsafe {
+        crate::args::with_args(|args| {
+            let (start, out) = (args.slice(bytes.cast(), len)?, args.out(format)?);
+            let fallback = format_of(fallback)?;
+            let found = match Format::detect(start, is_whole != 0) {
+                Detected::NeedsInput => return Err(CHUNKFOLD_NEEDS_INPUT),
+                Detected::NoReply => fallback,
+                detected => detected.format(),
+            };
+            out.offer(found.and_then(number_of))
+        })
+    }
+}
+
 /// The parts of a provider's reply that are decoded, joined with `|`. What is not kept is skipped
 /// unstored, but still counts for the finish and the outcome.
 pub type chunkfold_keep = u32;

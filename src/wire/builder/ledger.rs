@@ -109,6 +109,19 @@ impl Ledger {
         self.report.reset();
     }
 
+    /// Makes the reply an empty one, but for its usage and its facts.
+    #[cfg(feature = "salvage")]
+    pub(crate) fn forget_blocks(&mut self, lanes: &mut Lanes) {
+        use crate::wire::op::{BLOCKS, FINDER, Flags};
+        let facts = self.progress.facts;
+        self.progress = Progress::START;
+        self.progress.facts = facts;
+        self.progress.raise(Flags::RECOGNISED);
+        self.work.clear();
+        self.tidy(lanes);
+        [BLOCKS, FINDER].into_iter().for_each(|lane| lanes.truncate(lane, 0));
+    }
+
     /// Drops what only the chunks that have been handed out needed.
     #[inline(always)]
     pub(crate) fn tidy(&self, lanes: &mut Lanes) {

@@ -20,4 +20,6 @@ pub(crate) use ending::Ending;
 pub(crate) use facts::{fact_text, identity_bytes, meter_bytes};
 pub(crate) use ledger::{Builder, Effect, Ledger, OUT, QUEUE, Repeat};
 pub(crate) use queue::{Entry, Queued};
+#[cfg(feature = "salvage")]
+pub(crate) use report::Report;
 pub(crate) use run::Runner;

@@ -143,6 +143,16 @@ impl Framer {
         self.is_named = false;
     }
 
+    /// Gives up the present event. If that `is_unread`, it gives up the rest of the line too.
+    #[cfg(feature = "salvage")]
+    pub(crate) fn drop_event(&mut self, is_unread: bool) {
+        self.dispatched();
+        (self.is_error, self.is_ping, self.has_text) = (false, false, false);
+        if is_unread && (self.at != At::LineStart || self.in_array) {
+            self.at = At::Ignoring;
+        }
+    }
+
     /// Whether a [usual](super::usual) event could begin with the next byte.
     #[inline(always)]
     pub(crate) fn is_between_events(&self) -> bool {

@@ -1,0 +1,78 @@
+//! A meter that reads past damage, for the usage that follows it.
+//!
+//! After each failure the rules begin again as on an empty reply, at the next line or event.
+//! Nothing that they find can change the finish, which is the first failure.
+
+use super::machine::{Machine, Phase, Status};
+use super::pass::Pass;
+use crate::keep::Keep;
+use crate::wire::builder::{Ending, Report};
+use crate::wire::scratch::{Halt, Lane, Scratch};
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Salvage {
+    pub(super) is_wanted: bool,
+    /// The response's own, whose body has no usage. The report's may come from an error event.
+    pub(super) has_error_status: bool,
+    /// The report holds the first failure.
+    pub(super) has_failed: bool,
+    /// The rules failed on the start of an event, which the reader can still finish.
+    pub(super) is_mid_event: bool,
+}
+
+impl Salvage {
+    pub(super) const fn new(is_wanted: bool) -> Self {
+        Self { is_wanted, has_error_status: false, has_failed: false, is_mid_event: false }
+    }
+}
+
+impl Machine {
+    /// Takes the first failure out of the way of a pass, which gathers text where that lies.
+    #[inline(always)]
+    pub(super) fn set_failure_aside(&mut self) -> Option<Report> {
+        self.salvage.has_failed.then(|| core::mem::replace(&mut self.ledger.report, Report::new()))
+    }
+
+    /// Follows each pass. A failure that can be read past becomes no reason to stop.
+    #[inline(always)]
+    pub(super) fn salvage(
+        &mut self,
+        bytes: &mut [u8],
+        first: Option<Report>,
+        result: Result<Option<Status>, Halt>,
+    ) -> Result<Option<Status>, Halt> {
+        if let Some(first) = first {
+            self.ledger.report = first;
+        }
+        if matches!(result, Err(Halt::Failed)) && self.can_salvage() {
+            return self.begin_again(bytes).map(|()| None);
+        }
+        if self.salvage.has_failed && matches!(self.phase, Phase::Concluding { .. }) {
+            self.phase = Phase::Finishing { ending: Ending::Error, has_replay: false };
+        }
+        result
+    }
+
+    fn can_salvage(&self) -> bool {
+        self.salvage.is_wanted
+            && self.keep == Keep::NOTHING
+            && self.format.is_dialect()
+            && !self.salvage.has_error_status
+            && matches!(self.phase, Phase::Reading | Phase::Interpreting { .. })
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn begin_again(&mut self, bytes: &mut [u8]) -> Result<(), Halt> {
+        self.ledger.forget_blocks(&mut self.lanes);
+        self.lanes.truncate(Lane::CACHE, 0);
+        (self.memo, self.seen.lost_event, self.salvage.has_failed) = (None, false, true);
+        if core::mem::take(&mut self.salvage.is_mid_event) {
+            return Ok(self.reader.drop_spill(&mut Scratch::new(bytes, &mut self.lanes))?);
+        }
+        self.framer.drop_event(self.phase == Phase::Reading);
+        self.phase = Phase::Reading;
+        Pass { machine: self, bytes, can_grow: false }.drop_event();
+        Ok(())
+    }
+}
