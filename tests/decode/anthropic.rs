@@ -29,9 +29,14 @@ fn every_start_opens_a_block_and_no_stop_is_needed() {
 }
 
 #[test]
-fn deltas_win_over_the_input_at_the_start() {
-    let inner = json!([call(0, json!({ "a": 1 })), arguments(0, "{\"b\":2}"), block_stop(0)]);
-    assert_eq!(decoded(inner, "tool_use"), json!(["tool-calls", [["a", "f", "{\"b\":2}"]]]));
+fn deltas_must_agree_with_the_input_at_the_start() {
+    let after = |input| {
+        decoded(json!([call(0, input), arguments(0, "{\"b\":2}"), block_stop(0)]), "tool_use")
+    };
+    for input in [json!({}), json!({ "b": 2 })] {
+        assert_eq!(after(input), json!(["tool-calls", [["a", "f", "{\"b\":2}"]]]));
+    }
+    assert_eq!(after(json!({ "a": 1 }))[0], "MALFORMED_RESPONSE");
 }
 
 #[test]

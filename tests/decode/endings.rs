@@ -16,7 +16,8 @@ fn each_reason_has_its_finish() {
         ("model_length", "truncated"),
         ("stop length stop", "truncated"),
         ("content_filter length", "CONTENT_FILTER"),
-        ("insufficient_system_resource", "INSUFFICIENT_SYSTEM_RESOURCE"),
+        ("insufficient_system_resource", "SERVER"),
+        ("out_of_tea", "OUT_OF_TEA"),
     ] {
         let body = sse([text.clone()].into_iter().chain(reasons.split(' ').map(stop)));
         assert_eq!(result(Format::OpenAiChat, body), json!([want, ["Hi"]]));

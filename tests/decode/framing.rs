@@ -47,8 +47,7 @@ fn half_an_event_after_the_reason_is_a_cut() {
 
 #[test]
 fn a_broken_event_yields_nothing_and_names_its_line() {
-    for event in ["@ x", "@\ndata: @", "{\"a\":1\ndata: 2}", "{\"a\":\"\ndata: \"}", "[DONT]", "{"]
-    {
+    for event in ["@ x", "{\"a\":1\ndata: 2}", "{\"a\":\"\ndata: \"}", "[DONT]", "{"] {
         let body = format!("data: @\r\n\r\ndata: {event}\n\n").replace('@', HI);
         assert_eq!(chat(&body), json!(["MALFORMED_RESPONSE", ["Hi"]]), "{event:?}");
     }

@@ -10,10 +10,11 @@ fn opening() -> Value {
     json!({ "functionCall": { "name": "f", "willContinue": true } })
 }
 
-/// A call whose arguments come as `[path, key, value]`.
+/// A call whose arguments come as `[path, key, value]`, with `true` after a string that goes on.
 fn by_path(rows: Value) -> String {
     let partial = |row: &Value| {
-        let partial = json!({ "jsonPath": row[0], row[1].as_str().unwrap(): row[2] });
+        let partial =
+            json!({ "jsonPath": row[0], row[1].as_str().unwrap(): row[2], "willContinue": row[3] });
         json!({ "functionCall": { "partialArgs": [partial], "willContinue": true } })
     };
     let middle = rows.as_array().unwrap().iter().map(partial);
@@ -26,7 +27,7 @@ fn by_path(rows: Value) -> String {
 #[test]
 fn values_at_paths_make_the_arguments() {
     let body = by_path(json!([
-        ["$.a.b[0]", "stringValue", "x\n"],
+        ["$.a.b[0]", "stringValue", "x\n", true],
         ["$.a.b[0]", "stringValue", "y"],
         ["$.a.b[1][0].c", "boolValue", false],
         ["$.a.b[1][1]", "numberValue", -1.5],

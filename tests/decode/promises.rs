@@ -142,6 +142,15 @@ fn damage_breaks_no_rule_of_grammar(case: &Case) {
     }
 }
 
+/// A meter hands out no call, and keeps too little of one to see these.
+const ARGUMENT_DOUBTS: [&str; 5] = [
+    "two accounts of a tool call's arguments differ",
+    "a tool call changed its namespace",
+    "one argument has two values",
+    "a string in a tool call's arguments was left open",
+    "an argument has a value of an unknown kind",
+];
+
 pub fn the_meter_agrees_with_full_decoding(case: &Case) {
     fn ending(chunk: Chunk<'_>) -> Option<String> {
         match chunk {
@@ -156,7 +165,18 @@ pub fn the_meter_agrees_with_full_decoding(case: &Case) {
     }
     let (mut full, mut metered) = (Vec::new(), Vec::new());
     let mut decoder = Decoder::new(case.format, Growing::default());
-    visit(&mut decoder, [&case.body[..]], |chunk| full.extend(ending(chunk)));
+    let mut rests_on_arguments = false;
+    visit(&mut decoder, [&case.body[..]], |chunk| {
+        if let Chunk::Finish { reason, .. } = chunk
+            && let Some(failure) = reason.failure
+        {
+            rests_on_arguments = ARGUMENT_DOUBTS.contains(&failure.message);
+        }
+        full.extend(ending(chunk));
+    });
+    if rests_on_arguments {
+        return;
+    }
 
     let mut meter = Decoder::new(case.format, [0; Keep::METER_BYTES]);
     meter.set_keep(Keep::NOTHING);

@@ -50,10 +50,10 @@ fn streamed_content_and_the_first_call_id_stand() {
         done(0, &message("Bye")),
         added(1, &call("a", "")),
         arguments(1, "{}"),
-        done(1, &call("b", "[]")),
+        done(1, &call("b", "{ }")),
     ]);
     let want = json!(["tool-calls", ["Hi", ["a", "f", "{}"]]]);
-    assert_eq!(decoded(all, json!([message("Bye"), call("c", "[]")])), want);
+    assert_eq!(decoded(all, json!([message("Bye"), call("c", "{}")])), want);
 }
 
 #[test]
@@ -88,22 +88,28 @@ fn a_call_in_doubt_is_not_handed_out() {
     assert_eq!(decoded(json!([done(0, &incomplete)]), json!([]))[0], "MALFORMED_RESPONSE");
     let late = json!([done(0, &call("a", "")), arguments(0, "{\"b\":1}")]);
     assert_eq!(decoded(late, json!([]))[0], "MALFORMED_RESPONSE");
-    let renamed = json!([call("b", "{\"b\":1}")]);
-    assert_eq!(decoded(json!([added(0, &call("a", ""))]), renamed)[0], "STREAM_CLOSED");
+    for streamed in ["{}", "nu", "{\"b\":2}"] {
+        let all = json!([added(0, &call("a", "")), arguments(0, streamed)]);
+        assert_eq!(
+            decoded(all, json!([call("a", "{\"b\":1}")]))[0],
+            "MALFORMED_RESPONSE",
+            "{streamed}"
+        );
+    }
 }
 
 #[test]
-fn a_tool_name_tells_calls_apart_even_if_calls_are_not_kept() {
+fn a_second_name_is_seen_even_if_calls_are_not_kept() {
     let mut other = call("b", "{}");
     other["name"] = json!("g");
     let open = added(0, &call("a", ""));
-    for (all, wanted) in [
-        (json!([open, completed(json!([other]))]), "tool-calls"),
-        (json!([open, done(0, &other), completed(json!([call("c", "{}")]))]), "STREAM_CLOSED"),
+    for all in [
+        json!([open, completed(json!([other]))]),
+        json!([open, done(0, &other), completed(json!([call("c", "{}")]))]),
     ] {
         for keep in [Keep::ALL, Keep::TEXT, Keep::NOTHING] {
             let stream = assemble_keeping(Format::OpenAiResponses, keep, events(all.clone()));
-            assert_eq!(verdict(&stream), wanted, "{keep:?}");
+            assert_eq!(verdict(&stream), "MALFORMED_RESPONSE", "{keep:?}");
         }
     }
 }

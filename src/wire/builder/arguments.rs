@@ -102,17 +102,17 @@ impl Builder<'_> {
     /// Takes a snapshot of all the arguments.
     #[inline(never)]
     pub(super) fn compare(&mut self, snapshot: Value) -> Flow {
-        if self.block.is_open()
-            && self.body.running == 0
-            && (self.block.is(State::KEPT) || !self.block.has_content())
-        {
-            // At most a placeholder has come.
+        let is_null = self.block.is(State::KEPT) && usize::from(self.body.held) == NULL.len();
+        if self.block.is_open() && (!self.block.has_content() || is_null) {
             self.block.set(State::HAS_CONTENT, false);
             self.block.set(State::CONFIRMED, true);
             return self.add(snapshot);
         }
         if !self.block.is(State::KEPT) {
             return Ok(());
+        }
+        if self.block.is_open() {
+            self.release()?;
         }
         let running = if self.block.is_open() { Some(self.running()?) } else { None };
         let print =
