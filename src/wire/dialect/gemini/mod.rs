@@ -1,6 +1,5 @@
 //! Google's Gemini, on its own API and on Vertex AI.
 
-
 mod decode;
 #[cfg(feature = "translate")]
 pub(super) mod encode;
@@ -12,4 +11,5 @@ pub(super) use decode::RULES;
 
 use crate::wire::op::Signs;
 
-pub(super) const SIGNS: Signs = Signs { names: "", keys: "candidates promptFeedback usageMetadata", marker: "" };
+pub(super) const SIGNS: Signs =
+    Signs { names: "", keys: "candidates promptFeedback usageMetadata", marker: "" };

@@ -1,10 +1,10 @@
 //! OpenAI's Chat Completions, and the servers that imitate it.
 
 mod calls;
-mod reasoning;
 mod decode;
 #[cfg(feature = "translate")]
 pub(super) mod encode;
+mod reasoning;
 mod schema;
 #[cfg(feature = "turn")]
 pub(super) mod turn;
@@ -13,4 +13,5 @@ pub(super) use decode::RULES;
 
 use crate::wire::op::Signs;
 
-pub(super) const SIGNS: Signs = Signs { names: "chat.completion*", keys: "choices", marker: "[DONE]" };
+pub(super) const SIGNS: Signs =
+    Signs { names: "chat.completion*", keys: "choices", marker: "[DONE]" };
