@@ -128,9 +128,15 @@ pub use stream::Turn;
 pub use stream::{Changed, Saver};
 
 // For gateways.
+#[cfg(feature = "relay")]
+mod relay;
 #[cfg(feature = "translate")]
 mod translate;
 
+#[cfg(feature = "relay")]
+pub use relay::Relay;
+#[cfg(feature = "translate")]
+pub use stream::Summary;
 #[cfg(feature = "translate")]
 pub use translate::Translator;
 

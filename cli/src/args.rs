@@ -30,6 +30,8 @@ pub enum Command {
     Turn(Turn),
     /// Write a reply as another dialect's stream, or as a strict one of its own
     Translate(Translate),
+    /// Copy a reply's bytes, and hold its tool calls back until their verdict
+    Relay(Relay),
     /// Give the failure code for a provider's error, and say whether it is retried
     Classify(Classify),
     /// Find the faults of an adapter, which turns a provider's stream into chunks
@@ -132,6 +134,15 @@ pub struct Translate {
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub created: u64,
     /// Write one JSON body in place of events
+    #[arg(long)]
+    pub whole: bool,
+    #[command(flatten)]
+    pub source: Source,
+}
+
+#[derive(Debug, Args)]
+pub struct Relay {
+    /// Write nothing before the verdict, and an error as a JSON body
     #[arg(long)]
     pub whole: bool,
     #[command(flatten)]

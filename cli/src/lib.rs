@@ -42,6 +42,7 @@ fn run(command: &Command, output: &mut Output) -> anyhow::Result<Status> {
         Command::Decode(args) => commands::decode(args, output)?,
         Command::Turn(args) => commands::turn(args, output)?,
         Command::Translate(args) => commands::translate(args, output)?,
+        Command::Relay(args) => commands::relay(args, output)?,
         Command::Classify(args) => commands::classify(args, output)?,
         #[cfg(unix)]
         Command::Fuzz(args) => fuzz::fuzz(args, output)?,

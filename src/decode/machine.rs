@@ -68,6 +68,9 @@ pub(super) struct Memo {
 pub(super) struct Seen {
     /// The bytes taken.
     pub(super) len: u64,
+    /// Where the last line ended that is part of no event.
+    #[cfg(feature = "relay")]
+    pub(super) gap_end: u64,
     pub(super) end_of_input: bool,
     /// An event with more in it than an error has.
     pub(super) event: bool,
@@ -78,8 +81,15 @@ pub(super) struct Seen {
 }
 
 impl Seen {
-    const NOTHING: Self =
-        Self { len: 0, end_of_input: false, event: false, lost_event: false, foreign: None };
+    const NOTHING: Self = Self {
+        len: 0,
+        #[cfg(feature = "relay")]
+        gap_end: 0,
+        end_of_input: false,
+        event: false,
+        lost_event: false,
+        foreign: None,
+    };
 }
 
 #[derive(Clone, Debug)]
@@ -88,6 +98,9 @@ pub(super) struct Machine {
     /// The host's choice, which chunk JSON does not heed.
     pub(super) keep: Keep,
     pub(super) stops_at_events: bool,
+    /// The provider's own names for its error are wanted.
+    #[cfg(feature = "translate")]
+    pub(super) keeps_error_names: bool,
     pub(super) ledger: Ledger,
     pub(super) lanes: Lanes,
     pub(super) phase: Phase,
@@ -115,6 +128,8 @@ impl Machine {
             format,
             keep: Keep::ALL,
             stops_at_events: false,
+            #[cfg(feature = "translate")]
+            keeps_error_names: false,
             ledger: Ledger::new(),
             lanes: Lanes::EMPTY,
             phase: Phase::Reading,

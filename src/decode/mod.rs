@@ -3,16 +3,18 @@
 //! [`run`] is the loop. An event is read in one of three ways, [`slow`], [`quick`] or as a
 //! [`repeat`], and a [`pass`] then has its dialect's rules interpret it.
 
-#[cfg(feature = "translate")]
-mod entry;
 mod event_end;
 mod machine;
+#[cfg(feature = "translate")]
+mod onward;
 mod pass;
 mod quick;
 mod repeat;
 mod response;
 mod run;
 mod slow;
+#[cfg(feature = "relay")]
+mod watch;
 
 pub use event_end::EventEnd;
 pub(crate) use machine::Status;

@@ -152,7 +152,7 @@ impl Pass<'_> {
         let (is_marked, mut seen, format) =
             (framer.is_error || ledger.report.has_error_status(), *seen, *format);
         let mut has_other_call = false;
-        self.with_event(held, &mut |_, ledger, event| {
+        let judged = self.with_event(held, &mut |_, ledger, event| {
             let is_wording = |record: Record| record.tag.role().is_some();
             let is_only_a_message = || {
                 event.present().all(is_wording)
@@ -177,7 +177,8 @@ impl Pass<'_> {
                 seen.foreign = seen.foreign.filter(|&it| Format::of_sign(it) != Some(format));
             }
             Ok(())
-        })?;
+        });
+        judged.map_err(|halt| self.after_error(held, halt))?;
         (self.machine.seen, self.machine.event_end.other_choice) = (seen, has_other_call);
         if seen.event && seen.lost_event { Err(self.lost_event()) } else { Ok(()) }
     }
@@ -247,7 +248,22 @@ impl Pass<'_> {
             ledger.report.classify(event);
             Ok(())
         };
-        self.with_event(Held::PINNED, classify).err().unwrap_or(Halt::Failed)
+        let halt = self.with_event(Held::PINNED, classify).err().unwrap_or(Halt::Failed);
+        self.after_error(Held::PINNED, halt)
+    }
+
+    /// Notes the provider's names for its error, if they are wanted and there is room.
+    #[inline(always)]
+    #[cfg_attr(not(feature = "translate"), allow(unused_variables))]
+    fn after_error(&mut self, held: Held<'_>, halt: Halt) -> Halt {
+        #[cfg(feature = "translate")]
+        if self.machine.keeps_error_names && matches!(halt, Halt::Failed) {
+            self.machine.ledger.progress.raise(Flags::PROVIDERS_ERROR);
+            let _ = self.with_event(held, &mut |mut scratch, _, event| {
+                crate::wire::builder::note_error_names(&mut scratch, event)
+            });
+        }
+        halt
     }
 
     #[inline(always)]

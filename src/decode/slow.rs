@@ -36,6 +36,10 @@ impl Pass<'_> {
                 framer.next(input, at, !is_dialect)
             };
             let offset = origin.wrapping_add(*at as u64);
+            #[cfg(feature = "relay")]
+            if matches!(frame, Frame::Between) && (seen.event || !ledger.report.has_text()) {
+                seen.gap_end = offset;
+            }
             let mut is_lost = false;
             match frame {
                 Frame::NeedsInput => return Ok(Some(Status::NeedsInput)),

@@ -19,6 +19,8 @@ mod stamp;
 mod state;
 #[cfg(feature = "store")]
 mod store;
+#[cfg(feature = "translate")]
+mod summary;
 #[cfg(feature = "turn")]
 mod turn;
 
@@ -32,6 +34,10 @@ pub use outcome::{Outcome, Verdict, Verdicts};
 pub use rejection::Rejection;
 #[cfg(feature = "store")]
 pub use store::{Changed, Saver};
+#[cfg(feature = "translate")]
+pub use summary::Summary;
+#[cfg(feature = "translate")]
+pub(crate) use summary::Tally;
 #[cfg(feature = "turn")]
 pub use turn::Turn;
 

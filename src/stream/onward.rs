@@ -3,6 +3,7 @@
 use super::bytes::{ByteStream, Pause};
 use super::judge::Judge;
 use super::outcome::{Verdict, Verdicts};
+use super::summary::Tally;
 use crate::block::{Block, Opaque};
 use crate::chunk::{BlockEnd, Chunk};
 use crate::decode::{Decoder, Entry};
@@ -62,22 +63,39 @@ impl<S: Storage, B: Buffer> ByteStream<S, B> {
         &mut self,
         tools: Option<&dyn Judge>,
         hold: &mut Hold<impl Buffer>,
-    ) {
-        let mut failure = FailureField::new();
-        let is_rejected = self.verdicts().any(|verdict| {
+    ) -> Tally {
+        let (mut failure, mut tally) = (FailureField::new(), Tally::NONE);
+        for verdict in self.verdicts() {
             let verdict = match tools {
                 Some(tools) => tools.judge(verdict, hold.spare(tools.room(&verdict))),
                 None => verdict,
             };
-            let Verdict::Rejected(rejection) = verdict else { return false };
-            let text = rejection.answer().text;
-            failure.set(&Failure::unchecked(rejection.code, "a tool call was rejected: "));
-            failure.extend_message(text.strip_prefix("Error: ").unwrap_or(text));
-            true
-        });
-        if is_rejected {
+            let Verdict::Rejected(rejection) = verdict else {
+                tally.runnable += 1;
+                continue;
+            };
+            if tally.rejected == 0 {
+                let text = rejection.answer().text;
+                failure.set(&Failure::unchecked(rejection.code, "a tool call was rejected: "));
+                failure.extend_message(text.strip_prefix("Error: ").unwrap_or(text));
+            }
+            tally.rejected += 1;
+        }
+        if tally.rejected > 0 {
             self.fail(&failure.get());
         }
+        tally
+    }
+
+    /// Takes the events that only add to the block that the last one added to, and stores no
+    /// prose. Says how many bytes they had.
+    #[cfg(feature = "relay")]
+    #[inline(always)]
+    pub(crate) fn pass_repeats(&mut self, input: &[u8]) -> usize {
+        let super::Stream { state, storage, .. } = &mut self.stream;
+        self.decoder.repeat_events(input, |index, kind, text, _| {
+            kind.is_prose() || state.extend(storage, index, kind, text)
+        })
     }
 
     /// Fails the stream for something other than a function that the client is to run.

@@ -8,6 +8,7 @@ use crate::digest::Digest;
 use crate::encode::stream::{Entry, Full, Queue};
 use crate::encode::{Loss, Losses, hex};
 use crate::storage::Buffer;
+use crate::stream::Tally;
 use crate::wire::spelling::{Piece, Raw, Text};
 
 /// How many interrupted blocks are followed. Of any more, an entry waits for the block's end.
@@ -17,6 +18,7 @@ const FOLLOWED: usize = 8;
 pub(super) struct Blocks<H> {
     pub(super) queue: Queue<H>,
     pub(super) losses: Losses,
+    pub(super) calls: Tally,
     /// Stands for the reply's id in the ids that are made up.
     pub(super) seed: u64,
     pieces: u64,
@@ -33,6 +35,7 @@ impl<H: Buffer> Blocks<H> {
         Self {
             queue: Queue::new(hold),
             losses: Losses::NONE,
+            calls: Tally::NONE,
             seed: 0,
             pieces: 0,
             current: None,
@@ -45,7 +48,7 @@ impl<H: Buffer> Blocks<H> {
         self.queue.reset();
         self.interrupted.clear();
         (self.losses, self.seed, self.pieces) = (Losses::NONE, 0, 0);
-        (self.current, self.unfollowed) = (None, 0);
+        (self.current, self.unfollowed, self.calls) = (None, 0, Tally::NONE);
     }
 
     /// Whether text for this block goes into the open piece.

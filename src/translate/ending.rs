@@ -4,17 +4,17 @@ use core::iter::Peekable;
 
 use super::blocks::Blocks;
 use super::route::{Route, Stop};
-use super::run::{Run, usage};
+use super::run::Run;
 use crate::assemble::Reply;
 use crate::block::{Block, Kind, ToolCall};
 use crate::chunk::FinishKind;
-use crate::wire::dialect::Format;
 use crate::encode::stream::{Close, Entry, Full};
 use crate::encode::{CallId, Loss};
 use crate::failure::{Code, Failure};
 use crate::storage::{Buffer, Storage};
 use crate::stream::{Outcome, Verdict, Verdicts};
 use crate::text::Numbered;
+use crate::wire::dialect::Format;
 use crate::wire::spelling::{Ending, Piece, Raw, Text};
 
 impl<S: Storage, B: Buffer, H: Buffer> Run<'_, S, B, H> {
@@ -68,7 +68,8 @@ impl<S: Storage, B: Buffer, H: Buffer> Run<'_, S, B, H> {
             }
         };
         if has_calls(ending) {
-            self.stream.refuse_rejected(self.tools, &mut self.blocks.queue.hold);
+            self.blocks.calls =
+                self.stream.refuse_rejected(self.tools, &mut self.blocks.queue.hold);
             self.stream.outcome().failure().is_none().then_some(())?;
         }
         Some(ending)
@@ -92,7 +93,7 @@ impl<S: Storage, B: Buffer, H: Buffer> Run<'_, S, B, H> {
         if self.player.setting.is_whole {
             self.take_identity()?;
         }
-        self.player.setting.usage = usage(self.stream);
+        self.player.setting.usage = self.stream.usage_so_far();
         self.blocks.queue.release();
         Ok(Close::Finish(ending, kept))
     }

@@ -11,17 +11,17 @@ mod run;
 
 use self::blocks::Blocks;
 use self::route::Route;
-use self::run::{Run, name, usage};
+use self::run::{Run, name};
 use crate::chunk::Chunk;
 use crate::decode::Response;
-use crate::wire::dialect::Format;
 use crate::encode::Losses;
 use crate::encode::stream::{Close, Player};
 use crate::failure::{Code, Failure};
 use crate::json::writer::{Cursor, Writer, Written};
 use crate::storage::{Buffer, Storage};
-use crate::stream::{ByteStream, Judge, Outcome};
+use crate::stream::{ByteStream, Judge, Outcome, Summary};
 use crate::usage::Usage;
+use crate::wire::dialect::Format;
 use crate::wire::spelling::Class;
 
 /// Turns one response body, or one stream of chunks, into a dialect's stream or whole reply.
@@ -160,7 +160,12 @@ impl<S: Storage, B: Buffer, H: Buffer> Translator<S, B, H> {
 
     /// The source's usage so far. It is final once the reply has ended with no failure.
     pub fn usage(&self) -> Option<Usage> {
-        usage(&self.stream)
+        self.stream.usage_so_far()
+    }
+
+    /// What to log of the reply. It is final once that has ended.
+    pub fn summary(&self) -> Summary<'_> {
+        self.stream.summary(self.blocks.calls)
     }
 
     /// What the target has had no place for, so far.
@@ -188,6 +193,7 @@ impl<S: Storage, B: Buffer, H: Buffer> Translator<S, B, H> {
             return (input.len(), out.written(true));
         };
         if player.close.is_none() {
+            stream.decoder_mut().keep_error_names();
             stream.insist_on_tools(has_tools, tools.is_some());
         }
         player.setting.is_native = route.is_native;

@@ -3,9 +3,8 @@
 use super::blocks::Blocks;
 use super::route::Route;
 use crate::encode::stream::{Full, Player};
-use crate::storage::{Buffer, Storage};
+use crate::storage::Buffer;
 use crate::stream::{ByteStream, Judge};
-use crate::usage::Usage;
 
 pub(super) struct Run<'a, S, B, H> {
     pub(super) stream: &'a mut ByteStream<S, B>,
@@ -13,10 +12,6 @@ pub(super) struct Run<'a, S, B, H> {
     pub(super) player: &'a mut Player,
     pub(super) route: Route,
     pub(super) tools: Option<&'a dyn Judge>,
-}
-
-pub(super) fn usage(stream: &ByteStream<impl Storage, impl Buffer>) -> Option<Usage> {
-    stream.reply().usage().or_else(|| stream.decoder().usage())
 }
 
 /// Takes an id and a model, unless they are empty.

@@ -1,23 +1,24 @@
-//! `chunkfold translate`.
+//! `chunkfold translate` and `chunkfold relay`.
 
 use std::io::{self, BufRead, Write};
 
-use anyhow::Context;
-use chunkfold::{Code, Failure, Format, Growing, Translator, Written};
+use anyhow::{Context, ensure};
+use chunkfold::{Code, Failure, Format, Growing, Relay, Translator, Written};
 
 use super::{open, tools};
-use crate::args::{Source, Translate};
-use crate::input::Limits;
+use crate::args::{self, Source, Translate};
+use crate::input::{Headers, Limits};
 use crate::report::Output;
 use crate::report::verdicts::Tools;
 use crate::status::Status;
 
 pub fn translate(args: &Translate, output: &mut Output) -> anyhow::Result<Status> {
     let (tools, limits) = (tools::read(&args.source.tools)?, Limits::from(args.source.limits));
-    let (from, body) = open_body(&args.source)?;
+    let (from, headers, body) = open_body(&args.source)?;
     let mut translator =
         Translator::new(from, args.to, limits.storage(), limits.scratch(), limits.hold());
     translator.set_whole(args.whole);
+    headers.iter().for_each(|headers| translator.set_response(&headers.response()));
     let [id, model] = [&args.id, &args.model].map(|name| name.as_deref().unwrap_or(""));
     translator.set_identity(id, model, args.created);
     let status = pump(&mut translator, tools.as_ref(), body, output)?;
@@ -27,7 +28,21 @@ pub fn translate(args: &Translate, output: &mut Output) -> anyhow::Result<Status
     Ok(status)
 }
 
-fn open_body(source: &Source) -> anyhow::Result<(Format, Box<dyn BufRead>)> {
+pub fn relay(args: &args::Relay, output: &mut Output) -> anyhow::Result<Status> {
+    let (tools, limits) = (tools::read(&args.source.tools)?, Limits::from(args.source.limits));
+    let (from, headers, body) = open_body(&args.source)?;
+    ensure!(
+        from.is_writable(),
+        "{}: is in the format {from}, which cannot be relayed; name its dialect with --from",
+        args.source.file.display()
+    );
+    let mut relay = Relay::new(from, limits.storage(), limits.scratch(), limits.hold());
+    relay.set_whole(args.whole);
+    headers.iter().for_each(|headers| relay.set_response(&headers.response()));
+    Ok(pump(&mut relay, tools.as_ref(), body, output)?)
+}
+
+fn open_body(source: &Source) -> anyhow::Result<(Format, Option<Headers>, Box<dyn BufRead>)> {
     let body = open(&source.file, source.from).and_then(|input| input.into_body());
     body.with_context(|| source.file.display().to_string())
 }
@@ -69,6 +84,7 @@ macro_rules! filter {
     };
 }
 filter!(Translator);
+filter!(Relay);
 
 /// Input that cannot be read is no error: it fails the reply.
 fn pump(

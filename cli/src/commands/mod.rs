@@ -19,7 +19,7 @@ pub use self::assemble::assemble;
 pub use self::check::check;
 pub use self::decode::decode;
 pub use self::explain::{classify, rules};
-pub use self::gateway::translate;
+pub use self::gateway::{relay, translate};
 pub use self::turn::turn;
 use crate::input::{Input, Reading};
 use crate::report::{Output, complain};

@@ -78,10 +78,10 @@ impl<'a> Input<'a> {
         whole::assemble(&mut self.bytes, format, self.headers.as_ref(), limits)
     }
 
-    /// The format and the bytes of the file's one body.
-    pub fn into_body(self) -> anyhow::Result<(Format, Box<dyn BufRead + 'a>)> {
+    /// The format, the headers and the bytes of the file's one body.
+    pub fn into_body(self) -> anyhow::Result<(Format, Option<Headers>, Box<dyn BufRead + 'a>)> {
         let format = self.format.context("is a log, which may hold many replies; give one")?;
-        Ok((format, self.bytes))
+        Ok((format, self.headers, self.bytes))
     }
 
     /// Like [`read`](Self::read), but a provider's body is decoded by the sink's own stream.

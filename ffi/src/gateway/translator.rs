@@ -5,6 +5,7 @@ use core::ffi::{c_char, c_void};
 use chunkfold::{Format, Translator};
 
 use super::pass::{self, Feed, written_format};
+use super::summary::chunkfold_summary;
 use crate::handle::{self, State, chunkfold_config};
 use crate::status::*;
 use crate::stream::MISUSE;
@@ -248,6 +249,20 @@ pub unsafe extern "C" fn chunkfold_translator_usage(
     unsafe {
         handle::read(translator, |this, args| {
             args.out_struct(usage)?.offer(this.translator.usage())
+        })
+    }
+}
+
+/// Gives what to log of the reply, which is final once that has ended.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn chunkfold_translator_summary(
+    translator: *const chunkfold_translator,
+    summary: *mut chunkfold_summary,
+) -> chunkfold_status {
+    // SAFETY: the header's conventions.
+    unsafe {
+        handle::read(translator, |this, args| {
+            args.out_struct(summary).map(|out| out.put(this.translator.summary().into()))
         })
     }
 }

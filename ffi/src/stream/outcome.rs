@@ -23,6 +23,17 @@ pub const CHUNKFOLD_OUTCOME_FAILED: chunkfold_outcome = 5;
 /// The finish is of another kind: read it with `chunkfold_stream_finish`.
 pub const CHUNKFOLD_OUTCOME_OTHER: chunkfold_outcome = 6;
 
+pub(crate) fn outcome_kind(outcome: &Outcome<'_>) -> chunkfold_outcome {
+    match outcome {
+        Outcome::Completed => CHUNKFOLD_OUTCOME_COMPLETED,
+        Outcome::ToolCalls(_) => CHUNKFOLD_OUTCOME_TOOL_CALLS,
+        Outcome::Truncated => CHUNKFOLD_OUTCOME_TRUNCATED,
+        Outcome::Interrupted(_) => CHUNKFOLD_OUTCOME_INTERRUPTED,
+        Outcome::Failed(_) => CHUNKFOLD_OUTCOME_FAILED,
+        _ => CHUNKFOLD_OUTCOME_OTHER,
+    }
+}
+
 /// Gives how the stream turned out, or would if the input ended now. `failure` may be NULL; its
 /// fields are empty unless the outcome is failed or interrupted. Its views last until the
 /// stream next changes.
@@ -38,14 +49,7 @@ pub unsafe extern "C" fn chunkfold_stream_outcome(
             let (kind, failure) = (args.out(outcome)?, args.out_struct_optional(failure)?);
             let outcome = this.stream.outcome();
             failure.put(outcome.failure().into());
-            kind.put(match outcome {
-                Outcome::Completed => CHUNKFOLD_OUTCOME_COMPLETED,
-                Outcome::ToolCalls(_) => CHUNKFOLD_OUTCOME_TOOL_CALLS,
-                Outcome::Truncated => CHUNKFOLD_OUTCOME_TRUNCATED,
-                Outcome::Interrupted(_) => CHUNKFOLD_OUTCOME_INTERRUPTED,
-                Outcome::Failed(_) => CHUNKFOLD_OUTCOME_FAILED,
-                _ => CHUNKFOLD_OUTCOME_OTHER,
-            });
+            kind.put(outcome_kind(&outcome));
             Ok(())
         })
     }

@@ -59,6 +59,13 @@ impl<H: Buffer> Hold<H> {
         Ok(self.claim(bytes.len()))
     }
 
+    /// How many more bytes the limit allows.
+    #[cfg(feature = "relay")]
+    #[inline]
+    pub(crate) fn room(&self) -> usize {
+        self.buffer.max_bytes().min(MOST_BYTES).saturating_sub(self.len)
+    }
+
     /// Adds the `len` bytes that an iterator gives.
     pub(crate) fn extend(
         &mut self,

@@ -7,13 +7,13 @@ use super::reply::{Ending, Reply, Standing, Walk, range_in};
 use super::unseal::unseal;
 use crate::block::{Block, ToolCall};
 use crate::chunk::Index;
-use crate::wire::dialect::Format;
 use crate::digest::Digest;
 use crate::encode::id::CallId;
 use crate::encode::loss::Loss;
 use crate::json::member;
 use crate::storage::Buffer;
 use crate::text::{Numbered, is_blank};
+use crate::wire::dialect::Format;
 use crate::wire::turn::{Entries, Item, Spelling, given, says};
 
 /// What the replay state says of the whole reply.

@@ -22,7 +22,7 @@ const MERGED_MEMBERS: usize = 32;
 const MERGED_BYTES: u32 = 4096;
 
 /// Where a fact's bytes lie.
-fn find(lane: &[u8], fact: Fact) -> Option<Span> {
+pub(super) fn find(lane: &[u8], fact: Fact) -> Option<Span> {
     let mut at = 0;
     loop {
         let header = u32::from_le_bytes(*lane.get(at as usize..)?.first_chunk()?);

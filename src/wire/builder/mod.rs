@@ -6,6 +6,8 @@
 mod arguments;
 mod content;
 mod ending;
+#[cfg(feature = "translate")]
+mod error_names;
 mod facts;
 mod ledger;
 mod noted;
@@ -17,6 +19,8 @@ mod run;
 mod table;
 
 pub(crate) use ending::Ending;
+#[cfg(feature = "translate")]
+pub(crate) use error_names::{error_names, note_error_names};
 pub(crate) use facts::{fact_text, identity_bytes, meter_bytes};
 pub(crate) use ledger::{Builder, Effect, Ledger, OUT, QUEUE, Repeat};
 pub(crate) use queue::{Entry, Queued};

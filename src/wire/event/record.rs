@@ -43,6 +43,8 @@ impl Tag {
     pub(crate) const CALL: Self = Self(6);
     const COUNTS: u8 = 8;
     const EVIDENCE: u8 = 16;
+    /// An error's `type`, `code` and `status`: codes all, which a gateway writes again.
+    pub(crate) const ERROR_NAMES: [Self; 3] = [Self(24), Self(25), Self(26)];
 
     pub(crate) const fn count(count: Count) -> Self {
         Self(Self::COUNTS + count as u8)
@@ -62,7 +64,7 @@ impl Tag {
     pub(crate) fn role(self) -> Option<Role> {
         match self {
             Self::ERROR => Some(Role::Message),
-            Self::TYPE => Some(Role::Code),
+            Self::TYPE | Self(24..=26) => Some(Role::Code),
             _ => Role::ALL.get(usize::from(self.0.checked_sub(Self::EVIDENCE)?)).copied(),
         }
     }

@@ -291,7 +291,12 @@ impl Table {
         if !core::ptr::eq(self, &EVIDENCE) {
             return self.find(key);
         }
-        let position = role_of(|known| known.as_bytes() == key)? as u8;
+        let position = match key {
+            b"type" => Role::ALL.len() as u8,
+            b"code" => Role::ALL.len() as u8 + 1,
+            b"status" => Role::ALL.len() as u8 + 2,
+            _ => role_of(|known| known.as_bytes() == key)? as u8,
+        };
         Some((position, self.row(position)?))
     }
 
@@ -350,7 +355,8 @@ const fn evidence(role: Role) -> Row {
     Row::evidence(Tag::evidence(role))
 }
 
-/// The rows inside an error, in the order of the roles. The classifier knows their keys.
+/// The rows inside an error, in the order of the roles, whose keys the classifier knows; and then
+/// of its names.
 static EVIDENCE: Table = Table::new(
     &[
         evidence(Role::Message),
@@ -358,6 +364,9 @@ static EVIDENCE: Table = Table::new(
         evidence(Role::ErrorType),
         evidence(Role::QuotaId),
         evidence(Role::RetryDelay),
+        Row::evidence(Tag::ERROR_NAMES[0]),
+        Row::evidence(Tag::ERROR_NAMES[1]),
+        Row::evidence(Tag::ERROR_NAMES[2]),
     ],
     None,
 );
@@ -372,7 +381,8 @@ pub(crate) static ERROR_KEYS: Table = Table::new(
         Row::new(Capture::Word, Row::SCALAR).with(Row::MANY).tag(Tag::TYPE).key("type"),
         Row { takes: Row::SCALAR, flags: Row::MANY, ..evidence(Role::Message) }.key("message"),
         evidence(Role::Message).key("detail"),
-        Row { takes: Row::SCALAR, flags: Row::MANY, ..evidence(Role::Code) }.key("code"),
+        Row { takes: Row::SCALAR, flags: Row::MANY, ..Row::evidence(Tag::ERROR_NAMES[1]) }
+            .key("code"),
         Row { takes: Row::NUMBER, flags: Row::MANY, ..evidence(Role::Code) }.key("status"),
         evidence(Role::ErrorType).key("error_type"),
     ],

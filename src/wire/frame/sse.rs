@@ -122,6 +122,11 @@ impl Framer {
         self.event_line.max(1)
     }
 
+    #[cfg(feature = "relay")]
+    pub(crate) fn is_in_array(&self) -> bool {
+        self.in_array
+    }
+
     /// Whether the present event has any JSON.
     pub(crate) fn has_json(&self) -> bool {
         self.json != Json::Absent

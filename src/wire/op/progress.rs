@@ -97,6 +97,14 @@ impl Flags {
     /// A call that has been handed out was withdrawn, and there is no stream to tell.
     pub(crate) const WITHDREW_UNHEARD: Self = Self(1 << 11);
 
+    // These are for those who pass a reply on.
+
+    /// The provider has sent an error.
+    #[cfg(feature = "translate")]
+    pub(crate) const PROVIDERS_ERROR: Self = Self(1 << 14);
+    /// A block has begun that may turn out to [need action](Self::NEEDS_ACTION).
+    pub(crate) const MAY_NEED_ACTION: Self = Self(1 << 15);
+
     /// One of sixteen whose meaning is the dialect's.
     pub(crate) const fn own(number: u8) -> Self {
         Self(1 << 16 << number)

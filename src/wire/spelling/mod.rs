@@ -18,6 +18,9 @@ pub(crate) struct Spelling {
     pub(crate) lists: [u8; 2],
     /// What keeps a connection open between two events.
     pub(crate) keep_alive: &'static str,
+    /// Any JSON that speaks of a call has one of these words, of at most eight bytes, or an escape.
+    #[cfg(feature = "relay")]
+    pub(crate) call_words: &'static [&'static str],
     pub(crate) ids: IdRule,
     pub(crate) requires_ids: bool,
     /// The keys under which a replay entry or an opaque block holds a signature.

@@ -12,6 +12,8 @@ pub(crate) static SPELLING: Spelling = Spelling {
     write,
     lists: [0, 1],
     keep_alive: "event: ping\ndata: {\"type\":\"ping\"}\n\n",
+    #[cfg(feature = "relay")]
+    call_words: &["tool_use", "_json"],
     ids: IdRule { most_chars: 64, is_plain: true },
     requires_ids: true,
     signatures: &["signature", "data"],

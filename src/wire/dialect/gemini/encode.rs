@@ -12,6 +12,8 @@ pub(crate) static SPELLING: Spelling = Spelling {
     lists: [0, 1],
     // Its SDKs break on a comment.
     keep_alive: "\n",
+    #[cfg(feature = "relay")]
+    call_words: &["nCall", "_call"],
     ids: IdRule { most_chars: usize::MAX, is_plain: false },
     requires_ids: false,
     signatures: &["thoughtSignature"],

@@ -11,6 +11,8 @@ pub(crate) static SPELLING: Spelling = Spelling {
     write,
     lists: [0, MEMBERS.len() as u8],
     keep_alive: ": keep-alive\n\n",
+    #[cfg(feature = "relay")]
+    call_words: &["_call"],
     ids: IdRule { most_chars: 40, is_plain: false },
     requires_ids: true,
     signatures: &["signature", "data", "extra_content", "reasoning_opaque"],

@@ -12,6 +12,8 @@ pub(crate) static SPELLING: Spelling = Spelling {
     write,
     lists: [1, 1],
     keep_alive: ": keep-alive\n\n",
+    #[cfg(feature = "relay")]
+    call_words: &["_call", "_request"],
     ids: IdRule { most_chars: 64, is_plain: false },
     requires_ids: true,
     signatures: &["encrypted_content"],

@@ -158,7 +158,10 @@ fn describe(
             let is_clients = item.execution().is("client") && !item.kind().ends_with("_output")
                 || runs.is_some_and(|runs| runs == Runs::Always || !item.container().is_some());
             ops.mark(&block, RUN_BY_CLIENT, if is_clients { RUN_BY_CLIENT } else { 0 });
-            ops.raise(Flags::NEEDS_ACTION.when(runs == Some(Runs::Always)));
+            ops.raise(
+                Flags::NEEDS_ACTION.when(runs == Some(Runs::Always))
+                    | Flags::MAY_NEED_ACTION.when(is_clients),
+            );
             withdraw_answered(blocks, ops, item);
         }
     }

@@ -33,7 +33,7 @@ schema! {
             name: Name = "name", kept(Keep::CALLS), strings();
             _response: In = "response", to(&RESPONSE);
             _message: Wording = "message" | "detail", tag(Tag::evidence(Role::Message));
-            _code: Wording = "code", tag(Tag::evidence(Role::Code));
+            _code: Wording = "code", tag(Tag::ERROR_NAMES[1]);
         }
         RESPONSE {
             id: Identity = "id";

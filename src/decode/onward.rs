@@ -1,17 +1,22 @@
-//! A block's replay entry before the finish gives it, for those who write the reply as it comes.
+//! What those who pass a reply on must know before the finish tells it.
 
 use super::pass::{Held, Pass};
 use super::{Decoder, SLACK_BYTES};
 use crate::chunk::Index;
 use crate::storage::{Buffer, Limit};
-use crate::wire::builder::OUT;
+use crate::wire::builder::{OUT, error_names};
 use crate::wire::op::{Flags, Marks};
 use crate::wire::scratch::{Halt, Span};
 
 impl<B: Buffer> Decoder<B> {
-    /// The `type`, `code` and `status` of the provider's error.
+    pub(crate) fn keep_error_names(&mut self) {
+        self.machine.keeps_error_names = true;
+    }
+
+    /// The JSON of the `type`, `code` and `status` of the provider's error, if it sent one.
     pub(crate) fn provider_error(&self) -> Option<[&[u8]; 3]> {
-        None
+        let is_providers = self.machine.ledger.progress.is(Flags::PROVIDERS_ERROR);
+        is_providers.then(|| error_names(&self.machine.lanes, self.buffer.bytes()))
     }
 
     pub(crate) fn needs_action(&self) -> bool {

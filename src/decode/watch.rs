@@ -1,0 +1,70 @@
+//! What a relay must know of the bytes that the decoder has taken.
+
+use super::Decoder;
+use super::machine::Phase;
+use crate::block::Kind;
+use crate::chunk::Index;
+use crate::storage::Buffer;
+use crate::wire::op::{Flags, Reason};
+
+impl<B: Buffer> Decoder<B> {
+    /// The offset at which the last line ended that is part of no event, such as a comment.
+    #[inline]
+    pub(crate) fn gap_end(&self) -> u64 {
+        self.machine.seen.gap_end
+    }
+
+    /// Whether no more events will be read.
+    #[inline]
+    pub(crate) fn is_ending(&self) -> bool {
+        self.machine.phase != Phase::Reading || self.machine.seen.end_of_input
+    }
+
+    /// Whether it has a reason for stopping that would fail the reply as it stands, or an error
+    /// status. A filter is a finish of its own.
+    #[inline]
+    pub(crate) fn looks_failed(&self) -> bool {
+        let progress = &self.machine.ledger.progress;
+        let is_bad_reason = match progress.reason {
+            None | Some(Reason::Limit | Reason::Paused | Reason::Filtered) => false,
+            Some(Reason::Normal) => !progress.is(Flags::HAS_BLOCK) || progress.doubt.is_some(),
+            Some(_) => true,
+        };
+        is_bad_reason || self.machine.ledger.report.has_error_status()
+    }
+
+    /// Whether a block has begun that is no function, and that the client may have to run.
+    #[inline]
+    pub(crate) fn may_need_action(&self) -> bool {
+        self.machine.ledger.progress.is(Flags::NEEDS_ACTION | Flags::MAY_NEED_ACTION)
+    }
+
+    /// Whether the events stand in one JSON array.
+    #[inline]
+    pub(crate) fn is_in_array(&self) -> bool {
+        self.machine.framer.is_in_array()
+    }
+
+    /// The number of the last event, if it had one.
+    #[inline]
+    pub(crate) fn sequence(&self) -> Option<u32> {
+        self.machine.ledger.progress.sequence
+    }
+
+    /// As [`repeat`](Self::repeat), though it stops at events: it takes whole ones, which say no
+    /// more of calls or of the end than the last one did.
+    #[inline(always)]
+    pub(crate) fn repeat_events(
+        &mut self,
+        input: &[u8],
+        take: impl FnMut(Index, Kind, &str, u64) -> bool,
+    ) -> usize {
+        if self.machine.owes_event_end {
+            return 0;
+        }
+        let stops = core::mem::take(&mut self.machine.stops_at_events);
+        let taken = self.repeat(input, take);
+        self.machine.stops_at_events = stops;
+        taken.unwrap_or(0)
+    }
+}

@@ -1,0 +1,243 @@
+//! Follows the decoder through the body, and clears the bytes that may go out.
+
+use super::backlog::Backlog;
+use super::sieve::{Sieve, Sifted};
+use super::state::{Framing, Stage, State};
+use crate::block::Block;
+use crate::chunk::{BlockEnd, Chunk, FinishKind};
+use crate::failure::{Code, Failure};
+use crate::storage::{Buffer, Limit, Storage};
+use crate::stream::{ByteStream, Judge, Outcome, Pause};
+use crate::wire::spelling::{Raw, Spelling};
+
+pub(super) struct Gate<'a, S, B, H> {
+    pub(super) stream: &'a mut ByteStream<S, B>,
+    pub(super) backlog: &'a mut Backlog<H>,
+    pub(super) state: &'a mut State,
+    pub(super) spelling: &'static Spelling,
+    pub(super) tools: Option<&'a dyn Judge>,
+}
+
+impl<S: Storage, B: Buffer, H: Buffer> Gate<'_, S, B, H> {
+    /// Decodes bytes that follow the backlog, until they are used up or the reply ends or stalls.
+    /// Says how many it took.
+    #[inline]
+    pub(super) fn read(&mut self, fresh: &[u8]) -> usize {
+        let (origin, mut at, mut may_repeat) = (self.backlog.end(), 0, true);
+        loop {
+            // What follows the reply's end is not the decoder's to take.
+            let rest = if self.state.is_last { &[] } else { fresh.get(at..).unwrap_or_default() };
+            if core::mem::take(&mut may_repeat) {
+                let taken = self.stream.pass_repeats(rest);
+                at += taken;
+                if taken > 0 {
+                    self.event_ended(origin + at as u64);
+                }
+                continue;
+            }
+            let (taken, pause) = self.stream.advance(rest);
+            at += taken;
+            if self.stream.decoder().gap_end() > self.state.judged && !self.pass_gap(fresh) {
+                return at;
+            }
+            match pause.or_else(|| self.take_chunk()) {
+                None => {}
+                Some(Pause::EventEnd) => {
+                    let end = self.stream.decoder().event_end();
+                    if end.other_choice {
+                        let message = "a choice other than the first has a tool call";
+                        self.refuse(Code::new("OTHER_CHOICE"), message);
+                        return at;
+                    }
+                    self.state.has_call |= end.mentions_call;
+                    self.state.is_last = self.stream.decoder().is_ending();
+                    if self.state.framing == Framing::Unknown {
+                        self.state.framing = self.framing(end.offset, fresh);
+                    }
+                    self.event_ended(end.offset);
+                    may_repeat = true;
+                }
+                Some(Pause::NeedsInput) => return at,
+                Some(Pause::Full(limit)) => {
+                    self.hit(limit);
+                    return at;
+                }
+                Some(Pause::Ended) => {
+                    self.state.stage = Stage::Judging;
+                    return at;
+                }
+            }
+        }
+    }
+
+    /// Stalls at a limit, or else ends the stream, so that its outcome names that limit.
+    #[cold]
+    pub(super) fn hit(&mut self, limit: Limit) {
+        if self.state.stalls {
+            self.state.stalled = Some(limit);
+        } else {
+            self.stream.end();
+            self.state.stage = Stage::Judging;
+        }
+    }
+
+    #[cold]
+    pub(super) fn overflow(&mut self) {
+        match self.state.stage {
+            Stage::Trailing | Stage::Ignoring => self.close(Stage::Ignoring),
+            _ => {
+                self.stream.overflow();
+                self.close(Stage::Failing);
+            }
+        }
+    }
+
+    /// The stream has ended: releases all that is held, or drops it.
+    #[cold]
+    #[inline(never)]
+    pub(super) fn judge(&mut self) {
+        let has_call = self.state.has_call;
+        let is_error = self.state.host_failed || self.stream.decoder().provider_error().is_some();
+        let (code, message) = match self.stream.outcome() {
+            Outcome::ToolCalls(_) | Outcome::Other(FinishKind::ACTION_REQUIRED) => {
+                return self.judge_calls();
+            }
+            Outcome::Failed(it) if it.code == Code::CONTENT_FILTER && !is_error => {
+                let is_harmless = !(has_call || self.state.may_need_action);
+                return if is_harmless { self.release() } else { self.close(Stage::Failing) };
+            }
+            Outcome::Failed(_) | Outcome::Interrupted(_) => return self.close(Stage::Failing),
+            Outcome::Completed if !has_call => return self.release(),
+            Outcome::Completed => {
+                (Code::MALFORMED_RESPONSE, "an event speaks of a tool call that the reply lacks")
+            }
+            _ if !(has_call || self.stream.decoder().needs_action()) => return self.release(),
+            Outcome::Truncated => {
+                (Code::new("MAX_TOKENS"), "a token limit ended a reply that has a tool call")
+            }
+            Outcome::Other(_) => (Code::new("PAUSED"), "a reply that has a tool call was paused"),
+        };
+        self.refuse(code, message);
+    }
+
+    /// Clears the lines after the reply's end, up to one that may speak of a call.
+    #[inline(never)]
+    pub(super) fn trail(&mut self, fresh: &[u8]) {
+        let (state, mut cleared) = (&mut *self.state, None);
+        for byte in self.backlog.since(state.judged, fresh) {
+            state.judged += 1;
+            match state.sieve.sift(byte, self.spelling.call_words) {
+                Sifted::Other => {}
+                Sifted::LineEnd | Sifted::BlankLineEnd => cleared = Some(state.judged),
+                Sifted::Call => {
+                    state.stage = Stage::Ignoring;
+                    break;
+                }
+            }
+        }
+        cleared.into_iter().for_each(|offset| self.backlog.clear_to(offset));
+    }
+
+    pub(super) fn close(&mut self, stage: Stage) {
+        self.backlog.drop_rest();
+        self.state.stage = stage;
+    }
+
+    fn judge_calls(&mut self) {
+        if let Some(tools) = self.tools.filter(|_| self.state.stalls) {
+            let room = self.backlog.hold.room();
+            if self.stream.verdicts().any(|verdict| tools.room(&verdict) > room) {
+                return self.hit(Limit::Bytes);
+            }
+        }
+        self.state.calls = self.stream.refuse_rejected(self.tools, &mut self.backlog.hold);
+        match self.stream.outcome().failure() {
+            Some(_) => self.close(Stage::Failing),
+            None => self.release(),
+        }
+    }
+
+    fn release(&mut self) {
+        self.backlog.clear_to(self.state.judged);
+        (self.state.stage, self.state.sieve) = (Stage::Trailing, Sieve::LINE_START);
+        self.state.is_holding = false;
+        self.trail(&[]);
+    }
+
+    /// The bytes that are cleared by now still go out before the error.
+    #[cold]
+    fn refuse(&mut self, code: Code<'_>, message: &str) {
+        self.stream.fail(&Failure::unchecked(code, message));
+        self.state.stage = Stage::Judging;
+    }
+
+    #[inline]
+    fn event_ended(&mut self, offset: u64) {
+        let (state, decoder) = (&mut *self.state, self.stream.decoder());
+        state.may_need_action = decoder.may_need_action();
+        // One bare object is a whole reply, unless another follows it.
+        let is_lone = state.framing == Framing::Lines && !state.has_event;
+        state.is_holding = state.has_call
+            || state.may_need_action
+            || state.is_whole
+            || state.is_last
+            || is_lone
+            || decoder.looks_failed();
+        (state.judged, state.has_event, state.sieve) = (offset, true, Sieve::LINE_START);
+        if !state.is_holding {
+            state.sequence = Some(decoder.sequence().map_or(0, |last| u64::from(last) + 1));
+            self.backlog.clear_to(offset);
+        }
+    }
+
+    /// That of the first event, which ends at `end`.
+    #[cold]
+    fn framing(&self, end: u64, fresh: &[u8]) -> Framing {
+        let event = self.backlog.since(self.state.judged, fresh);
+        let mut event = event.take(end.saturating_sub(self.state.judged) as usize);
+        match event.find(u8::is_ascii_graphic) {
+            _ if self.stream.decoder().is_in_array() => Framing::Array,
+            Some(b'{') => Framing::Lines,
+            _ => Framing::Events,
+        }
+    }
+
+    /// Clears comments and pings, each with its blank line. Says whether the reply goes on.
+    #[inline(never)]
+    fn pass_gap(&mut self, fresh: &[u8]) -> bool {
+        let (state, decoder) = (&mut *self.state, self.stream.decoder());
+        let len = (decoder.gap_end() - state.judged) as usize;
+        let (mut cleared, mut has_call) = (None, false);
+        for byte in self.backlog.since(state.judged, fresh).take(len) {
+            state.judged += 1;
+            match state.sieve.sift(byte, self.spelling.call_words) {
+                Sifted::BlankLineEnd if !has_call => cleared = Some(state.judged),
+                sifted => has_call |= sifted == Sifted::Call,
+            }
+        }
+        let has_error_status = !state.has_event && decoder.looks_failed();
+        if let Some(offset) = cleared
+            && !(state.is_holding || state.is_whole || has_error_status)
+        {
+            self.backlog.clear_to(offset);
+        }
+        if has_call {
+            self.refuse(Code::MALFORMED_RESPONSE, "a line outside any event speaks of a tool call");
+        }
+        !has_call
+    }
+
+    #[inline]
+    fn take_chunk(&mut self) -> Option<Pause> {
+        if let Some(tools) = self.tools
+            && self.stream.decoder().needs_action()
+            && let Some(Chunk::BlockEnd { block: BlockEnd::Whole(Block::Opaque(block)), .. }) =
+                self.stream.peek().0
+            && !tools.knows_action((self.spelling.action)(Raw::of(block.json())).map(Raw::inside))
+        {
+            self.stream.refuse_action();
+            return Some(Pause::Ended);
+        }
+        self.stream.pass()
+    }
+}
