@@ -2,6 +2,10 @@
 
 #include "module.h"
 
+#define SMALL_BYTES (4 << 10)
+#define SMALL_SCRATCH (8 << 10)
+#define SMALL_BLOCKS 8
+
 #define CALL(gate, function, ...)                                       \
   ((gate).relay ? chunkfold_relay_##function((gate).relay, __VA_ARGS__) \
                 : chunkfold_translator_##function((gate).translator, __VA_ARGS__))
@@ -34,53 +38,97 @@ static ngx_int_t insist_on_tools(ngx_chunkfold_t *state) {
   return state->tools ? NGX_OK : NGX_ERROR;
 }
 
-ngx_int_t ngx_chunkfold_gate_open(ngx_chunkfold_t *state) {
-  const ngx_chunkfold_conf_t *conf = state->conf;
-  ngx_chunkfold_gate_t *gate = &state->gate;
-  chunkfold_config config = {
-      .size = sizeof config,
-      .format = state->from,
-      .max_bytes = conf->max_bytes,
-      .max_blocks = NGX_CHUNKFOLD_MAX_BLOCKS,
-      .max_scratch = conf->max_bytes,
-  };
-  ngx_flag_t is_relay = conf->mode == NGX_CHUNKFOLD_RELAY;
+static ngx_int_t open_translator(ngx_chunkfold_t *state) {
+  chunkfold_config config = ngx_chunkfold_limits(state);
   size_t size;
-  chunkfold_status status = (is_relay ? chunkfold_relay_size : chunkfold_translator_size)(&config, &size);
-  if (ngx_chunkfold_check(state, status) != NGX_OK || insist_on_tools(state) != NGX_OK ||
-      ngx_chunkfold_reserve(&state->region, size, state->request->connection->log) != NGX_OK) {
-    return NGX_ERROR;
-  }
+  if (ngx_chunkfold_reserve(state, chunkfold_translator_size, &size) != NGX_OK) return NGX_ERROR;
+  chunkfold_status status =
+      chunkfold_translator_init(state->region.start, size, CHUNKFOLD_VERSION, &config,
+                                (chunkfold_format)state->conf->to, &state->gate.translator);
+  return ngx_chunkfold_check(state, status == CHUNKFOLD_OK ? set_up_translator(state) : status);
+}
 
-  void *memory = state->region.start;
-  if (is_relay) {
-    status = chunkfold_relay_init(memory, size, CHUNKFOLD_VERSION, &config, &gate->relay);
-    if (status == CHUNKFOLD_OK) status = chunkfold_relay_set_whole(gate->relay, state->is_whole);
-  } else {
-    status = chunkfold_translator_init(memory, size, CHUNKFOLD_VERSION, &config,
-                                       (chunkfold_format)conf->to, &gate->translator);
-    if (status == CHUNKFOLD_OK) status = set_up_translator(state);
-  }
-  chunkfold_response response = ngx_chunkfold_response(state);
-  if (status == CHUNKFOLD_OK) status = CALL(*gate, set_response, &response);
+// A relay begins with room for text and a short call, and stalls when it needs more.
+static ngx_int_t open_small_relay(ngx_chunkfold_t *state) {
+  ngx_chunkfold_gate_t *gate = &state->gate;
+  chunkfold_config config = ngx_chunkfold_limits(state);
+  config.max_bytes = ngx_min(config.max_bytes, SMALL_BYTES);
+  config.max_scratch = ngx_min(config.max_scratch, SMALL_SCRATCH);
+  config.max_blocks = SMALL_BLOCKS;
+  size_t size;
+  if (ngx_chunkfold_check(state, chunkfold_relay_size(&config, &size)) != NGX_OK) return NGX_ERROR;
+  gate->small = ngx_alloc(size, state->request->connection->log);
+  if (!gate->small) return NGX_ERROR;
+
+  chunkfold_status status =
+      chunkfold_relay_init(gate->small, size, CHUNKFOLD_VERSION, &config, &gate->relay);
+  if (status == CHUNKFOLD_OK) status = chunkfold_relay_set_stalls(gate->relay, 1);
+  if (status == CHUNKFOLD_OK) status = chunkfold_relay_set_whole(gate->relay, state->is_whole);
   return ngx_chunkfold_check(state, status);
 }
 
-ngx_int_t ngx_chunkfold_gate_feed(ngx_chunkfold_t *state, ngx_buf_t *in, ngx_buf_t *out) {
+// Moves the relay to its real limits, where it no longer stalls.
+static ngx_int_t enlarge_relay(ngx_chunkfold_t *state) {
+  ngx_chunkfold_gate_t *gate = &state->gate;
+  chunkfold_config config = ngx_chunkfold_limits(state);
+  chunkfold_relay *large;
+  size_t size;
+  if (ngx_chunkfold_reserve(state, chunkfold_relay_size, &size) != NGX_OK) return NGX_ERROR;
+  chunkfold_status status =
+      chunkfold_relay_init(state->region.start, size, CHUNKFOLD_VERSION, &config, &large);
+  if (status == CHUNKFOLD_OK) status = chunkfold_relay_resume_from(large, gate->relay);
+  if (status == CHUNKFOLD_OK) status = chunkfold_relay_set_stalls(large, 0);
+  if (ngx_chunkfold_check(state, status) != NGX_OK) return NGX_ERROR;
+
+  ngx_free(gate->small);
+  gate->small = NULL;
+  gate->relay = large;
+  return NGX_OK;
+}
+
+ngx_int_t ngx_chunkfold_gate_open(ngx_chunkfold_t *state) {
+  ngx_flag_t is_relay = state->conf->mode == NGX_CHUNKFOLD_RELAY;
+  if (insist_on_tools(state) != NGX_OK ||
+      (is_relay ? open_small_relay(state) : open_translator(state)) != NGX_OK) {
+    return NGX_ERROR;
+  }
+  chunkfold_response response = ngx_chunkfold_response(state);
+  return ngx_chunkfold_check(state, CALL(state->gate, set_response, &response));
+}
+
+static chunkfold_status feed_once(ngx_chunkfold_t *state, ngx_buf_t *in, ngx_buf_t *out,
+                                  uint8_t *is_done) {
   size_t len = ngx_chunkfold_len(in), room = (size_t)(out->end - out->last), taken, written;
   const u_char *bytes = len ? in->pos : NULL;
   char *to = (char *)out->last;
-  uint8_t is_done;
   chunkfold_status status =
       state->tools ? CALL(state->gate, feed_against, state->tools, bytes, len, to, room, &taken,
-                          &written, &is_done)
-                   : CALL(state->gate, feed, bytes, len, to, room, &taken, &written, &is_done);
-  if (ngx_chunkfold_check(state, status) != NGX_OK) return NGX_ERROR;
+                          &written, is_done)
+                   : CALL(state->gate, feed, bytes, len, to, room, &taken, &written, is_done);
+  if (status != CHUNKFOLD_OK) return status;
 
   if (len) in->pos += taken;
   out->last += written;
   state->body_len += (off_t)taken;
+  return CHUNKFOLD_OK;
+}
+
+ngx_int_t ngx_chunkfold_gate_feed(ngx_chunkfold_t *state, ngx_buf_t *in, ngx_buf_t *out) {
+  uint8_t is_done = 0;
+  while (!is_done && out->last < out->end) {
+    chunkfold_status status = feed_once(state, in, out, &is_done);
+    ngx_flag_t is_stalled = status > CHUNKFOLD_OK && state->gate.small;
+    if ((is_stalled ? enlarge_relay(state) : ngx_chunkfold_check(state, status)) != NGX_OK) {
+      return NGX_ERROR;
+    }
+  }
   return is_done ? NGX_OK : NGX_AGAIN;
+}
+
+ngx_flag_t ngx_chunkfold_gate_may_hide_activity(const ngx_chunkfold_t *state) {
+  uint8_t is_holding;
+  return !state->gate.relay ||
+         (chunkfold_relay_is_holding(state->gate.relay, &is_holding) == CHUNKFOLD_OK && is_holding);
 }
 
 ngx_int_t ngx_chunkfold_gate_close(ngx_chunkfold_t *state) {

@@ -2,6 +2,14 @@
 
 #include "module.h"
 
+#define RECHECK_MS 1000
+
+// A relay that holds nothing leaves the stream as it is, silence and all.
+static ngx_flag_t needs_keep_alive(const ngx_chunkfold_t *state) {
+  if (state->output.is_sending && ngx_chunkfold_len(&state->output.buffer)) return 0;
+  return state->from ? ngx_chunkfold_gate_may_hide_activity(state) : state->start.start != NULL;
+}
+
 // Until the dialect is known, a blank line is the one thing that every client ignores.
 static ngx_int_t write_blank_line(ngx_chunkfold_t *state) {
   ngx_int_t rc = ngx_chunkfold_claim_output(state);
@@ -23,9 +31,11 @@ static void break_silence(ngx_event_t *timer) {
   ngx_connection_t *client = r->connection;
   ngx_http_set_log_request(client->log, r);
 
+  if (!needs_keep_alive(state)) {
+    ngx_add_timer(timer, ngx_min(state->conf->keep_alive, RECHECK_MS));
+    return;
+  }
   ngx_chunkfold_time_silence(state);
-  // A client that has yet to take what was sent needs no more.
-  if (state->output.is_sending && ngx_chunkfold_len(&state->output.buffer)) return;
   if (write_keep_alive(state) == NGX_ERROR || ngx_handle_write_event(client->write, 0) != NGX_OK) {
     ngx_http_finalize_request(r, NGX_ERROR);
   }

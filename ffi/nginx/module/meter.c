@@ -46,7 +46,7 @@ static void decode(ngx_chunkfold_t *state, const u_char *bytes, size_t len) {
     size_t taken;
     chunkfold_status status = chunkfold_decoder_decode(meter->decoder, bytes, len, &taken, &chunk);
     if (status != CHUNKFOLD_OK) {
-      (void)ngx_chunkfold_check(state, status);
+      if (status != CHUNKFOLD_NEEDS_INPUT) (void)ngx_chunkfold_check(state, status);
       return;
     }
     len -= taken;

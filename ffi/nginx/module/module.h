@@ -16,8 +16,6 @@
 
 #include <chunkfold.h>
 
-#define NGX_CHUNKFOLD_MAX_BLOCKS 4096
-
 typedef enum {
   NGX_CHUNKFOLD_OFF,
   NGX_CHUNKFOLD_METER,
@@ -67,6 +65,8 @@ typedef struct {
 typedef struct {
   chunkfold_relay *relay;
   chunkfold_translator *translator;
+  // The relay's first memory, until it outgrows that and moves to the region.
+  void *small;
   unsigned is_closed : 1;
 } ngx_chunkfold_gate_t;
 
@@ -140,13 +140,17 @@ void ngx_chunkfold_refuse(ngx_chunkfold_t *state, const char *code, const char *
 chunkfold_failure ngx_chunkfold_fault(const ngx_chunkfold_t *state);
 chunkfold_response ngx_chunkfold_response(const ngx_chunkfold_t *state);
 ngx_chunkfold_report_t ngx_chunkfold_report(const ngx_chunkfold_t *state);
-// Logs a status that says the module has misused the library, and gives NGX_ERROR for it.
+// Logs any status but CHUNKFOLD_OK as the module's own mistake, and gives NGX_ERROR for it.
 ngx_int_t ngx_chunkfold_check(const ngx_chunkfold_t *state, chunkfold_status status);
 
 // region.c
 
-ngx_int_t ngx_chunkfold_reserve(ngx_chunkfold_region_t *region, size_t size, ngx_log_t *log);
-void ngx_chunkfold_release(ngx_chunkfold_region_t *region, off_t body_len);
+typedef chunkfold_status (*ngx_chunkfold_sizer_t)(const chunkfold_config *config, size_t *size);
+
+chunkfold_config ngx_chunkfold_limits(const ngx_chunkfold_t *state);
+// Gives the state a region for a handle with those limits.
+ngx_int_t ngx_chunkfold_reserve(ngx_chunkfold_t *state, ngx_chunkfold_sizer_t sizer, size_t *size);
+void ngx_chunkfold_release(ngx_chunkfold_t *state);
 
 // request.c
 
@@ -188,6 +192,8 @@ ngx_int_t ngx_chunkfold_gate_open(ngx_chunkfold_t *state);
 // Moves both buffers on. NGX_AGAIN says that `out` is full. `in` may be NULL.
 ngx_int_t ngx_chunkfold_gate_feed(ngx_chunkfold_t *state, ngx_buf_t *in, ngx_buf_t *out);
 ngx_int_t ngx_chunkfold_gate_close(ngx_chunkfold_t *state);
+// Whether the upstream could be sending while the client gets nothing.
+ngx_flag_t ngx_chunkfold_gate_may_hide_activity(const ngx_chunkfold_t *state);
 ngx_int_t ngx_chunkfold_gate_keep_alive(ngx_chunkfold_t *state);
 // The status that suits the reply, or 0 until its end is decided.
 ngx_uint_t ngx_chunkfold_gate_status(const ngx_chunkfold_t *state);

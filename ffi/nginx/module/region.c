@@ -14,7 +14,17 @@
 static ngx_chunkfold_region_t spares[MOST_SPARES];
 static size_t spare_count;
 
-ngx_int_t ngx_chunkfold_reserve(ngx_chunkfold_region_t *region, size_t size, ngx_log_t *log) {
+chunkfold_config ngx_chunkfold_limits(const ngx_chunkfold_t *state) {
+  return (chunkfold_config){
+      .size = sizeof(chunkfold_config),
+      .format = state->from,
+      .max_bytes = state->conf->max_bytes,
+      .max_blocks = 4096,
+      .max_scratch = state->conf->max_bytes,
+  };
+}
+
+static ngx_int_t map(ngx_chunkfold_region_t *region, size_t size, ngx_log_t *log) {
   for (size_t at = spare_count; at-- > 0;) {
     if (spares[at].size == size) {
       *region = spares[at];
@@ -37,9 +47,16 @@ ngx_int_t ngx_chunkfold_reserve(ngx_chunkfold_region_t *region, size_t size, ngx
   return NGX_OK;
 }
 
-void ngx_chunkfold_release(ngx_chunkfold_region_t *region, off_t body_len) {
+ngx_int_t ngx_chunkfold_reserve(ngx_chunkfold_t *state, ngx_chunkfold_sizer_t sizer, size_t *size) {
+  chunkfold_config limits = ngx_chunkfold_limits(state);
+  if (ngx_chunkfold_check(state, sizer(&limits, size)) != NGX_OK) return NGX_ERROR;
+  return map(&state->region, *size, state->request->connection->log);
+}
+
+void ngx_chunkfold_release(ngx_chunkfold_t *state) {
+  ngx_chunkfold_region_t *region = &state->region;
   if (!region->start) return;
-  if (body_len <= SHORT_BODY && spare_count < MOST_SPARES) {
+  if (state->body_len <= SHORT_BODY && spare_count < MOST_SPARES) {
     spares[spare_count++] = *region;
   } else if (munmap(region->start, region->size) != 0) {
     ngx_log_error(NGX_LOG_ALERT, ngx_cycle->log, ngx_errno, "chunkfold: munmap() failed");

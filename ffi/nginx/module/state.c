@@ -7,7 +7,8 @@ static void free_state(void *data) {
   ngx_chunkfold_stop_timing(state);
   ngx_chunkfold_drop_start(state);
   ngx_chunkfold_drop_output(state);
-  ngx_chunkfold_release(&state->region, state->body_len);
+  ngx_chunkfold_release(state);
+  ngx_free(state->gate.small);
   ngx_free(state->meter.decoder);
   ngx_free(state);
 }
@@ -99,7 +100,7 @@ ngx_chunkfold_report_t ngx_chunkfold_report(const ngx_chunkfold_t *state) {
 }
 
 ngx_int_t ngx_chunkfold_check(const ngx_chunkfold_t *state, chunkfold_status status) {
-  if (status >= CHUNKFOLD_OK) return NGX_OK;
+  if (status == CHUNKFOLD_OK) return NGX_OK;
   ngx_log_error(NGX_LOG_ALERT, state->request->connection->log, 0, "chunkfold: %s",
                 chunkfold_status_message(status));
   return NGX_ERROR;

@@ -3,19 +3,10 @@
 #include "module.h"
 
 ngx_int_t ngx_chunkfold_tally_open(ngx_chunkfold_t *state) {
-  chunkfold_config config = {
-      .size = sizeof config,
-      .format = state->from,
-      .max_bytes = state->conf->max_bytes,
-      .max_blocks = NGX_CHUNKFOLD_MAX_BLOCKS,
-      .max_scratch = state->conf->max_bytes,
-  };
+  chunkfold_config config = ngx_chunkfold_limits(state);
   chunkfold_stream **stream = &state->meter.tally;
   size_t size;
-  if (ngx_chunkfold_check(state, chunkfold_stream_size(&config, &size)) != NGX_OK ||
-      ngx_chunkfold_reserve(&state->region, size, state->request->connection->log) != NGX_OK) {
-    return NGX_ERROR;
-  }
+  if (ngx_chunkfold_reserve(state, chunkfold_stream_size, &size) != NGX_OK) return NGX_ERROR;
   chunkfold_status status =
       chunkfold_stream_init(state->region.start, size, CHUNKFOLD_VERSION, &config, stream);
   if (status == CHUNKFOLD_OK) status = chunkfold_stream_set_keep(*stream, CHUNKFOLD_KEEP_CALLS);
@@ -42,12 +33,12 @@ static ngx_int_t count(ngx_chunkfold_t *state) {
     *(verdict.runnable ? &meter->runnable_calls : &meter->rejected_calls) += 1;
   }
   ngx_free(workspace);
-  return ngx_chunkfold_check(state, status);
+  return status == CHUNKFOLD_NONE ? NGX_OK : ngx_chunkfold_check(state, status);
 }
 
 void ngx_chunkfold_tally_close(ngx_chunkfold_t *state) {
   ngx_chunkfold_meter_t *meter = &state->meter;
   meter->has_calls = meter->outcome != CHUNKFOLD_OUTCOME_TOOL_CALLS || count(state) == NGX_OK;
   meter->tally = NULL;
-  ngx_chunkfold_release(&state->region, state->body_len);
+  ngx_chunkfold_release(state);
 }
