@@ -42,6 +42,8 @@
 #define CHUNKFOLD_SAVER_SIZE 1024
 #define CHUNKFOLD_TRANSLATOR_SIZE(max_bytes, max_blocks, max_scratch) \
   CHUNKFOLD_STREAM_SIZE(max_bytes, max_blocks, (max_scratch) + (max_bytes))
+#define CHUNKFOLD_RELAY_SIZE(max_bytes, max_blocks, max_scratch) \
+  CHUNKFOLD_TRANSLATOR_SIZE(max_bytes, max_blocks, max_scratch)
 #define CHUNKFOLD_TURN_SIZE(max_scratch) (2048 + (max_scratch))
 #define CHUNKFOLD_TOOLS_SIZE(max_bytes) (1024 + (max_bytes))
 
@@ -98,6 +100,11 @@ typedef struct chunkfold_checker chunkfold_checker;
 // Turns a response's bytes into chunks, and keeps no text. It uses `format` and `max_scratch`.
 // Keeping nothing, it is a meter: usage and finish for any stream in `CHUNKFOLD_METER_BYTES`.
 typedef struct chunkfold_decoder chunkfold_decoder;
+
+// Copies a response body event by event, and holds it from the first part of a call until the
+// verdict. A good body comes out identical. A failure, a cut, a rejected call or a limit ends in
+// the dialect's error, with no part of a call. Its functions need the feature `relay`.
+typedef struct chunkfold_relay chunkfold_relay;
 
 // Writes one reply so that `chunkfold_stream_load` gives back its blocks, usage, replay state and
 // outcome. It uses no field of the config. Needs the feature `store`.
@@ -314,6 +321,28 @@ typedef struct chunkfold_response {
   struct chunkfold_str should_retry_header;
 } chunkfold_response;
 
+// How a stream turned out. Treat a kind that you do not know as `CHUNKFOLD_OUTCOME_OTHER`.
+typedef uint32_t chunkfold_outcome;
+
+// What is known of a reply that a translator or a relay passes on.
+typedef struct chunkfold_summary {
+  // `sizeof` this struct.
+  size_t size;
+  // How it turned out, or would if it were cut now. One that ends in an error has failed,
+  // whatever the provider said.
+  chunkfold_outcome outcome;
+  // The code of its failure, or empty.
+  struct chunkfold_str code;
+  // The source's id for the reply, or empty.
+  struct chunkfold_str id;
+  // The model that the source names, or empty.
+  struct chunkfold_str model;
+  // How many calls were judged runnable. They have gone out only if none was rejected.
+  size_t runnable_calls;
+  // How many calls were rejected.
+  size_t rejected_calls;
+} chunkfold_summary;
+
 // What a stream does about a grammar violation.
 typedef uint32_t chunkfold_guard;
 
@@ -332,9 +361,6 @@ typedef struct chunkfold_message {
   // If not empty, one JSON object that is the source instead of the provider and the model.
   struct chunkfold_str other_source;
 } chunkfold_message;
-
-// How a stream turned out. Treat a kind that you do not know as `CHUNKFOLD_OUTCOME_OTHER`.
-typedef uint32_t chunkfold_outcome;
 
 // A tool call, and whether it may be run.
 typedef struct chunkfold_verdict {
@@ -828,6 +854,92 @@ chunkfold_status chunkfold_restore_call_id(struct chunkfold_str id,
                                            size_t capacity,
                                            size_t *len);
 
+// Gives the bytes of memory that a relay needs. The number may change in any release.
+chunkfold_status chunkfold_relay_size(const struct chunkfold_config *config, size_t *size);
+
+// Makes a relay of the config's format, which must be a dialect, in `memory`. That stays the
+// caller's to free, and is touched only as it is needed. `version` is `CHUNKFOLD_VERSION`.
+chunkfold_status chunkfold_relay_init(void *memory,
+                                      size_t memory_len,
+                                      uint32_t version,
+                                      const struct chunkfold_config *config,
+                                      struct chunkfold_relay **relay);
+
+// Says that the client expects one JSON body, as it does with an error status. Nothing is then
+// written before the verdict, and an error is a JSON body too. Call it before any input.
+chunkfold_status chunkfold_relay_set_whole(struct chunkfold_relay *relay, uint8_t is_whole);
+
+// As `chunkfold_stream_set_response`.
+chunkfold_status chunkfold_relay_set_response(struct chunkfold_relay *relay,
+                                              const struct chunkfold_response *response);
+
+// Chooses what a limit does. By default it ends the reply in an error. If the relay `stalls`, a
+// feed stops short, and the next gives a `CHUNKFOLD_FULL_` status and does nothing. Then go on
+// in more memory with `chunkfold_relay_resume_from`, or set this to 0 and feed again.
+chunkfold_status chunkfold_relay_set_stalls(struct chunkfold_relay *relay, uint8_t stalls);
+
+// Makes `relay` a copy of `from`, settings included, to go on under its own larger limits. `from`
+// is unchanged, and the caller may then free it. If `relay` is too small, nothing changes.
+chunkfold_status chunkfold_relay_resume_from(struct chunkfold_relay *relay,
+                                             const struct chunkfold_relay *from);
+
+// Takes the next bytes of the body, and writes to the start of `buffer`. Until `is_done` is 1,
+// send what was written and call again with the bytes that were not taken, even if there are none.
+// A bad body or a limit is no error here: the output then ends in the dialect's error.
+chunkfold_status chunkfold_relay_feed(struct chunkfold_relay *relay,
+                                      const void *bytes,
+                                      size_t len,
+                                      char *buffer,
+                                      size_t capacity,
+                                      size_t *taken,
+                                      size_t *written,
+                                      uint8_t *is_done);
+
+// As `chunkfold_relay_feed`, and a call that is not one of `tools`, or breaks its schema,
+// ends the reply in an error. Use it for every feed of a reply: a mix of the two fails the reply.
+// Needs the feature `tools`.
+chunkfold_status chunkfold_relay_feed_against(struct chunkfold_relay *relay,
+                                              const struct chunkfold_tools *tools,
+                                              const void *bytes,
+                                              size_t len,
+                                              char *buffer,
+                                              size_t capacity,
+                                              size_t *taken,
+                                              size_t *written,
+                                              uint8_t *is_done);
+
+// Marks the end of input. Then feed no bytes, to have the rest written.
+chunkfold_status chunkfold_relay_end(struct chunkfold_relay *relay);
+
+// Ends the reply with a copy of the host's own failure, such as a dropped connection, unless its
+// end is decided already. Then feed no bytes, to have the error written.
+chunkfold_status chunkfold_relay_fail(struct chunkfold_relay *relay,
+                                      const struct chunkfold_failure *failure);
+
+// Has the next feed write the dialect's keep-alive, between two events.
+chunkfold_status chunkfold_relay_keep_alive(struct chunkfold_relay *relay);
+
+// Gives 1 while events wait for the verdict, and else 0.
+chunkfold_status chunkfold_relay_is_holding(const struct chunkfold_relay *relay,
+                                            uint8_t *is_holding);
+
+// Gives `CHUNKFOLD_NEEDS_INPUT` until the reply has ended in an error, or its input has ended and
+// been judged. Then it gives the HTTP status that suits a whole reply, which is 200 unless an error
+// was written, and why the reply ended in an error or a filter's finish; if it did not, the
+// failure is empty.
+chunkfold_status chunkfold_relay_ending(const struct chunkfold_relay *relay,
+                                        uint16_t *http_status,
+                                        struct chunkfold_failure *failure);
+
+// Gives the source's usage so far, or `CHUNKFOLD_NONE`. It is final once the reply has ended with
+// no failure.
+chunkfold_status chunkfold_relay_usage(const struct chunkfold_relay *relay,
+                                       struct chunkfold_usage *usage);
+
+// Gives what to log of the reply, which is final once that has ended.
+chunkfold_status chunkfold_relay_summary(const struct chunkfold_relay *relay,
+                                         struct chunkfold_summary *summary);
+
 // Gives the bytes of memory that a translator needs. The number may change in any release.
 chunkfold_status chunkfold_translator_size(const struct chunkfold_config *config, size_t *size);
 
@@ -907,6 +1019,10 @@ chunkfold_status chunkfold_translator_ending(const struct chunkfold_translator *
 // no failure.
 chunkfold_status chunkfold_translator_usage(const struct chunkfold_translator *translator,
                                             struct chunkfold_usage *usage);
+
+// Gives what to log of the reply, which is final once that has ended.
+chunkfold_status chunkfold_translator_summary(const struct chunkfold_translator *translator,
+                                              struct chunkfold_summary *summary);
 
 // Gives the kind of loss at `position`, from 0, among those that occurred, such as `signature`,
 // and its count; or `CHUNKFOLD_NONE` past the last. The name is static.

@@ -37,6 +37,7 @@ static chunkfold_translator *new_translator(chunkfold_format from, chunkfold_for
     return output;                                                                              \
   }
 DEFINE_POUR(translator)
+DEFINE_POUR(relay)
 
 static const chunkfold_tools *only(const char *name) {
   static CHUNKFOLD_MEMORY(memory, CHUNKFOLD_TOOLS_SIZE(256));
@@ -52,6 +53,7 @@ static void a_stream_is_translated_and_survives_a_move(void) {
   chunkfold_config config = {sizeof config, 0, 1024, 4, 2048};
   chunkfold_failure failure = {.size = sizeof failure};
   chunkfold_usage usage = {.size = sizeof usage};
+  chunkfold_summary summary = {.size = sizeof summary};
   chunkfold_translator *translator;
   chunkfold_str loss;
   uint64_t count;
@@ -72,6 +74,8 @@ static void a_stream_is_translated_and_survives_a_move(void) {
   CHECK(status == 200 && failure.code.len == 0);
   OK(chunkfold_translator_usage(translator, &usage));
   CHECK(usage.input_tokens == 9 && usage.output_tokens == 4);
+  OK(chunkfold_translator_summary(translator, &summary));
+  CHECK(summary.outcome == CHUNKFOLD_OUTCOME_TOOL_CALLS && summary.runnable_calls == 1);
   OK(chunkfold_translator_loss(translator, 0, &loss, &count));
   CHECK(chunkfold_str_is(loss, "id") && count == 1);
   CHECK(chunkfold_translator_loss(translator, 1, &loss, &count) == CHUNKFOLD_NONE);
@@ -110,6 +114,84 @@ static void an_undeclared_call_and_a_mistake_end_in_an_error(void) {
   }
 }
 
+static chunkfold_relay *new_relay(const chunkfold_config *config) {
+  chunkfold_relay *relay;
+  size_t size;
+  OK(chunkfold_relay_size(config, &size));
+  CHECK(size <= CHUNKFOLD_RELAY_SIZE(config->max_bytes, config->max_blocks, config->max_scratch));
+  OK(chunkfold_relay_init(malloc(size), size, CHUNKFOLD_VERSION, config, &relay));
+  return relay;
+}
+
+static void a_relay_holds_a_call_until_its_verdict(void) {
+  for (int is_declared = 0; is_declared < 2; is_declared++) {
+    chunkfold_config config = {sizeof config, CHUNKFOLD_FORMAT_OPENAI_CHAT, 1024, 4, 2048};
+    chunkfold_relay *relay = new_relay(&config);
+    const chunkfold_tools *tools = only(is_declared ? "ls" : "rm");
+    chunkfold_failure failure = {.size = sizeof failure};
+    chunkfold_summary summary = {.size = sizeof summary};
+    chunkfold_usage usage = {.size = sizeof usage};
+    uint16_t status;
+    uint8_t is_holding;
+    CHECK(!strcmp(pour_relay(relay, tools, TEXT CALL), TEXT));
+    OK(chunkfold_relay_is_holding(relay, &is_holding));
+    CHECK(is_holding && chunkfold_relay_ending(relay, &status, &failure) == CHUNKFOLD_NEEDS_INPUT);
+    OK(chunkfold_relay_keep_alive(relay));
+    CHECK(!strcmp(pour_relay(relay, tools, ""), ": keep-alive\n\n"));
+    pour_relay(relay, tools, END);
+    CHECK(is_declared ? !strcmp(output, CALL END) : !strncmp(output, "data: {\"error\"", 14));
+    OK(chunkfold_relay_end(relay));
+    CHECK(!*pour_relay(relay, tools, ""));
+
+    OK(chunkfold_relay_ending(relay, &status, &failure));
+    OK(chunkfold_relay_summary(relay, &summary));
+    OK(chunkfold_relay_usage(relay, &usage));
+    CHECK(status == (is_declared ? 200 : 500) && usage.output_tokens == 4);
+    CHECK(summary.outcome == (is_declared ? CHUNKFOLD_OUTCOME_TOOL_CALLS : CHUNKFOLD_OUTCOME_FAILED));
+    CHECK(chunkfold_str_is(summary.code, is_declared ? "" : CHUNKFOLD_CODE_UNKNOWN_TOOL));
+    CHECK(summary.runnable_calls == (size_t)is_declared && summary.rejected_calls == (size_t)!is_declared);
+    IS(summary.id, "r1");
+    free(relay);
+  }
+}
+
+static void a_relay_that_stalls_goes_on_in_more_memory(void) {
+  chunkfold_config config = {sizeof config, CHUNKFOLD_FORMAT_OPENAI_CHAT, 1, 1, 1};
+  chunkfold_relay *relay = new_relay(&config);
+  const char *input = TEXT CALL END;
+  size_t len = 0, taken, written;
+  OK(chunkfold_relay_set_stalls(relay, 1));
+  for (uint8_t is_done = 0; !is_done;) {
+    chunkfold_relay *larger;
+    chunkfold_status status =
+        chunkfold_relay_feed(relay, input, strlen(input), output + len, 64, &taken, &written, &is_done);
+    if (status == CHUNKFOLD_OK) {
+      input += taken;
+      len += written;
+      continue;
+    }
+    CHECK(status >= CHUNKFOLD_FULL_BYTES && status <= CHUNKFOLD_FULL_SCRATCH);
+    *(status == CHUNKFOLD_FULL_BYTES    ? &config.max_bytes
+      : status == CHUNKFOLD_FULL_BLOCKS ? &config.max_blocks
+                                        : &config.max_scratch) *= 2;
+    larger = new_relay(&config);
+    OK(chunkfold_relay_resume_from(larger, relay));
+    free(relay);
+    relay = larger;
+  }
+  output[len] = 0;
+  CHECK(!strcmp(output, TEXT CALL END));
+  CHECK(config.max_bytes < 2 * strlen(CALL END) && config.max_blocks == 2);
+  free(relay);
+}
+
+static void a_relay_needs_a_dialect(void) {
+  static CHUNKFOLD_MEMORY(memory, CHUNKFOLD_RELAY_SIZE(0, 0, 0));
+  chunkfold_config config = {sizeof config, CHUNKFOLD_FORMAT_CHUNKS, 0, 0, 0};
+  chunkfold_relay *relay;
+  CHECK(chunkfold_relay_init(memory, sizeof memory, CHUNKFOLD_VERSION, &config, &relay) == CHUNKFOLD_ERR_FORMAT);
+}
+
 static void an_id_is_escaped_and_restored(void) {
   char escaped[64], restored[64];
   size_t len;
@@ -124,6 +206,9 @@ int main(void) {
   a_stream_is_translated_and_survives_a_move();
   typed_chunks_make_a_whole_reply();
   an_undeclared_call_and_a_mistake_end_in_an_error();
+  a_relay_holds_a_call_until_its_verdict();
+  a_relay_that_stalls_goes_on_in_more_memory();
+  a_relay_needs_a_dialect();
   an_id_is_escaped_and_restored();
   return 0;
 }
