@@ -20,8 +20,8 @@ impl<B: Buffer> Decoder<B> {
         self.machine.phase != Phase::Reading || self.machine.seen.end_of_input
     }
 
-    /// Whether it has a reason for stopping that would fail the reply as it stands, or an error
-    /// status. A filter is a finish of its own.
+    /// Whether it has a reason for stopping that would fail the reply as it stands, an error
+    /// status, or only events of another dialect. A filter is a finish of its own.
     #[inline]
     pub(crate) fn looks_failed(&self) -> bool {
         let progress = &self.machine.ledger.progress;
@@ -30,7 +30,8 @@ impl<B: Buffer> Decoder<B> {
             Some(Reason::Normal) => !progress.is(Flags::HAS_BLOCK) || progress.doubt.is_some(),
             Some(_) => true,
         };
-        is_bad_reason || self.machine.ledger.report.has_error_status()
+        let is_foreign = self.machine.seen.foreign.is_some() && !progress.is(Flags::RECOGNISED);
+        is_bad_reason || is_foreign || self.machine.ledger.report.has_error_status()
     }
 
     /// Whether a block has begun that is no function, and that the client may have to run.

@@ -46,13 +46,15 @@ static ngx_int_t fill(ngx_chunkfold_t *state) {
       return NGX_ERROR;
     }
     ngx_int_t rc = ngx_chunkfold_gate_feed(state, next, &state->output.buffer);
-    if (rc != NGX_OK || !next) return rc;
+    if (rc == NGX_ERROR || !next || ngx_chunkfold_len(next)) return rc;
 
+    // Even if more is to be written: nginx will fill a buffer again once that is empty.
     if (next == &state->start) {
       ngx_chunkfold_drop_start(state);
     } else {
       pop_input(state);
     }
+    if (rc == NGX_AGAIN) return rc;
   }
 }
 

@@ -1,6 +1,7 @@
 """Upstreams that are cut or silent, and clients that are slow or leave."""
 
 import itertools
+import re
 import socket
 import threading
 import time
@@ -31,8 +32,11 @@ PROSE = chat({"content": "x" * 1000}) * 64
 
 
 def prose_until(stop: threading.Event) -> Iterator[bytes]:
-    while not stop.is_set():
-        yield PROSE
+    """Numbered events, of lengths that fall differently on every buffer."""
+    for start in itertools.count(step=64):
+        yield b"".join(chat({"content": f"<{n}>" + "x" * (n % 1999)}) for n in range(start, start + 64))
+        if stop.is_set():
+            break
     yield end()
 
 
@@ -156,7 +160,9 @@ class Faults(GatewayTest):
                     self.assertTrue(ASAN or self.nginx.memory() - before < 1 << 20)
                     stop.set()
                     got = response.read()
-                self.assertEqual(got.count(b"x" * 1000), script.sent // len(PROSE) * 64)
+                found = [(int(n), len(xs)) for n, xs in re.findall(rb"<(\d+)>(x*)", got)]
+                self.assertTrue(found == [(n, n % 1999) for n in range(len(found))])
+                self.assertEqual((len(found) % 64, bool(found)), (0, True))
                 self.assertTrue(got.endswith(b"data: [DONE]\n\n"))
 
     def wait_for_a_stall(self, script: Script) -> None:
