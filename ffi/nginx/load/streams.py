@@ -24,8 +24,8 @@ class Provider:
         for at, part in enumerate([*reply(number), b""]):
             if at == WORDS // 2 + 1:
                 await self.may_finish.wait()
-            writer.write(b"%x\r\n%b\r\n" % (len(part), part))
             await asyncio.sleep(0.1)
+            writer.write(b"%x\r\n%b\r\n" % (len(part), part))
         writer.close()
 
 
