@@ -1,23 +1,25 @@
 //! From a provider's bytes to assembled text and calls, beside the peers.
+//!
+//! The contenders take turns on each stream, and each one's fastest turn counts, so that a busy
+//! machine changes the ratios little. Arguments keep only the rows whose names hold them all.
 
 mod lines;
 mod peers;
 mod streams;
 
 use std::hint::black_box;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use chunkfold::{Block, ByteStream, Format, Growing, Keep};
-use criterion::{Criterion, Throughput, criterion_group, criterion_main};
 
-use crate::lines::Lines;
 use crate::peers::{Reader, Reply};
 
-const READ_BYTES: usize = 4096;
-/// What the peers read. By default chunkfold also keeps opaque blocks and the replay state.
-const AS_THE_PEERS: Keep = Keep::TEXT.with(Keep::REASONING).with(Keep::CALLS);
+const TIME_A_ROW: Duration = Duration::from_secs(2);
+const LONG_EVENTS: usize = 100;
+const PACKET_BYTES: usize = 1400;
 
 type Stream = ByteStream<Growing, Growing>;
+type Pieces<'a> = Vec<&'a [u8]>;
 
 fn stream(format: Format, keep: Keep) -> Stream {
     let mut stream = ByteStream::new(format, Growing::default(), Growing::default());
@@ -25,20 +27,12 @@ fn stream(format: Format, keep: Keep) -> Stream {
     stream
 }
 
-fn feed(stream: &mut Stream, body: &[u8]) {
+#[inline(never)]
+fn feed(stream: &mut Stream, pieces: &[&[u8]]) {
     stream.reset();
-    body.chunks(READ_BYTES).for_each(|piece| stream.feed(piece).unwrap());
+    pieces.iter().for_each(|piece| stream.feed(piece).unwrap());
     stream.end();
     black_box(stream.outcome());
-}
-
-/// Finds the lines and copies each once: less than any reader must do.
-fn floor(lines: &mut Lines, copy: &mut Vec<u8>, body: &[u8]) {
-    copy.clear();
-    for piece in body.chunks(READ_BYTES) {
-        lines.data(piece, |data| copy.extend_from_slice(data));
-    }
-    black_box(copy);
 }
 
 fn is_same(stream: &Stream, peer: &Reply) -> bool {
@@ -60,13 +54,11 @@ fn agreed_bodies(format: Format) -> Vec<Vec<u8>> {
     let (mut bodies, mut reader) = (streams::bodies(format), Reader::default());
     let all = bodies.len();
     bodies.retain(|body| {
-        [Keep::ALL, AS_THE_PEERS].into_iter().all(|keep| {
-            let mut ours = stream(format, keep);
-            feed(&mut ours, body);
-            [Reader::sonic, Reader::eventsource].iter().all(|read| {
-                read(&mut reader, format, body, READ_BYTES);
-                is_same(&ours, &reader.reply)
-            })
+        let mut ours = stream(format, Keep::ALL);
+        feed(&mut ours, &[body]);
+        [Reader::sonic, Reader::eventsource].iter().all(|read| {
+            read(&mut reader, format, &[body]);
+            is_same(&ours, &reader.reply)
         })
     });
     println!("{format}: all contenders agree on {} of {all} streams", bodies.len());
@@ -74,36 +66,54 @@ fn agreed_bodies(format: Format) -> Vec<Vec<u8>> {
     bodies
 }
 
-fn dialects(criterion: &mut Criterion) {
-    for &format in Format::ALL.iter().filter(|&&format| format != Format::Chunks) {
-        let bodies = agreed_bodies(format);
-        let mut group = criterion.benchmark_group(format.as_str());
-        group.throughput(Throughput::Bytes(bodies.iter().map(|body| body.len() as u64).sum()));
-        let mut measure = |name: &str, read: &mut dyn FnMut(&[u8])| {
-            group.bench_function(name, |bencher| {
-                bencher.iter_custom(|passes| {
-                    let mut pass = || {
-                        let start = Instant::now();
-                        bodies.iter().for_each(|body| read(body));
-                        start.elapsed()
-                    };
-                    // The fastest pass is the one that no other process disturbed.
-                    (0..passes).map(|_| pass()).min().unwrap_or_default() * passes as u32
-                });
-            });
-        };
-        let choices =
-            [("chunkfold", Keep::ALL), ("no-replay", AS_THE_PEERS), ("meter", Keep::NOTHING)];
-        for (name, keep) in choices {
-            let mut ours = stream(format, keep);
-            measure(name, &mut |body| feed(&mut ours, body));
+/// The time that each contender takes for all the streams.
+fn race(format: Format, streams: &[Pieces<'_>]) -> [Duration; 4] {
+    let (mut full, mut meter) = (stream(format, Keep::ALL), stream(format, Keep::NOTHING));
+    let (mut sonic, mut eventsource) = (Reader::default(), Reader::default());
+    let mut contenders: [&mut dyn FnMut(&[&[u8]]); 4] = [
+        &mut |pieces| feed(&mut full, pieces),
+        &mut |pieces| feed(&mut meter, pieces),
+        &mut |pieces| sonic.sonic(format, pieces),
+        &mut |pieces| eventsource.eventsource(format, pieces),
+    ];
+    let mut fastest = [(); 4].map(|()| vec![Duration::MAX; streams.len()]);
+    let start = Instant::now();
+    while start.elapsed() < TIME_A_ROW {
+        // A whole pass at a time, or the processor would learn one short stream by heart.
+        for (read, fastest) in contenders.iter_mut().zip(&mut fastest) {
+            for (pieces, fastest) in streams.iter().zip(fastest) {
+                let start = Instant::now();
+                read(pieces);
+                *fastest = start.elapsed().min(*fastest);
+            }
         }
-        let (mut reader, mut lines, mut copy) = (Reader::default(), Lines::default(), Vec::new());
-        measure("sonic-rs", &mut |body| reader.sonic(format, body, READ_BYTES));
-        measure("eventsource", &mut |body| reader.eventsource(format, body, READ_BYTES));
-        measure("floor", &mut |body| floor(&mut lines, &mut copy, body));
     }
+    fastest.map(|times| times.iter().sum())
 }
 
-criterion_group!(benches, dialects);
-criterion_main!(benches);
+fn main() {
+    let wanted: Vec<_> = std::env::args().skip(1).filter(|it| !it.starts_with('-')).collect();
+    for &format in Format::ALL.iter().filter(|&&format| format != Format::Chunks) {
+        let bodies = agreed_bodies(format);
+        let events = || bodies.iter().map(|body| streams::events(body));
+        let rows: [(_, Vec<Pieces<'_>>); 3] = [
+            ("events", events().collect()),
+            ("long", events().filter(|events| events.len() >= LONG_EVENTS).collect()),
+            ("packets", bodies.iter().map(|body| body.chunks(PACKET_BYTES).collect()).collect()),
+        ];
+        for (row, streams) in rows.iter().filter(|(_, streams)| !streams.is_empty()) {
+            let name = format!("{format}/{row}");
+            if !wanted.iter().all(|word| name.contains(word)) {
+                continue;
+            }
+            let bytes: usize = streams.iter().flatten().map(|piece| piece.len()).sum();
+            let [full, meter, sonic, eventsource] =
+                race(format, streams).map(|time| bytes as f64 / time.as_secs_f64() / 1e6);
+            println!(
+                "  {row:8} {:.2} times sonic-rs, a meter {:.2}. MB/s: chunkfold {full:.0}, meter {meter:.0}, sonic-rs {sonic:.0}, eventsource {eventsource:.0}",
+                full / sonic,
+                meter / sonic,
+            );
+        }
+    }
+}

@@ -32,19 +32,18 @@ pub struct Reader {
 }
 
 impl Reader {
-    pub fn sonic(&mut self, format: Format, body: &[u8], piece_len: usize) {
+    pub fn sonic(&mut self, format: Format, pieces: &[&[u8]]) {
         self.clear();
         let mut lines = std::mem::take(&mut self.lines);
-        for piece in body.chunks(piece_len).chain([&b"\n"[..]]) {
+        for piece in pieces.iter().chain([&&b"\n"[..]]) {
             lines.data(piece, |data| self.event::<Sonic>(format, data));
         }
         self.lines = lines;
     }
 
-    pub fn eventsource(&mut self, format: Format, body: &[u8], piece_len: usize) {
+    pub fn eventsource(&mut self, format: Format, pieces: &[&[u8]]) {
         self.clear();
-        let mut events =
-            stream::iter(body.chunks(piece_len).map(Ok::<_, Infallible>)).eventsource();
+        let mut events = stream::iter(pieces.iter().map(Ok::<_, Infallible>)).eventsource();
         while let Some(Some(Ok(event))) = events.next().now_or_never() {
             self.event::<SerdeJson>(format, event.data.as_bytes());
         }

@@ -127,3 +127,17 @@ fn gemini(words: impl Iterator<Item = String>) -> Vec<String> {
     let last = event((400, call), r#""finishReason": "STOP","#);
     parts.map(|part| event(part, "")).chain([last]).collect()
 }
+
+/// The body in pieces of one event each, as a network delivers it.
+#[allow(dead_code)] // Not every benchmark splits a body so.
+pub fn events(body: &[u8]) -> Vec<&[u8]> {
+    let (mut events, mut start, mut end) = (Vec::new(), 0, 0);
+    for line in body.split_inclusive(|&byte| byte == b'\n') {
+        end += line.len();
+        if line.trim_ascii().is_empty() || end == body.len() {
+            events.push(&body[start..end]);
+            start = end;
+        }
+    }
+    events
+}

@@ -48,7 +48,12 @@ pub(crate) fn unescape(text: &mut [u8]) -> (usize, u16) {
                 .for_each(|(to, from)| to.set(from.get()));
         }
         (from, len) = (from + plain, len + plain);
-        let Some((spelled, taken)) = text.get(from..).and_then(character) else { return (len, 0) };
+        let next = match text.get(from..) {
+            // Between a JSONPath's single quotes, it needs no escape.
+            Some([b'"', ..]) => Some((Ok('"'), 1)),
+            rest => rest.and_then(character),
+        };
+        let Some((spelled, taken)) = next else { return (len, 0) };
         from += taken;
         let spelled = match spelled {
             Err(high @ ..0xdc00) if from == text.len() => return (len, high),

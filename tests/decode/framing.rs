@@ -37,6 +37,14 @@ fn every_framing_gives_the_reply() {
 }
 
 #[test]
+fn a_ping_is_skipped_in_all_its_lines_and_hides_no_event() {
+    for ping in ["data: ping\n\n", "data: {\"a\":1\ndata: }\n\n", "data: ping\n"] {
+        let body = format!("event: ping\n{ping}data: @\n\n");
+        assert_eq!(chat(&body), json!(["completed", ["Hi"]]), "{ping:?}");
+    }
+}
+
+#[test]
 fn half_an_event_after_the_reason_is_a_cut() {
     for tail in ["d", "data", "data: ", "data: {", "data: {\n", "event: x\n", "err", "{\"a\":"] {
         let body = format!("data: @\n\n{tail}");

@@ -43,7 +43,6 @@ fn values_at_paths_make_the_arguments() {
 fn a_path_out_of_document_order_leaves_the_call_rejected() {
     for paths in [
         "$.a.b $.c $.a.d",
-        "$.a $.a",
         "$.a $.a.b",
         "$.a.b $.a",
         "$.a[1]",
@@ -62,6 +61,12 @@ fn a_path_out_of_document_order_leaves_the_call_rejected() {
             "{paths}"
         );
     }
+}
+
+#[test]
+fn two_values_for_a_path_fail_the_reply() {
+    let body = by_path(json!([["$.a", "numberValue", 1], ["$['a']", "numberValue", 1]]));
+    assert_eq!(result(Format::Gemini, body)[0], "MALFORMED_RESPONSE");
 }
 
 #[test]

@@ -72,6 +72,14 @@ enum Json {
     Whole,
 }
 
+/// How much has come of an event named `ping`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Ping {
+    None,
+    Name,
+    Data,
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Framer {
     at: At,
@@ -83,10 +91,10 @@ pub(crate) struct Framer {
     /// A field or a comma has promised an event.
     promised: bool,
     in_array: bool,
-    /// The present event has had a name, which was `ping`; and a line of other text.
+    /// The present event has had a name, and a line of other text.
     is_named: bool,
-    is_ping: bool,
     has_text: bool,
+    ping: Ping,
     /// The present event is not framed by SSE.
     pub(crate) is_bare: bool,
     /// SSE calls the present event an error.
@@ -106,7 +114,7 @@ impl Framer {
         promised: false,
         in_array: false,
         is_named: false,
-        is_ping: false,
+        ping: Ping::None,
         has_text: false,
         is_bare: false,
         is_error: false,
@@ -148,7 +156,8 @@ impl Framer {
     pub(crate) fn is_between_events(&self) -> bool {
         matches!((self.at, self.len), (At::LineStart, _) | (At::Bom, 0))
             && self.json == Json::Absent
-            && !(self.in_array || self.is_error || self.is_ping || self.promised || self.has_text)
+            && self.ping == Ping::None
+            && !(self.in_array || self.is_error || self.promised || self.has_text)
     }
 
     /// Passes over a usual event, which somebody else has read.
@@ -290,12 +299,13 @@ impl Framer {
                 return Some(Frame::Event { ahead: 0 });
             }
             At::LineStart => {
-                (self.promised, self.is_named, self.is_ping, self.has_text) =
-                    (false, false, false, false)
+                (self.promised, self.is_named, self.has_text, self.ping) =
+                    (false, false, false, Ping::None)
             }
             At::EventName => {
                 self.is_error |= self.word().trim_ascii() == b"error";
-                self.is_ping = self.word().trim_ascii() == b"ping";
+                self.ping =
+                    if self.word().trim_ascii() == b"ping" { Ping::Name } else { Ping::None };
             }
             _ => {}
         }
@@ -331,6 +341,8 @@ impl Framer {
             (At::LineStart, _) => return self.line_start(byte, rest, at, only_json),
             (At::Data, _) if self.json == Json::Open => return Some(self.resume_json()),
             (At::AfterJson, _) => return Some(Frame::Broken(NOT_JSON)),
+            // A ping's further lines are skipped too, unless one may be an event that no blank line led.
+            _ if self.ping == Ping::Data && !matches!(byte, b'{' | b'[') => self.at = At::Ignoring,
             _ if self.is_error && !matches!(byte, b'{' | b'"') => {
                 self.at = At::Text;
                 return None;
@@ -413,12 +425,15 @@ impl Framer {
     }
 
     fn begin_data(&mut self) {
-        let is_ping = core::mem::take(&mut self.is_ping) && self.json == Json::Absent;
+        let is_ping = self.ping == Ping::Name && self.json == Json::Absent;
+        if is_ping {
+            self.ping = Ping::Data;
+        }
         (self.at, self.promised) = (if is_ping { At::Ignoring } else { At::Data }, true);
     }
 
     fn begin(&mut self) -> Frame<'static> {
-        self.has_text = false;
+        (self.has_text, self.ping) = (false, Ping::None);
         (self.at, self.json, self.event_line) = (At::Json, Json::Open, self.line);
         Frame::Begins
     }
