@@ -12,7 +12,7 @@ mod streams;
 use std::hint::black_box;
 use std::time::Instant;
 
-use chunkfold::{Block, ByteStream, Format, Growing, Translator};
+use chunkfold::{Block, ByteStream, Format, Growing, Relay, Translator};
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
 
 use crate::peers::{Reader, Reply};
@@ -86,6 +86,32 @@ fn compare(
     }
 }
 
+fn relaying(criterion: &mut Criterion) {
+    for [format, _] in ROUTES {
+        let room = Growing::default;
+        let (mut relay, mut out) = (Relay::new(format, room(), room(), room()), vec![0; 16 << 20]);
+        let mut pass = |body: &[u8], out: &mut [u8]| {
+            relay.reset(format);
+            pass_on!(relay, body, out)
+        };
+        let mut bodies = streams::bodies(format);
+        let all = bodies.len();
+        // One that ends in an error would not be read to its end.
+        bodies.retain(|body| pass(body, &mut out) == body.len() && out.starts_with(body));
+        println!("{format}: {} of {all} streams are good", bodies.len());
+        let mut stream = ByteStream::growing(format);
+        compare(
+            criterion,
+            format!("{format}-relayed"),
+            &bodies,
+            [
+                ("relay", &mut |body| _ = pass(body, &mut out)),
+                ("decode", &mut |body| decode(&mut stream, body)),
+            ],
+        );
+    }
+}
+
 fn translating(criterion: &mut Criterion) {
     for route @ [from, to] in ROUTES {
         let room = Growing::default;
@@ -119,5 +145,5 @@ fn translating(criterion: &mut Criterion) {
     }
 }
 
-criterion_group!(benches, translating);
+criterion_group!(benches, relaying, translating);
 criterion_main!(benches);

@@ -9,6 +9,8 @@ use libfuzzer_sys::arbitrary::{Result, Unstructured};
 mod drive;
 #[path = "../../tests/gateway/laws.rs"]
 mod laws;
+#[path = "../../tests/gateway/relay_laws.rs"]
+mod relay_laws;
 
 use drive::DIALECTS;
 
@@ -18,6 +20,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let (to, is_whole, splits) = (DIALECTS[len % 4], len % 3 == 0, [1 + len % 29, 1 + len % 211]);
     let pass_on = |from: Format, body: &[u8]| {
         laws::a_body_survives(from, body, to, is_whole, splits);
+        relay_laws::a_body_is_relayed(from, body, splits);
     };
     match data {
         [0xfe, choices @ ..] => {

@@ -104,6 +104,11 @@ impl<H: Buffer> Backlog<H> {
         }
     }
 
+    /// What must stand between them and a line of our own.
+    pub(super) fn line_end(&self) -> &'static str {
+        if matches!(self.marks.tail, [.., b'\n' | b'\r']) { "" } else { "\n" }
+    }
+
     /// The client has had an event of our own.
     pub(super) fn note_interjection(&mut self) {
         (self.marks.tail, self.marks.drops_bom) = (Marks::START.tail, self.marks.sent == 0);
