@@ -19,6 +19,7 @@
 //! | `store` | yes | Saving and loading a whole reply |
 //! | `turn` | yes | `Turn`, which writes a reply and its tools' results for the next request |
 //! | `translate` | yes | `Translator`, which writes a reply as another dialect's stream |
+//! | `relay` | yes | `Relay`, which passes a reply's own bytes on and holds its calls back; needs `translate` |
 //! | `chunks`, `openai-chat`, `anthropic`, `openai-responses`, `gemini` | yes | That [`Format`] |
 //! | `tools` | yes | `ToolSet`, to judge calls against the tools that were declared |
 //! | `arbitrary` | no | Generators of streams for fuzzing. It alone needs std. |

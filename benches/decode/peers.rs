@@ -33,19 +33,19 @@ pub struct Reader {
 
 impl Reader {
     pub fn sonic(&mut self, format: Format, pieces: &[&[u8]]) {
-        self.sonic_with(format, pieces, |_| {});
+        self.sonic_with(format, pieces.iter().copied(), |_| {});
     }
 
     /// Shows the reply after each event.
-    pub fn sonic_with(
+    pub fn sonic_with<'a>(
         &mut self,
         format: Format,
-        pieces: &[&[u8]],
+        pieces: impl Iterator<Item = &'a [u8]>,
         mut see: impl FnMut(&mut Reply),
     ) {
         self.clear();
         let mut lines = std::mem::take(&mut self.lines);
-        for piece in pieces.iter().chain([&&b"\n"[..]]) {
+        for piece in pieces.chain([&b"\n"[..]]) {
             lines.data(piece, |data| {
                 self.event::<Sonic>(format, data);
                 see(&mut self.reply);

@@ -126,7 +126,7 @@ fn translating(criterion: &mut Criterion) {
         let all = bodies.len();
         bodies.retain(|body| {
             let len = translate(body, &mut ours);
-            peer::translate(&mut reader, route, body, READ_BYTES, &mut theirs);
+            peer::translate(&mut reader, route, body.chunks(READ_BYTES), &mut theirs);
             read(to, &ours[..len]) == read(to, &theirs)
         });
         println!("{from} to {to}: both agree on {} of {all} streams", bodies.len());
@@ -138,7 +138,12 @@ fn translating(criterion: &mut Criterion) {
             [
                 ("translate", &mut |body| _ = translate(body, &mut ours)),
                 ("peer", &mut |body| {
-                    peer::translate(&mut reader, route, body, READ_BYTES, black_box(&mut theirs))
+                    peer::translate(
+                        &mut reader,
+                        route,
+                        body.chunks(READ_BYTES),
+                        black_box(&mut theirs),
+                    )
                 }),
             ],
         );

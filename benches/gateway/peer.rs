@@ -1,6 +1,8 @@
 //! What a careful programmer would write to translate text and calls without chunkfold: the
 //! sonic-rs reader, and borrowed structs that serde_json writes into one reused buffer.
 
+use std::slice::Chunks;
+
 use chunkfold::Format;
 use serde::Serialize;
 use serde::de::IgnoredAny;
@@ -15,19 +17,17 @@ const MODEL: &str = "model-2026-01-01";
 pub fn translate(
     reader: &mut Reader,
     [from, to]: [Format; 2],
-    pieces: &[&[u8]],
+    pieces: Chunks<'_, u8>,
     out: &mut Vec<u8>,
 ) {
     out.clear();
     match to {
-        Format::Anthropic => {
-            run(reader, from, pieces, Anthropic { out, blocks: 0, open: None })
-        }
+        Format::Anthropic => run(reader, from, pieces, Anthropic { out, blocks: 0, open: None }),
         _ => run(reader, from, pieces, Chat(out)),
     }
 }
 
-fn run(reader: &mut Reader, from: Format, pieces: &[&[u8]], mut target: impl Target) {
+fn run(reader: &mut Reader, from: Format, pieces: Chunks<'_, u8>, mut target: impl Target) {
     target.begin();
     reader.sonic_with(from, pieces, |reply| {
         for (is_text, text) in [(false, &mut reply.reasoning), (true, &mut reply.text)] {

@@ -216,7 +216,7 @@ impl<S: Storage, B: Buffer, H: Buffer> Gate<'_, S, B, H> {
             }
         }
         if let Some(offset) = cleared
-            && !(state.is_holding || state.is_whole || decoder.has_error_status())
+            && !(state.is_holding || state.is_whole)
         {
             self.backlog.clear_to(offset);
         }

@@ -73,6 +73,7 @@ impl<S: Storage, B: Buffer, H: Buffer> Relay<S, B, H> {
     pub fn set_response(&mut self, response: &Response<'_>) {
         if !self.state.is_judged() {
             self.stream.set_response(response);
+            self.state.is_holding |= self.stream.decoder().has_error_status();
         }
     }
 
