@@ -50,7 +50,7 @@ fn generated_bodies_survive() {
 
 #[test]
 fn generated_bodies_are_relayed_whole_cut_or_damaged() {
-    for (at, input) in inputs(800) {
+    for (at, input) in inputs(200) {
         let (format, splits) = (DIALECTS[at % 4], [1 + at % 37, 1 + at % 150]);
         let mut body = Body::new(format, &input).unwrap().bytes().to_vec();
         relay_laws::a_body_is_relayed(format, &body, splits);

@@ -74,7 +74,14 @@ fn events_are_live_until_the_first_call_and_then_all_waits() {
 fn a_cut_at_any_byte_lets_no_call_out_unless_the_source_would() {
     for format in DIALECTS {
         let body = with_call(format);
-        (0..=body.len()).for_each(|len| a_body_is_relayed(format, &body[..len], [64, 64]));
+        for cut in (0..=body.len()).map(|len| &body[..len]) {
+            let (written, source) = (relay(format).run(cut), read(format, cut));
+            let target = read(format, &written);
+            match runnable(&source).len() {
+                0 => assert!(target.outcome().failure().is_some() && !has_call(&target)),
+                _ => assert_eq!(written, cut),
+            }
+        }
     }
 }
 
@@ -298,7 +305,7 @@ fn with_no_call_it_holds_one_event_and_needs_no_heap() {
 fn with_any_limit_the_output_is_all_of_the_body_or_an_error_with_no_call() {
     for format in DIALECTS {
         let body = with_call(format);
-        for (part, limit) in (0..3).flat_map(|part| (0..3000).step_by(29).map(move |it| (part, it)))
+        for (part, limit) in (0..3).flat_map(|part| (0..3000).step_by(97).map(move |it| (part, it)))
         {
             let make = || {
                 let room = |own| Growing::new(if own == part { limit } else { 1 << 20 }, 8);

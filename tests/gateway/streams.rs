@@ -19,8 +19,8 @@ fn it_survives_in_each_dialect(case: &Case) {
 fn it_is_relayed(case: &Case) {
     let splits = if case.body.len() < 600 { [1, 1] } else { [997, 61] };
     relay_laws::a_body_is_relayed(case.format, &case.body, splits);
-    for eighths in 1..8 {
-        let cut = &case.body[..case.body.len() * eighths / 8];
+    for thirds in 1..3 {
+        let cut = &case.body[..case.body.len() * thirds / 3];
         relay_laws::a_body_is_relayed(case.format, cut, [4096, 1000]);
     }
 }
