@@ -129,7 +129,13 @@ impl<'a> Chunk<'a> {
     /// The block that the chunk belongs to, if it names one by a valid index.
     pub(crate) fn target(&self) -> Option<(Index, Kind)> {
         let index = self.index().filter(|index| (0..=MAX_INDEX).contains(index))?;
-        Some((index, self.block_type()?.kind()))
+        let kind = match self {
+            Self::TextDelta { .. } => Kind::Text,
+            Self::ReasoningDelta { .. } => Kind::Reasoning,
+            Self::ToolCallDelta { .. } => Kind::ToolCall,
+            _ => self.block_type()?.kind(),
+        };
+        Some((index, kind))
     }
 }
 

@@ -39,16 +39,16 @@ impl Digest {
 
 impl Hasher for Digest {
     fn write(&mut self, mut bytes: &[u8]) {
-        while let [byte, rest @ ..] = bytes {
-            if let (0, Some((word, rest))) = (self.len % 8, bytes.split_first_chunk()) {
-                self.words = mix(self.words, u64::from_be_bytes(*word));
-                self.len = self.len.wrapping_add(8);
-                bytes = rest;
-            } else {
-                self.write_byte(*byte);
-                bytes = rest;
-            }
+        while let [byte, rest @ ..] = bytes
+            && !self.len.is_multiple_of(8)
+        {
+            self.write_byte(*byte);
+            bytes = rest;
         }
+        let (words, tail) = bytes.as_chunks();
+        self.words = words.iter().fold(self.words, |it, word| mix(it, u64::from_be_bytes(*word)));
+        self.tail = tail.iter().fold(self.tail, |it, &byte| it << 8 | u64::from(byte));
+        self.len = self.len.wrapping_add(bytes.len() as u64);
     }
 
     fn finish(&self) -> u64 {

@@ -6,12 +6,12 @@ use super::machine::{CARRY, Machine, Memo, Phase, Status};
 use super::pass::{Held, Pass, Source};
 use crate::invariant::{Bug, OrBug, bug};
 use crate::keep::Keep;
-use crate::wire::builder::Effect;
+use crate::wire::builder::{Effect, Goes, Repeat};
 use crate::wire::chunk_json;
 use crate::wire::event::one_pass::{self, Records};
 use crate::wire::event::{BYTES, RECORDS, Record, Value};
 use crate::wire::frame::usual::{self, Head, Not};
-use crate::wire::op::{Flags, Flow, NOTES, Op, Progress};
+use crate::wire::op::{Flags, Flow, NOTES, Progress};
 use crate::wire::scratch::{Halt, Lane, Scratch, Span};
 
 /// The longest event that is joined.
@@ -57,7 +57,7 @@ impl Pass<'_> {
         {
             return self.read_slowly(input, at, origin);
         }
-        if machine.memo.is_some_and(|memo| memo.repeat.number.is_none()) {
+        if machine.memo.is_some_and(|memo| !matches!(memo.repeat.goes, Goes::Delta { .. })) {
             *at += machine.repeat(self.bytes, input.get(*at..).or_bug()?, |_, _, _, _| false)?;
         }
         let rest = input.get(*at..).or_bug()?;
@@ -179,7 +179,7 @@ impl Pass<'_> {
         let (before, framer) = (machine.ledger.progress, machine.framer);
         machine.ledger.work.clear();
         if let Some(memo) = machine.memo.filter(|_| found.repeats) {
-            machine.ledger.work.ops.add(Op::Text(memo.repeat.at, Value::FIRST));
+            machine.ledger.work.ops.add(memo.repeat.op(Value::FIRST));
             machine.ledger.progress.sequence = before.sequence.map(|last| last + 1);
         }
         machine.framer.pass(found.head);
@@ -267,7 +267,7 @@ impl Pass<'_> {
     #[inline(always)]
     fn remember(&mut self, held: Held<'_>, found: &Found, before: &Progress) -> Result<(), Bug> {
         let ledger = &self.machine.ledger;
-        let (Effect::Delta(_, delta), Source::Piece(piece), Some(records)) =
+        let (Effect::Delta(.., delta), Source::Piece(piece), Some(records)) =
             (ledger.work.effect, held.bytes, held.records)
         else {
             return Ok(());
@@ -279,8 +279,8 @@ impl Pass<'_> {
         }
         let Machine { lanes, ledger, template, memo, .. } = &mut *self.machine;
         let mut scratch = Scratch::new(self.bytes, lanes);
-        *memo = ledger.repeat(&scratch)?.map(|repeat| Memo { repeat, head: found.head });
-        let event = (piece.get(..found.len).or_bug()?, found.head.len()..found.json_end);
+        *memo = Repeat::of(ledger, &scratch)?.map(|repeat| Memo { repeat, head: found.head });
+        let event = (piece.get(..found.len).or_bug()?, found.json_end);
         template.remember(&mut scratch, event, records, delta.position()).map_err(|_| bug())
     }
 }

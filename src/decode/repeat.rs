@@ -4,12 +4,13 @@
 use super::machine::{CARRY, Machine, Phase};
 use crate::block::Kind;
 use crate::chunk::Index;
-use crate::invariant::Bug;
-use crate::json::{plain_end, unescape};
-use crate::wire::scratch::{Lane, Scratch};
+use crate::invariant::{Bug, OrBug, bug};
+use crate::json::spell_into;
+use crate::wire::builder::{Goes, Repeat};
+use crate::wire::scratch::{Halt, Lane, Scratch};
 
 /// The longest delta with escapes that takes this way.
-const ESCAPED_BYTES: usize = 64;
+const ESCAPED_BYTES: usize = 256;
 
 impl Machine {
     /// Whether the next byte could begin such an event, with no chunk owed before it.
@@ -24,7 +25,7 @@ impl Machine {
     }
 
     /// Takes such events off the start of `input`, for as long as `take` takes their text, and says
-    /// how many bytes they had. It is not asked about a block that is not kept.
+    /// how many bytes they had. It is asked only about what would be a delta.
     #[inline(always)]
     pub(super) fn repeat(
         &mut self,
@@ -32,51 +33,59 @@ impl Machine {
         input: &[u8],
         mut take: impl FnMut(Index, Kind, &str, u64) -> bool,
     ) -> Result<usize, Bug> {
-        let Some(memo) =
-            self.memo.filter(|_| self.lanes.len(Lane::CACHE) > 0 && !self.stops_at_events)
-        else {
+        let Some(memo) = self.memo.filter(|_| !self.stops_at_events) else {
             return Ok(0);
         };
-        let (mut rest, mut room) = (input, [0; ESCAPED_BYTES]);
-        while !rest.is_empty() {
+        let (mut rest, mut spelled) = (input, heapless::String::<ESCAPED_BYTES>::new());
+        // Room for a note may be found by giving up the template.
+        while !rest.is_empty() && self.lanes.len(Lane::CACHE) > 0 {
             let cache = self.lanes.get(bytes, self.lanes.all(Lane::CACHE))?;
-            let Ok(fit) = self.template.fit(cache, rest) else { break };
-            if !fit.follows(self.ledger.progress.sequence) {
-                break;
-            }
-            if let Some(number) = memo.repeat.number {
-                let text = match fit.delta.plain {
-                    "" => rest
-                        .get(fit.delta.start + 1..fit.delta.end - 1)
-                        .and_then(|raw| spell(raw, &mut room)),
-                    plain => Some(plain),
-                };
-                let line = self.framer.line() + u64::from(memo.head.lines);
-                let Some(text) =
-                    text.filter(|text| take(number.into(), memo.repeat.kind, text, line))
-                else {
-                    break;
-                };
-                memo.repeat.follow(&mut Scratch::new(bytes, &mut self.lanes), text)?;
+            let fit = match self.template.fit(cache, rest) {
+                Ok(fit) if fit.follows(self.ledger.progress.sequence) => fit,
+                Err(Some(difference)) => match self.template.learn(cache, rest, difference) {
+                    Some(()) => continue,
+                    None => {
+                        self.memo = None;
+                        break;
+                    }
+                },
+                _ => break,
+            };
+            let mut scratch = Scratch::new(bytes, &mut self.lanes);
+            match memo.repeat.goes {
+                Goes::Nowhere => {}
+                Goes::Delta { kind, number, running } => {
+                    let mut text = fit.delta.plain;
+                    if text.is_empty() {
+                        spelled.clear();
+                        let Some(()) = spell_into(rest, fit.delta.start + 1, &mut spelled) else {
+                            break;
+                        };
+                        text = &spelled;
+                    }
+                    if !take(
+                        number.into(),
+                        kind,
+                        text,
+                        self.framer.line() + u64::from(memo.head.lines),
+                    ) {
+                        break;
+                    }
+                    Repeat::follow(&mut scratch, running, text)?;
+                }
+                Goes::Note(note) => {
+                    let json = rest.get(fit.delta.start..fit.delta.end).or_bug()?;
+                    match Repeat::note(&mut scratch, note, json) {
+                        Ok(()) => {}
+                        Err(Halt::Full) => break,
+                        Err(_) => return Err(bug()),
+                    }
+                }
             }
             self.ledger.progress.sequence = fit.sequence;
             self.framer.pass(memo.head);
             rest = rest.get(fit.len..).unwrap_or_default();
         }
         Ok(input.len() - rest.len())
-    }
-}
-
-/// The text of the inside of a string, if that is whole and valid, and fits.
-#[inline(never)]
-fn spell<'a>(raw: &'a [u8], room: &'a mut [u8; ESCAPED_BYTES]) -> Option<&'a str> {
-    if plain_end(raw, 0) == raw.len() {
-        return str::from_utf8(raw).ok();
-    }
-    let text = room.get_mut(..raw.len())?;
-    crate::storage::copy(text, 0, raw)?;
-    match unescape(text) {
-        (len, 0) => crate::json::text_within(room, 0, len),
-        _ => None,
     }
 }

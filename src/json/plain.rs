@@ -14,6 +14,20 @@ pub(crate) fn plain_end(piece: &[u8], at: usize) -> usize {
     by_vector.flatten().unwrap_or_else(|| plain_end_by_words(piece, at))
 }
 
+/// The bytes from the next quote, backslash or control byte on.
+#[inline(always)]
+pub(crate) fn after_plain(mut rest: &[u8]) -> &[u8] {
+    while let Some((block, after)) = rest.split_first_chunk()
+        && let Some(masks) = vector::masks(block).filter(|_| FAST_PATHS)
+    {
+        if let special @ 1.. = masks.special as u16 {
+            return rest.get(special.trailing_zeros() as usize..).unwrap_or(after);
+        }
+        rest = after;
+    }
+    rest.get(plain_end_by_words(rest, 0)..).unwrap_or_default()
+}
+
 /// The text from `at` on, as far as it is plain and also ASCII. It may stop short of that.
 #[inline(always)]
 pub(crate) fn plain_ascii(piece: &[u8], at: usize) -> &str {
@@ -62,6 +76,7 @@ mod tests {
                     let end = |stops| if stops && at <= place { place } else { len };
                     assert_eq!(plain_end(bytes, at), end(is_special));
                     assert_eq!(plain_end_by_words(bytes, at), end(is_special));
+                    assert_eq!(len - after_plain(&bytes[at..]).len(), end(is_special));
                     assert!(at + plain_ascii(bytes, at).len() <= end(is_special || byte > 127));
                     assert_eq!(text_within(bytes, at, len), str::from_utf8(&bytes[at..]).ok());
                 }

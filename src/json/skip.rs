@@ -1,110 +1,128 @@
 //! Passes over a value that lies whole in the bytes, in one go.
 //!
-//! Each function gives the place after the value, which it has validated. `None` is no verdict: it
+//! Each function gives the bytes after the value, which it has validated. `None` is no verdict: it
 //! also stands for what only the scanner reads, such as line breaks and deep nesting.
 
-use super::plain::plain_end;
+use super::plain::after_plain;
 
-/// `at` is just past the opening quote.
+/// `rest` begins just past the opening quote.
 #[inline(always)]
-pub(crate) fn skip_string(json: &[u8], mut at: usize) -> Option<usize> {
-    loop {
-        at = plain_end(json, at);
-        if *json.get(at)? == b'"' {
-            return Some(at + 1);
-        }
-        at += match json.get(at..)? {
-            [b'\\', b'"' | b'\\' | b'/' | b'b' | b'f' | b'n' | b'r' | b't', ..] => 2,
-            [b'\\', b'u', rest @ ..] if rest.get(..4)?.iter().all(u8::is_ascii_hexdigit) => 6,
-            _ => return None,
-        };
-    }
-}
-
-#[inline(always)]
-pub(crate) fn skip_number(json: &[u8], mut at: usize) -> Option<usize> {
-    let digits = |from: usize| {
-        let count = json.get(from..)?.iter().position(|byte| !byte.is_ascii_digit())?;
-        (count > 0).then_some(from + count)
-    };
-    at += usize::from(*json.get(at)? == b'-');
-    at = if *json.get(at)? == b'0' { at + 1 } else { digits(at)? };
-    if *json.get(at)? == b'.' {
-        at = digits(at + 1)?;
-    }
-    if json.get(at)? | 0x20 == b'e' {
-        at = digits(at + 1 + usize::from(matches!(json.get(at + 1)?, b'+' | b'-')))?;
-    }
-    Some(at)
-}
-
-/// Skips spaces, and gives the byte after them with its place.
-#[inline(always)]
-pub(crate) fn next_token(json: &[u8], mut at: usize) -> Option<(u8, usize)> {
-    loop {
-        match *json.get(at)? {
-            b' ' => at += 1,
-            byte => return Some((byte, at)),
-        }
-    }
-}
-
-/// `first` is the byte at `at`.
-#[inline(always)]
-pub(crate) fn skip_value(json: &[u8], first: u8, at: usize) -> Option<usize> {
-    match first {
-        b'{' | b'[' => skip_container(json, at),
-        _ => skip_scalar(json, first, at),
-    }
-}
-
-#[inline(always)]
-fn skip_scalar(json: &[u8], first: u8, at: usize) -> Option<usize> {
-    let literal = |word: &[u8]| json.get(at..)?.starts_with(word).then_some(at + word.len());
-    match first {
-        b'"' => skip_string(json, at + 1),
-        b'n' => literal(b"null"),
-        b'f' => literal(b"false"),
-        b't' => literal(b"true"),
-        _ => skip_number(json, at),
+pub(crate) fn after_string(rest: &[u8]) -> Option<&[u8]> {
+    match after_plain(rest) {
+        [b'"', rest @ ..] => Some(rest),
+        rest => after_escapes(rest),
     }
 }
 
 #[inline(never)]
-fn skip_container(json: &[u8], mut at: usize) -> Option<usize> {
+fn after_escapes(mut rest: &[u8]) -> Option<&[u8]> {
+    loop {
+        rest = after_plain(match rest {
+            [b'"', rest @ ..] => return Some(rest),
+            [b'\\', b'"' | b'\\' | b'/' | b'b' | b'f' | b'n' | b'r' | b't', rest @ ..] => rest,
+            [b'\\', b'u', rest @ ..] => {
+                let (digits, rest) = rest.split_first_chunk::<4>()?;
+                digits.iter().all(u8::is_ascii_hexdigit).then_some(rest)?
+            }
+            _ => return None,
+        });
+    }
+}
+
+/// One or more. Something must follow them, or more might come.
+#[inline(always)]
+fn after_digits(rest: &[u8]) -> Option<&[u8]> {
+    let [b'0'..=b'9', rest @ ..] = rest else { return None };
+    rest.get(rest.iter().position(|byte| !byte.is_ascii_digit())?..)
+}
+
+#[inline(always)]
+pub(crate) fn after_number(rest: &[u8]) -> Option<&[u8]> {
+    let mut rest = match rest {
+        [b'0', rest @ ..] | [b'-', b'0', rest @ ..] => rest,
+        [b'-', rest @ ..] | rest => after_digits(rest)?,
+    };
+    if let (b'.', fraction) = rest.split_first()? {
+        rest = after_digits(fraction)?;
+    }
+    match rest {
+        [b'e' | b'E', b'+' | b'-', exponent @ ..] | [b'e' | b'E', exponent @ ..] => {
+            after_digits(exponent)
+        }
+        _ => Some(rest),
+    }
+}
+
+/// The first byte that is no space, the bytes from it on, and those after it.
+#[inline(always)]
+pub(crate) fn token(mut rest: &[u8]) -> Option<(u8, &[u8], &[u8])> {
+    loop {
+        match rest.split_first()? {
+            (b' ', after) => rest = after,
+            (&first, after) => return Some((first, rest, after)),
+        }
+    }
+}
+
+/// Any spaces before it are passed over too.
+#[inline(always)]
+pub(crate) fn after_value(rest: &[u8]) -> Option<&[u8]> {
+    match token(rest)? {
+        (b'"', _, inside) => after_string(inside),
+        (b'{' | b'[', value, _) => after_container(value),
+        (first, value, _) => after_word(first, value),
+    }
+}
+
+/// A literal or a number, which begins with `first`.
+#[inline(always)]
+pub(crate) fn after_word(first: u8, value: &[u8]) -> Option<&[u8]> {
+    match first {
+        b'n' => value.strip_prefix(b"null"),
+        b'f' => value.strip_prefix(b"false"),
+        b't' => value.strip_prefix(b"true"),
+        _ => after_number(value),
+    }
+}
+
+#[inline(never)]
+fn after_container(mut rest: &[u8]) -> Option<&[u8]> {
     const OUTSIDE: u64 = 1;
     // Under a leading one, a bit for each open container, set for an object.
     let mut open = OUTSIDE;
     loop {
-        let mut byte;
-        (byte, at) = next_token(json, at)?;
-        if open & 1 == 1 && open != OUTSIDE {
-            (byte == b'"').then_some(())?;
-            (byte, at) = next_token(json, skip_string(json, at + 1)?)?;
-            (byte == b':').then_some(())?;
-            (byte, at) = next_token(json, at + 1)?;
-        }
-        if matches!(byte, b'{' | b'[') {
-            open = open.checked_mul(2)? | u64::from(byte == b'{');
-            let inside;
-            (inside, at) = next_token(json, at + 1)?;
-            if inside != byte + 2 {
-                continue;
-            }
-        } else {
-            at = skip_scalar(json, byte, at)?;
-        }
+        rest = match token(rest)? {
+            (b'"', _, inside) => after_string(inside)?,
+            (opener @ (b'{' | b'['), _, inside) => match token(inside)? {
+                (closer, _, after) if closer == opener + 2 => after,
+                _ => {
+                    open = open.checked_mul(2)? | u64::from(opener == b'{');
+                    rest = if opener == b'{' { after_key(inside)? } else { inside };
+                    continue;
+                }
+            },
+            (first, value, _) => after_word(first, value)?,
+        };
         loop {
-            (byte, at) = next_token(json, at)?;
-            at += 1;
+            if open == OUTSIDE {
+                return Some(rest);
+            }
+            let byte;
+            (byte, _, rest) = token(rest)?;
             match (byte, open & 1) {
-                (b',', _) => break,
+                (b',', 0) => break,
+                (b',', _) => break rest = after_key(rest)?,
                 (b'}', 1) | (b']', 0) => open >>= 1,
                 _ => return None,
             }
-            if open == OUTSIDE {
-                return Some(at);
-            }
         }
     }
+}
+
+/// A key and its colon.
+#[inline(always)]
+fn after_key(rest: &[u8]) -> Option<&[u8]> {
+    let (b'"', _, inside) = token(rest)? else { return None };
+    let (b':', _, after) = token(after_string(inside)?)? else { return None };
+    Some(after)
 }

@@ -1,6 +1,6 @@
 //! The text that a JSON string spells.
 
-use super::plain::plain_end;
+use super::plain::{FAST_PATHS, plain_ascii, plain_end};
 
 /// The UTF-16 unit of the escape that `raw` begins with, and the length of that escape.
 pub(crate) fn escape(raw: &[u8]) -> Option<(u16, usize)> {
@@ -41,11 +41,7 @@ pub(crate) fn unescape(text: &mut [u8]) -> (usize, u16) {
         let plain = plain_end(text, from) - from;
         if from != len {
             let run = text.get_mut(len..from + plain).unwrap_or_default();
-            let cells = core::cell::Cell::from_mut(run).as_slice_of_cells();
-            cells
-                .iter()
-                .zip(cells.iter().skip(from - len))
-                .for_each(|(to, from)| to.set(from.get()));
+            shift_back(run, from - len);
         }
         (from, len) = (from + plain, len + plain);
         let next = match text.get(from..) {
@@ -64,6 +60,38 @@ pub(crate) fn unescape(text: &mut [u8]) -> (usize, u16) {
             *place = byte;
         }
         len += spelled.len_utf8();
+    }
+}
+
+/// Drops the first `gap` bytes. Built for size, `copy_within` would leave a panic path.
+#[inline(always)]
+fn shift_back(bytes: &mut [u8], gap: usize) {
+    if FAST_PATHS && gap <= bytes.len() {
+        return bytes.copy_within(gap.., 0);
+    }
+    let cells = core::cell::Cell::from_mut(bytes).as_slice_of_cells();
+    cells.iter().zip(cells.iter().skip(gap)).for_each(|(to, from)| to.set(from.get()));
+}
+
+/// Appends the text of a valid string, which begins before `at`. None if it does not fit, or holds
+/// half a character.
+#[inline(never)]
+pub(crate) fn spell_into<const N: usize>(
+    json: &[u8],
+    mut at: usize,
+    text: &mut heapless::String<N>,
+) -> Option<()> {
+    loop {
+        let mut run = plain_ascii(json, at);
+        if !matches!(json.get(at + run.len())?, b'"' | b'\\') {
+            run = str::from_utf8(json.get(at..plain_end(json, at))?).ok()?;
+        }
+        text.push_str(run).ok()?;
+        at += run.len();
+        let rest @ [b'\\', ..] = json.get(at..)? else { return Some(()) };
+        let (spelled, len) = character(rest)?;
+        text.push(spelled.ok()?).ok()?;
+        at += len;
     }
 }
 

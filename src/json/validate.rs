@@ -2,7 +2,7 @@
 
 use super::plain::FAST_PATHS;
 use super::scan::{Scanner, Sink, Stop};
-use super::skip::skip_value;
+use super::skip::after_value;
 
 /// What the text fed so far is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -136,13 +136,12 @@ pub(crate) fn is_value(text: &str) -> bool {
 /// The length of the value that `json` begins with, if something shows that it has ended.
 #[inline]
 pub(super) fn value_len(json: &[u8]) -> Option<usize> {
-    let first = *json.first()?;
-    let at_one_go = FAST_PATHS.then(|| skip_value(json, first, 0));
+    let at_one_go = FAST_PATHS.then(|| Some(json.len() - after_value(json)?.len()));
     at_one_go.flatten().or_else(|| Validator::new().feed_value(json))
 }
 
 /// The length of the valid string that `json` begins with.
 #[cfg(feature = "tools")]
 pub(crate) fn string_len(json: &[u8]) -> Option<usize> {
-    super::skip::skip_string(json, 1)
+    Some(json.len() - super::skip::after_string(json.get(1..)?)?.len())
 }

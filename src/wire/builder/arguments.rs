@@ -1,28 +1,17 @@
 //! A call's arguments: placeholders, and the accounts of them that must agree.
 
-use super::ledger::{Builder, OUT, Repeat};
+use super::ledger::{Builder, OUT};
 use super::notes::Sort as Note;
 use super::queue::Sort;
 use crate::invariant::Bug;
 use crate::wire::event::{ArgumentsPrint, BYTES, Value};
 use crate::wire::op::{Doubt, Flow, NOTES, State};
-use crate::wire::scratch::{Halt, Scratch, Span};
+use crate::wire::scratch::{Halt, Span};
 
 /// A call's first text is held back while it may be only this, and then its length is what is held.
 const NULL: &[u8] = b"null";
 /// What is held of an opening `{}`, which real arguments may follow.
 const HELD_OBJECT: u8 = NULL.len() as u8 + 1;
-
-impl Repeat {
-    /// Takes note of text that the block has been given without the builder.
-    #[inline(always)]
-    pub(crate) fn follow(&self, scratch: &mut Scratch<'_>, text: &str) -> Result<(), Bug> {
-        let Some(place) = self.running.checked_sub(1) else { return Ok(()) };
-        let mut print = ArgumentsPrint::from_words(scratch.words(NOTES, place)?);
-        print.feed(text.as_bytes());
-        scratch.set_words(NOTES, place, &print.words())
-    }
-}
 
 impl Builder<'_> {
     pub(super) fn add_arguments(&mut self, text: Span, is_first: bool) -> Flow {

@@ -6,9 +6,7 @@ use crate::failure::Code;
 use crate::invariant::{Bug, OrBug};
 use crate::keep::Keep;
 use crate::wire::event::{BYTES, Event, Key, Value};
-use crate::wire::op::{
-    Block, Blocks, Body, Counts, Doubt, NOTES, Ops, Progress, Rules, State, Target,
-};
+use crate::wire::op::{Block, Blocks, Body, Counts, Doubt, NOTES, Ops, Progress, Rules, Target};
 use crate::wire::scratch::{Halt, Lane, Lanes, Scratch, Span};
 
 /// The replay entries, and for each block the start and the length of its own.
@@ -25,20 +23,9 @@ pub(crate) const OUT: Lane = Lane::front(8);
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Effect {
     None,
-    /// They added one string to a block, which stayed as it was.
-    Delta(Target, Value),
+    /// They added one string to a block or to one of its members, and its row stayed as it was.
+    Delta(Target, Option<u8>, Value),
     More,
-}
-
-/// All that adding a string to a block takes, while the blocks stay as they are.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Repeat {
-    pub(crate) at: Target,
-    pub(crate) kind: Kind,
-    /// None if the block is not kept.
-    pub(crate) number: Option<u32>,
-    /// Where the running print of a call's arguments lies, plus one.
-    pub(super) running: u32,
 }
 
 /// How far the present event has been read.
@@ -123,16 +110,6 @@ impl Ledger {
     #[inline(always)]
     pub(crate) fn blocks<'a>(&'a self, scratch: &'a Scratch<'a>) -> Blocks<'a> {
         Blocks::new(scratch, &self.progress, self.keep, self.work.focus)
-    }
-
-    /// What it takes to do again all that the present event did, if that was to add one string.
-    pub(crate) fn repeat(&self, scratch: &Scratch<'_>) -> Result<Option<Repeat>, Bug> {
-        let Effect::Delta(at, _) = self.work.effect else { return Ok(None) };
-        let block = self.blocks(scratch).row(at.0)?;
-        let body = self.blocks(scratch).body(&block)?;
-        let number = block.is_kept().then_some(body.number);
-        let is_plain = body.high == 0 && body.held == 0 && !block.is(State::HAS_NAMESPACE);
-        Ok(is_plain.then_some(Repeat { at, kind: block.kind, number, running: body.running }))
     }
 
     pub(crate) fn fail(&mut self, code: Code<'_>, message: &str) -> Halt {

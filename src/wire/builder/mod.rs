@@ -12,12 +12,14 @@ mod noted;
 mod notes;
 mod paths;
 mod queue;
+mod repeat;
 mod report;
 mod run;
 mod table;
 
 pub(crate) use ending::Ending;
 pub(crate) use facts::{fact_text, identity_bytes, meter_bytes};
-pub(crate) use ledger::{Builder, Effect, Ledger, OUT, QUEUE, Repeat};
+pub(crate) use ledger::{Builder, Effect, Ledger, OUT, QUEUE};
 pub(crate) use queue::{Entry, Queued};
+pub(crate) use repeat::{Goes, Repeat};
 pub(crate) use run::Runner;

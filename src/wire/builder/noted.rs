@@ -4,7 +4,7 @@ use super::ledger::{Builder, ENTRIES, PLACES};
 use super::notes::Sort;
 use crate::block::Kind;
 use crate::invariant::{Bug, OrBug};
-use crate::json::{Shape, Validator, spells};
+use crate::json::{Shape, Validator, next_value, spells};
 use crate::keep::Keep;
 use crate::wire::op::{Flow, Join, NOTES};
 use crate::wire::scratch::{Halt, Lane, Span};
@@ -18,17 +18,12 @@ impl Builder<'_> {
         let start = self.scratch.len(ENTRIES);
         self.write_noted(ENTRIES)?;
         let entry = self.scratch.since(ENTRIES, start);
-        let mut rest = entry;
-        while let Some(member) = self.scratch.next_member(&mut rest)? {
-            let is_empty =
-                matches!(self.scratch.get(member.value)?, b"null" | b"false" | b"\"\"" | b"[]");
-            if !is_empty && !spells(self.scratch.get(member.key)?, self.rules.type_key) {
-                return Ok(self.scratch.set_words(
-                    PLACES,
-                    8 * self.body.number,
-                    &[entry.start, entry.len],
-                )?);
-            }
+        if says_more(self.scratch.get(entry)?, self.rules.type_key).is_some() {
+            return Ok(self.scratch.set_words(
+                PLACES,
+                8 * self.body.number,
+                &[entry.start, entry.len],
+            )?);
         }
         self.scratch.truncate(ENTRIES, start);
         Ok(())
@@ -181,5 +176,18 @@ impl Builder<'_> {
             self.scratch.truncate(lane, before);
         }
         Ok(is_valid)
+    }
+}
+
+/// Whether an object has a member that is neither empty nor its type. A long value is not read.
+fn says_more(object: &[u8], type_key: &str) -> Option<()> {
+    let mut key = next_value(object, 0)?;
+    loop {
+        let value = object.get(key.end..)?.trim_ascii_start().get(1..)?.trim_ascii_start();
+        let is_empty = matches!(value, [b'n' | b'f', ..] | [b'"', b'"', ..] | [b'[', b']', ..]);
+        if !is_empty && !spells(object.get(key.clone())?, type_key) {
+            return Some(());
+        }
+        key = next_value(object, next_value(object, key.end)?.end)?;
     }
 }

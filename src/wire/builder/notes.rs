@@ -1,11 +1,10 @@
 //! What is gathered for an open block: a list of notes, each with the place of the next.
 
 use super::ledger::Builder;
-use crate::block::Kind;
 use crate::invariant::{Bug, OrBug};
-use crate::keep::Keep;
+use crate::json::FAST_PATHS;
 use crate::wire::event::Value;
-use crate::wire::op::{Flow, NOTES, State};
+use crate::wire::op::{Flow, Join, NOTES};
 use crate::wire::scratch::{Scratch, Span};
 
 const HEADER_BYTES: u32 = 12;
@@ -41,13 +40,6 @@ impl Sort {
 }
 
 impl Builder<'_> {
-    /// Whether the block's JSON will be used.
-    fn has_json(&self) -> bool {
-        self.block.is(State::KEPT)
-            && self.block.is_open()
-            && (self.block.kind == Kind::Opaque || self.keeps(Keep::REPLAY))
-    }
-
     /// Adds a note, whose bytes `write` appends.
     #[inline]
     pub(super) fn note(&mut self, sort: Sort, write: impl FnOnce(&mut Self) -> Flow) -> Flow {
@@ -69,16 +61,35 @@ impl Builder<'_> {
     }
 
     pub(super) fn note_member(&mut self, member: u8, value: Value) -> Flow {
-        if !self.has_json() {
+        if !self.block.has_json(self.ledger.keep) {
             return Ok(());
         }
         let json = self.json(value)?;
+        if FAST_PATHS
+            && value.is_string()
+            && let Some(note) = self.open_string(member)?
+        {
+            return lengthen(&mut self.scratch, note, json);
+        }
         self.note(Sort::member(member), |it| it.scratch.push_valid(NOTES, json))
+    }
+
+    /// The place of the block's last note, if it is a string of this member that can grow in place.
+    fn open_string(&self, member: u8) -> Result<Option<u32>, Bug> {
+        let Some((sort, note)) = self.next_note(&mut { self.body.notes.1 })? else {
+            return Ok(None);
+        };
+        let join = self.rules.members.get(usize::from(member)).or_bug()?.join;
+        let is_open = sort == Sort::member(member)
+            && matches!(join, Join::Strings | Join::Json(_))
+            && note.end() == self.scratch.len(NOTES)
+            && self.scratch.get(note)?.starts_with(b"\"");
+        Ok(is_open.then_some(note.start - HEADER_BYTES))
     }
 
     /// Notes the provider's object in place of all that was noted before.
     pub(super) fn note_whole(&mut self, object: Value) -> Flow {
-        if !self.has_json() {
+        if !self.block.has_json(self.ledger.keep) {
             return Ok(());
         }
         let (json, provider_type) = (self.json(object)?, self.last_note(Sort::PROVIDER_TYPE)?);
@@ -91,7 +102,7 @@ impl Builder<'_> {
 
     /// Notes an object less the members that stand apart, that were cut, and that hold `less`.
     pub(super) fn note_entry(&mut self, object: Value, less: Value) -> Flow {
-        if !self.has_json() {
+        if !self.block.has_json(self.ledger.keep) {
             return Ok(());
         }
         let (mut rest, mut place) = (self.json(object)?, self.event.record(object)?.start);
@@ -158,4 +169,18 @@ impl Builder<'_> {
         }
         Ok(())
     }
+}
+
+/// Adds a string to the one that the last of all notes holds. With no room, nothing changes.
+#[inline(never)]
+pub(super) fn lengthen(scratch: &mut Scratch<'_>, note: u32, json: &[u8]) -> Flow {
+    let quote = scratch.len(NOTES).checked_sub(1).or_bug()?;
+    scratch.truncate(NOTES, quote);
+    let pushed = scratch.push_valid(NOTES, json.get(1..).or_bug()?);
+    if pushed.is_err() {
+        scratch.truncate(NOTES, quote);
+        scratch.push(NOTES, b"\"")?;
+    }
+    scratch.set_words(NOTES, note + 4, &[scratch.len(NOTES) - note - HEADER_BYTES])?;
+    pushed
 }

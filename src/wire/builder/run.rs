@@ -160,7 +160,12 @@ impl Builder<'_> {
         let effect = &mut self.ledger.work.effect;
         *effect = match (op, *effect) {
             (Op::Text(_, value), Effect::None) if !is_changed && value.is_string() => {
-                Effect::Delta(at, value)
+                Effect::Delta(at, None, value)
+            }
+            (Op::Note(_, member, value), Effect::None)
+                if !is_changed && value.is_string() && !value.is_literal() =>
+            {
+                Effect::Delta(at, Some(member), value)
             }
             (Op::Start(_) | Op::Identify(..) | Op::Label(..) | Op::Mark(..), effect)
                 if !is_changed =>

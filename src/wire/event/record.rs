@@ -104,6 +104,9 @@ impl Record {
     /// The values inside it have records of their own.
     pub(super) const ENTERED: u8 = 16;
 
+    /// A string that the rules can pass on, and cannot look into. Only the one-pass reader says so.
+    pub(super) const UNREAD: u8 = 32;
+
     /// A string that no schema describes.
     pub(crate) fn string(start: u32, len: u32) -> Self {
         Self { field: 0, tag: Tag::NONE, first: b'"', flags: 0, inside: 0, start, len }
@@ -142,6 +145,10 @@ impl Record {
     /// Where it ends in an object that was captured whole.
     pub(crate) fn end(self) -> u32 {
         self.start + if self.has(Self::FOLDED) { Self::PRESENCE_BYTES } else { self.len }
+    }
+
+    pub(super) fn is_unread_text(self) -> bool {
+        self.has(Self::UNREAD) && self.len > 2
     }
 
     pub(crate) fn is_entered(self) -> bool {

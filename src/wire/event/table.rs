@@ -176,6 +176,15 @@ impl Row {
         self.flags & flags != 0
     }
 
+    /// Whether the values inside an object or a list that it takes are looked at.
+    #[inline(always)]
+    pub(super) fn enters(&self, first: u8, in_list: bool) -> bool {
+        match first {
+            b'{' => matches!(self.capture, Capture::Object | Capture::Path),
+            _ => self.has(Self::EACH) && !in_list,
+        }
+    }
+
     /// Whether it takes a value that begins with this byte.
     #[inline(always)]
     pub(super) fn takes(&self, first: u8, in_list: bool) -> bool {
@@ -229,6 +238,8 @@ pub(crate) struct Table {
     next: Option<&'static Table>,
     /// For each [`sketch`], the first row whose key has it.
     firsts: [u8; SKETCHES],
+    /// A bit for each sketch that these keys and the further ones may have.
+    sketches: [u64; FAST_PATHS as usize],
     /// How many containers the deepest path from here opens.
     depth: u8,
 }
@@ -245,27 +256,32 @@ impl Table {
     #[allow(clippy::indexing_slicing)] // It runs when compiling.
     pub(crate) const fn new(rows: &'static [Row], next: Option<&'static Table>) -> Self {
         let mut depth = if let Some(next) = next { next.depth } else { 0 };
+        let mut sketches =
+            if let Some(next) = next { next.sketches } else { [0; FAST_PATHS as usize] };
         let (mut firsts, mut position) = ([u8::MAX; SKETCHES], rows.len());
         while position > 0 {
             position -= 1;
             let row = &rows[position];
             if FAST_PATHS {
                 firsts[sketch(row.key.as_bytes())] = position as u8;
+                sketches[0] |=
+                    if row.key.is_empty() { u64::MAX } else { 1 << sketch(row.key.as_bytes()) };
             }
             let inner = if let Some(inner) = row.inner { inner.depth + 1 } else { 0 };
             if inner + row.has(Row::EACH) as u8 > depth {
                 depth = inner + row.has(Row::EACH) as u8;
             }
         }
-        Self { rows, next, firsts, depth }
+        Self { rows, next, firsts, sketches, depth }
     }
 
     /// The first row for a key.
     #[inline(always)]
     pub(super) fn find(&'static self, key: &[u8]) -> Option<Found> {
-        let (mut table, mut before) = (self, 0);
+        let (mut table, mut before, sketch) = (self, 0, sketch(key));
+        self.sketches.iter().all(|it| it >> sketch & 1 == 1).then_some(())?;
         loop {
-            let mut position = table.firsts.get(sketch(key)).copied().unwrap_or(0);
+            let mut position = table.firsts.get(sketch).copied().unwrap_or(0);
             while let Some(row) = table.rows.get(usize::from(position)) {
                 if is_same(row.key.as_bytes(), key) {
                     return Some((before + position, row));

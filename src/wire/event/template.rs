@@ -2,11 +2,12 @@
 //! nobody reads. Most events of a long stream are.
 //!
 //! The template is the earlier event, framing included, with *holes* where the two may differ.
-//! It starts with one for the delta and one for the event's number, and learns the others from
-//! the first difference.
+//! It starts with those that its records show, and learns the others from the first difference.
+
+use core::ops::Range;
 
 use super::record::{Record, Stored, Tag};
-use crate::json::{Number, plain_ascii, skip_number, skip_string};
+use crate::json::{after_number, after_string, plain_ascii};
 use crate::wire::scratch::{Halt, Lane, Scratch};
 
 const MOST_BYTES: usize = 2048;
@@ -14,8 +15,10 @@ const MOST_HOLES: usize = 6;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Filling {
-    /// These two begin after the opening quote.
+    /// These three begin after the opening quote.
     Delta,
+    /// The rules see only that it is not empty, and have not passed it on.
+    Content,
     String,
     Sequence,
     Number,
@@ -33,10 +36,13 @@ struct Hole {
 #[derive(Clone, Debug)]
 pub(crate) struct Template {
     len: u16,
-    /// Where its JSON lies.
-    json: (u16, u16),
+    json_end: u16,
     holes: heapless::Vec<Hole, MOST_HOLES, u8>,
 }
+
+/// Where the first run of bytes that differs begins, in the template and in the input. None if the
+/// input is too short, or a hole was what did not fit.
+type Difference = Option<(usize, usize)>;
 
 /// The delta of an event that fits.
 #[derive(Clone, Copy)]
@@ -65,13 +71,13 @@ impl Fit<'_> {
 }
 
 impl Template {
-    pub(crate) const NONE: Self = Self { len: 0, json: (0, 0), holes: heapless::Vec::new() };
+    pub(crate) const NONE: Self = Self { len: 0, json_end: 0, holes: heapless::Vec::new() };
 
     /// Makes a template of an event whose `records` point into it. With no room, there is none.
     pub(crate) fn remember(
         &mut self,
         scratch: &mut Scratch<'_>,
-        (event, json): (&[u8], core::ops::Range<usize>),
+        (event, json_end): (&[u8], usize),
         records: &[Stored],
         delta: u32,
     ) -> Result<(), Halt> {
@@ -79,29 +85,30 @@ impl Template {
         if event.len() > MOST_BYTES {
             return Ok(());
         }
-        *self = Self {
-            len: event.len() as u16,
-            json: (json.start as u16, json.end as u16),
-            ..Self::NONE
-        };
+        *self = Self { len: event.len() as u16, json_end: json_end as u16, ..Self::NONE };
         let mut places = heapless::Vec::<u8, { 4 * 32 }>::new();
         for (position, record) in (0..).zip(records.iter().map(Record::load)) {
             let (start, end) = (record.start as u16, (record.start + record.len) as u16);
-            // There are at most two holes yet, so these fit.
-            let _ = match record.tag {
+            let (filling, from) = match record.tag {
                 _ if record.has(Record::ENTERED) => continue,
-                _ if position == delta => {
-                    self.holes.push(Hole { start: start + 1, end, filling: Filling::Delta })
-                }
-                Tag::SEQUENCE if record.first <= b'9' && record.first != b'"' => {
-                    self.holes.push(Hole { start, end, filling: Filling::Sequence })
-                }
-                _ => Ok(()),
+                _ if position == delta => (Some(Filling::Delta), start + 1),
+                Tag::SEQUENCE if record.first.is_ascii_digit() => (Some(Filling::Sequence), start),
+                Tag::NONE if record.is_unread_text() => (Some(Filling::Content), start + 1),
+                _ => (None, start),
             };
+            if filling
+                .is_some_and(|filling| self.holes.push(Hole { start: from, end, filling }).is_err())
+            {
+                return Ok(());
+            }
             let place = u32::from(start) | u32::from(end) << 16;
             if places.extend_from_slice(&place.to_le_bytes()).is_err() {
                 return Ok(());
             }
+        }
+        if let Some(padding) = self.padding(event).filter(|it| it.start < it.end) {
+            // With no room for it, the template only fits fewer events.
+            let _ = self.holes.push(padding);
         }
         let written =
             scratch.push(Lane::CACHE, event).and_then(|()| scratch.push(Lane::CACHE, &places));
@@ -112,53 +119,39 @@ impl Template {
         written
     }
 
-    /// Compares the start of `input`. The error is the place in the template of the first run of
-    /// bytes that differs, with its place in the input, unless a hole was what did not fit.
+    /// Compares the start of `input`.
     #[inline(always)]
-    pub(crate) fn fit<'a>(
-        &self,
-        cache: &[u8],
-        input: &'a [u8],
-    ) -> Result<Fit<'a>, Option<(usize, usize)>> {
+    pub(crate) fn fit<'a>(&self, cache: &[u8], input: &'a [u8]) -> Result<Fit<'a>, Difference> {
         let mut fit = Fit { len: 0, delta: Delta { start: 0, end: 0, plain: "" }, sequence: None };
-        let (mut from, mut at) = (0, 0);
-        let literal = |from: usize, to: u16, at: usize| {
-            let wanted = cache.get(from..to.into()).ok_or(None)?;
-            let given = input.get(at..at + wanted.len()).ok_or(None)?;
-            if is_equal(wanted, given) { Ok(at + wanted.len()) } else { Err(Some((from, at))) }
-        };
+        let (mut from, mut rest) = (0, input);
+        let place = |rest: &[u8]| input.len() - rest.len();
         for hole in &self.holes {
-            let start = literal(from, hole.start, at)?;
+            rest = after_literal(cache, from..hole.start.into(), rest, input.len())?;
             from = hole.end.into();
-            at = match hole.filling {
+            rest = match hole.filling {
                 Filling::Delta => {
-                    let plain = plain_ascii(input, start);
-                    let is_plain = input.get(start + plain.len()) == Some(&b'"');
-                    let end = match is_plain {
-                        true => start + plain.len() + 1,
-                        false => skip_string(input, start + plain.len()).ok_or(None)?,
+                    let (start, plain) = (place(rest), plain_ascii(input, place(rest)));
+                    let (plain, after) = match rest.get(plain.len()..).ok_or(None)? {
+                        [b'"', after @ ..] => (plain, after),
+                        more => ("", after_string(more).ok_or(None)?),
                     };
-                    fit.delta =
-                        Delta { start: start - 1, end, plain: if is_plain { plain } else { "" } };
-                    (end > start + 1).then_some(end)
+                    fit.delta = Delta { start: start - 1, end: place(after), plain };
+                    (place(after) > start + 1).then_some(after)
                 }
-                Filling::String => skip_string(input, start),
-                Filling::Number => skip_number(input, start),
-                Filling::Sequence => {
-                    let end = skip_number(input, start).ok_or(None)?;
-                    let number =
-                        input.get(start..end).and_then(Number::read).and_then(Number::count);
-                    fit.sequence = number.and_then(|number| number.try_into().ok());
-                    fit.sequence.map(|_| end)
+                Filling::Content if rest.starts_with(b"\"") => None,
+                Filling::Content | Filling::String => after_string(rest),
+                Filling::Number => after_number(rest),
+                Filling::Sequence => count(rest).map(|(number, after)| {
+                    fit.sequence = Some(number);
+                    after
+                }),
+                Filling::Spaces => {
+                    rest.iter().position(|&it| it != b' ').and_then(|len| rest.get(len..))
                 }
-                Filling::Spaces => input
-                    .get(start..)
-                    .and_then(|rest| rest.iter().position(|&it| it != b' '))
-                    .map(|len| start + len),
             }
             .ok_or(None)?;
         }
-        fit.len = literal(from, self.len, at)?;
+        fit.len = place(after_literal(cache, from..self.len.into(), rest, input.len())?);
         Ok(fit)
     }
 
@@ -174,11 +167,19 @@ impl Template {
     }
 
     /// Makes a hole of the value or the spaces at the first difference, if nobody reads them.
-    fn learn(&mut self, cache: &[u8], input: &[u8], (from, at): (usize, usize)) -> Option<()> {
+    #[inline(never)]
+    pub(crate) fn learn(
+        &mut self,
+        cache: &[u8],
+        input: &[u8],
+        (from, at): (usize, usize),
+    ) -> Option<()> {
         let (event, places) = cache.split_at_checked(self.len.into())?;
-        let same =
-            event.get(from..)?.iter().zip(input.get(at..)?).take_while(|(a, b)| a == b).count();
-        let hole = self.hole_at(event, from, from + same, *input.get(at + same)?)?;
+        let place = from + same_len(event.get(from..)?, input.get(at..)?);
+        let hole = self
+            .padding(event)
+            .filter(|it| usize::from(it.start) <= place && place <= it.end.into());
+        let hole = hole.or_else(|| value_at(event, place)).filter(|it| from <= it.start.into())?;
         let is_read = places.as_chunks().0.iter().any(|&[a, b, c, d]| {
             hole.start < u16::from_le_bytes([c, d])
                 && u16::from_le_bytes([a, b]) < hole.end.max(hole.start + 1)
@@ -192,47 +193,71 @@ impl Template {
         self.holes.insert(position, hole).ok()
     }
 
-    /// The hole that would cover `place`, where the input has the byte `given`. A token begins at
-    /// `from`, unless that is before the JSON.
-    fn hole_at(&self, event: &[u8], from: usize, place: usize, given: u8) -> Option<Hole> {
-        let mut at = from.max(self.json.0.into());
-        while at <= place && at < self.json.1.into() {
-            let spaces = event.get(at..)?.iter().take_while(|&&byte| byte == b' ').count();
-            let (filling, start, end) = match *event.get(at)? {
-                b' ' => (Some(Filling::Spaces), at, at + spaces),
-                b'}' | b']' | b',' if at == place && given == b' ' => {
-                    (Some(Filling::Spaces), at, at)
-                }
-                b'"' => {
-                    let end = skip_string(event, at + 1)?;
-                    let is_key = event.get(end..)?.trim_ascii_start().starts_with(b":");
-                    ((!is_key && place > at).then_some(Filling::String), at + 1, end)
-                }
-                b'-' | b'0'..=b'9' => (Some(Filling::Number), at, skip_number(event, at)?),
-                _ => (None, at, at + 1),
-            };
-            // A longer number or more spaces differ only just past the end.
-            let goes_on = matches!(
-                (filling, given),
-                (Some(Filling::Spaces), b' ') | (Some(Filling::Number), b'0'..=b'9')
-            );
-            if place < end || (place == end && goes_on) {
-                return Some(Hole { start: start as u16, end: end as u16, filling: filling? });
-            }
-            at = end;
-        }
-        None
+    /// The spaces before the last brace, where Anthropic pads its events.
+    fn padding(&self, event: &[u8]) -> Option<Hole> {
+        let end = self.json_end.checked_sub(1)?;
+        let start = event.get(..end.into())?.trim_ascii_end().len() as u16;
+        Some(Hole { start, end, filling: Filling::Spaces })
     }
 }
 
-/// `==` for runs of one length, sixteen bytes at a time and with no call.
+/// The member's string or number that covers `place`, or ends just before it.
+fn value_at(event: &[u8], place: usize) -> Option<Hole> {
+    // A quote after a letter closes a string, so with a colon it is the end of a key.
+    let is_after_key = |at: usize| {
+        matches!(event.get(..at).map(<[u8]>::trim_ascii_end), Some([.., b'a'..=b'z', b'"', b':']))
+    };
+    let quote = memchr::memrchr(b'"', event.get(..place)?)?;
+    let (filling, start, after) = if is_after_key(quote) {
+        (Filling::String, quote + 1, after_string(event.get(quote + 1..)?)?)
+    } else {
+        let number = event.get(quote + 2..).filter(|_| is_after_key(quote + 2))?.trim_ascii_start();
+        (Filling::Number, event.len() - number.len(), after_number(number)?)
+    };
+    let end = event.len() - after.len();
+    (start..=end).contains(&place).then_some(Hole { start: start as u16, end: end as u16, filling })
+}
+
+/// The value of a few digits, and what follows them.
+#[inline(always)]
+fn count(mut rest: &[u8]) -> Option<(u32, &[u8])> {
+    let mut number = 0_u32;
+    while let [digit @ b'0'..=b'9', after @ ..] = rest {
+        // JSON has no leading zeros, and no event follows another with the number 0.
+        number = number.checked_mul(10)?.checked_add((digit - b'0').into()).filter(|&it| it > 0)?;
+        rest = after;
+    }
+    (number > 0).then_some((number, rest))
+}
+
+/// What follows a run of the template, in input that was `len` bytes long.
+#[inline(always)]
+fn after_literal<'a>(
+    cache: &[u8],
+    run: Range<usize>,
+    rest: &'a [u8],
+    len: usize,
+) -> Result<&'a [u8], Difference> {
+    let (from, wanted) = (run.start, cache.get(run).ok_or(None)?);
+    let (given, after) = rest.split_at_checked(wanted.len()).ok_or(None)?;
+    if is_equal(wanted, given) { Ok(after) } else { Err(Some((from, len - rest.len()))) }
+}
+
+/// `==` for runs of one length, many bytes at a time and with no call.
 #[inline(always)]
 fn is_equal(wanted: &[u8], given: &[u8]) -> bool {
-    match (wanted.last_chunk::<16>(), given.last_chunk::<16>()) {
+    match (wanted.last_chunk::<32>(), given.last_chunk::<32>()) {
         (Some(wanted_end), Some(given_end)) => {
-            let mut blocks = wanted.as_chunks::<16>().0.iter().zip(given.as_chunks::<16>().0);
+            let mut blocks = wanted.as_chunks::<32>().0.iter().zip(given.as_chunks::<32>().0);
             blocks.all(|(wanted, given)| wanted == given) && wanted_end == given_end
         }
         _ => super::table::is_same(wanted, given),
     }
+}
+
+/// How many bytes the two begin with alike.
+fn same_len(one: &[u8], other: &[u8]) -> usize {
+    let words = one.as_chunks::<8>().0.iter().zip(other.as_chunks::<8>().0);
+    let whole = 8 * words.take_while(|(one, other)| one == other).count();
+    whole + one.iter().skip(whole).zip(other.iter().skip(whole)).take_while(|(a, b)| a == b).count()
 }

@@ -4,7 +4,7 @@ use super::print::{ArgumentsPrint, Key};
 use super::record::{Record, Stored, Tag};
 use super::table::{Table, is_same};
 use crate::invariant::{Bug, OrBug};
-use crate::json::{Number, inside_spells, spells};
+use crate::json::{FAST_PATHS, Number, inside_spells, spells};
 
 /// Names a value of the present event, which may be absent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -201,18 +201,30 @@ pub(crate) struct Group<'e> {
     end: u32,
     /// A bit for each field that is present.
     fields: u32,
+    /// For the first sixteen fields, four bits each: how far from `start` its one value stands.
+    offsets: [u64; FAST_PATHS as usize],
 }
+
+/// An offset that is too large, or one of several.
+const FAR: u32 = 15;
 
 impl<'e> Group<'e> {
     #[inline]
     pub(super) fn new(event: &'e Event<'e>, start: u32, end: u32, most: usize) -> Self {
-        let (mut at, mut fields, mut left) = (start, 0, most);
+        let (mut at, mut fields, mut offsets, mut left) =
+            (start, 0, [0; FAST_PATHS as usize], most);
         while let Some(stored) = event.records.get(at as usize).filter(|_| at < end && left > 0) {
             let record = Record::load(stored);
-            fields |= u32::from(!record.is_absent()) << (record.field % 32);
+            if !record.is_absent() {
+                let bit = 1 << (record.field % 32);
+                let offset = if fields & bit == 0 { FAR.min(at - start) } else { FAR };
+                let placed = u64::from(offset).checked_shl(4 * u32::from(record.field));
+                offsets.iter_mut().for_each(|offsets| *offsets |= placed.unwrap_or(0));
+                fields |= bit;
+            }
             (at, left) = (at.saturating_add(record.inside).saturating_add(1), left - 1);
         }
-        Self { event, start, end: at.min(end), fields }
+        Self { event, start, end: at.min(end), fields, offsets }
     }
 
     /// The object that it is the inside of.
@@ -234,10 +246,21 @@ impl<'e> Group<'e> {
     /// As in `JSON.parse`, the last of several wins.
     #[inline(always)]
     pub(super) fn last(&self, field: u8) -> Value {
-        if self.has(field) { self.search(field) } else { Value::NONE }
+        self.find(field).map_or(Value::NONE, |(position, record)| Value::of(position, record))
     }
 
-    #[inline]
+    #[inline(always)]
+    fn find(&self, field: u8) -> Option<(u32, Record)> {
+        self.has(field).then_some(())?;
+        let offsets = self.offsets.first().and_then(|it| it.checked_shr(4 * u32::from(field)));
+        let position = match offsets.map(|it| it as u32 & FAR) {
+            Some(offset @ ..FAR) => self.start + offset,
+            _ => self.search(field).position(),
+        };
+        Some((position, Record::load(self.event.records.get(position as usize)?)))
+    }
+
+    #[inline(never)]
     fn search(&self, field: u8) -> Value {
         self.all(field).last().unwrap_or(Value::NONE)
     }
@@ -255,11 +278,8 @@ impl<'e> Group<'e> {
 
     #[inline]
     pub(super) fn name(&self, field: u8) -> Name<'e> {
-        let value = self.last(field);
-        match self.event.records.get(value.position() as usize) {
-            Some(stored) => self.event.name(value, Record::load(stored)),
-            None => Name::NONE,
-        }
+        let Some((position, record)) = self.find(field) else { return Name::NONE };
+        self.event.name(Value::of(position, record), record)
     }
 }
 

@@ -1,6 +1,7 @@
 //! One row of the table of blocks.
 
 use crate::block::Kind;
+use crate::keep::Keep;
 use crate::wire::event::Key;
 
 /// Names a block during one step.
@@ -123,6 +124,11 @@ impl Block {
 
     pub(crate) fn is_kept(&self) -> bool {
         self.is(State::KEPT)
+    }
+
+    /// Whether the provider's JSON for it will be used.
+    pub(crate) fn has_json(&self, keep: Keep) -> bool {
+        self.is_kept() && self.is_open() && (self.kind == Kind::Opaque || keep.any_of(Keep::REPLAY))
     }
 
     pub(crate) fn is_started(&self) -> bool {
