@@ -14,6 +14,7 @@ mod noted;
 mod notes;
 mod paths;
 mod queue;
+mod repeat;
 mod report;
 mod run;
 mod table;
@@ -22,6 +23,7 @@ pub(crate) use ending::Ending;
 #[cfg(feature = "translate")]
 pub(crate) use error_names::{error_names, note_error_names};
 pub(crate) use facts::{fact_text, identity_bytes, meter_bytes};
-pub(crate) use ledger::{Builder, Effect, Ledger, OUT, QUEUE, Repeat};
+pub(crate) use ledger::{Builder, Effect, Ledger, OUT, QUEUE};
 pub(crate) use queue::{Entry, Queued};
+pub(crate) use repeat::{Goes, Repeat};
 pub(crate) use run::Runner;
