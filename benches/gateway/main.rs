@@ -12,7 +12,7 @@ mod streams;
 use std::hint::black_box;
 use std::time::Instant;
 
-use chunkfold::{Block, ByteStream, Format, Growing, Translator};
+use chunkfold::{Block, ByteStream, Format, Growing, Relay, Translator};
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
 
 use crate::peers::{Reader, Reply};
@@ -86,6 +86,32 @@ fn compare(
     }
 }
 
+fn relaying(criterion: &mut Criterion) {
+    for [format, _] in ROUTES {
+        let room = Growing::default;
+        let (mut relay, mut out) = (Relay::new(format, room(), room(), room()), vec![0; 16 << 20]);
+        let mut pass = |body: &[u8], out: &mut [u8]| {
+            relay.reset(format);
+            pass_on!(relay, body, out)
+        };
+        let mut bodies = streams::bodies(format);
+        let all = bodies.len();
+        // One that ends in an error would not be read to its end.
+        bodies.retain(|body| pass(body, &mut out) == body.len() && out.starts_with(body));
+        println!("{format}: {} of {all} streams are good", bodies.len());
+        let mut stream = ByteStream::growing(format);
+        compare(
+            criterion,
+            format!("{format}-relayed"),
+            &bodies,
+            [
+                ("relay", &mut |body| _ = pass(body, &mut out)),
+                ("decode", &mut |body| decode(&mut stream, body)),
+            ],
+        );
+    }
+}
+
 fn translating(criterion: &mut Criterion) {
     for route @ [from, to] in ROUTES {
         let room = Growing::default;
@@ -100,7 +126,7 @@ fn translating(criterion: &mut Criterion) {
         let all = bodies.len();
         bodies.retain(|body| {
             let len = translate(body, &mut ours);
-            peer::translate(&mut reader, route, body, READ_BYTES, &mut theirs);
+            peer::translate(&mut reader, route, body.chunks(READ_BYTES), &mut theirs);
             read(to, &ours[..len]) == read(to, &theirs)
         });
         println!("{from} to {to}: both agree on {} of {all} streams", bodies.len());
@@ -112,12 +138,17 @@ fn translating(criterion: &mut Criterion) {
             [
                 ("translate", &mut |body| _ = translate(body, &mut ours)),
                 ("peer", &mut |body| {
-                    peer::translate(&mut reader, route, body, READ_BYTES, black_box(&mut theirs))
+                    peer::translate(
+                        &mut reader,
+                        route,
+                        body.chunks(READ_BYTES),
+                        black_box(&mut theirs),
+                    )
                 }),
             ],
         );
     }
 }
 
-criterion_group!(benches, translating);
+criterion_group!(benches, relaying, translating);
 criterion_main!(benches);

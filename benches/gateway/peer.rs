@@ -1,6 +1,8 @@
 //! What a careful programmer would write to translate text and calls without chunkfold: the
 //! sonic-rs reader, and borrowed structs that serde_json writes into one reused buffer.
 
+use std::slice::Chunks;
+
 use chunkfold::Format;
 use serde::Serialize;
 use serde::de::IgnoredAny;
@@ -15,22 +17,19 @@ const MODEL: &str = "model-2026-01-01";
 pub fn translate(
     reader: &mut Reader,
     [from, to]: [Format; 2],
-    body: &[u8],
-    piece_len: usize,
+    pieces: Chunks<'_, u8>,
     out: &mut Vec<u8>,
 ) {
     out.clear();
     match to {
-        Format::Anthropic => {
-            run(reader, from, body, piece_len, Anthropic { out, blocks: 0, open: None })
-        }
-        _ => run(reader, from, body, piece_len, Chat(out)),
+        Format::Anthropic => run(reader, from, pieces, Anthropic { out, blocks: 0, open: None }),
+        _ => run(reader, from, pieces, Chat(out)),
     }
 }
 
-fn run(reader: &mut Reader, from: Format, body: &[u8], piece_len: usize, mut target: impl Target) {
+fn run(reader: &mut Reader, from: Format, pieces: Chunks<'_, u8>, mut target: impl Target) {
     target.begin();
-    reader.sonic_with(from, body, piece_len, |reply| {
+    reader.sonic_with(from, pieces, |reply| {
         for (is_text, text) in [(false, &mut reply.reasoning), (true, &mut reply.text)] {
             if !text.is_empty() {
                 target.prose(is_text, text);

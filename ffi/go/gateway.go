@@ -18,7 +18,7 @@ import (
 //
 // It is a plain value, and serves any number of replies at once.
 type Gateway struct {
-	// From is the upstream's format. The default is [FormatChunks].
+	// From is the upstream's format. The default is [FormatChunks], which cannot be relayed.
 	From Format
 	// To is the dialect to translate into. With none, the upstream's own bytes are relayed.
 	To Format
@@ -39,6 +39,12 @@ type Gateway struct {
 
 // Passage is how a reply went through a [Gateway].
 type Passage struct {
+	// Outcome is how it turned out. One that ends in an error has failed, whatever the provider said.
+	Outcome OutcomeKind
+	// ID and Model are the upstream's, or empty.
+	ID, Model string
+	// These count the calls with each verdict. The runnable ones went out only if none was rejected.
+	RunnableCalls, RejectedCalls int
 	// Failure says why it ended in an error or a filter's finish, or could not be delivered.
 	Failure *Failure
 	// Status is the HTTP status that suits a whole reply.
@@ -84,7 +90,7 @@ func (g Gateway) NewWriter(w io.Writer, upstream *http.Response) (*GatewayWriter
 }
 
 // Write takes the next piece of the body, of any size. A bad body is no error here, and bytes
-// after the reply's end are ignored. The error is that of the client's writer, or [ErrEnded].
+// after an error or a translation's end are ignored. The error is that of the client's writer, or [ErrEnded].
 func (w *GatewayWriter) Write(bytes []byte) (int, error) {
 	if err := w.step(bytes, nil); err != nil {
 		return 0, err

@@ -27,7 +27,7 @@ const (
 var toAnthropic = Gateway{From: FormatOpenAIChat, To: FormatAnthropic}
 
 // gateways has one of each kind.
-var gateways = []Gateway{toAnthropic}
+var gateways = []Gateway{toAnthropic, {From: FormatOpenAIChat}}
 
 // clientOutcome is what a client makes of a gateway's output.
 func clientOutcome(t *testing.T, g Gateway, body io.Reader) Outcome {
@@ -62,6 +62,7 @@ func TestAGatewayWriterGivesTextAtOnceAndCallsAtTheEnd(t *testing.T) {
 		want.Equal(t, RestoreCallID(verdicts[0].ID), "a.b")
 		want.Equal(t, told, []Passage{writer.Passage()})
 		want.Equal(t, told[0].Failure, (*Failure)(nil))
+		want.Equal(t, []any{told[0].Outcome, told[0].ID, told[0].RunnableCalls}, []any{OutcomeToolCalls, "r1", 1})
 		want.Equal(t, told[0].Usage.OutputTokens, uint64(4))
 		want.Equal(t, told[0].Losses["id"] == 1, g.To != "")
 	}
@@ -110,6 +111,22 @@ func TestAGatewayKeepsASilentStreamAliveUntilTheClientLeaves(t *testing.T) {
 		_, err := io.WriteString(silent, saysHi)
 		want.Equal(t, err, io.ErrClosedPipe)
 	}
+}
+
+func TestAGoodBodyIsRelayedAsItIs(t *testing.T) {
+	body := ": hello\n\n" + saysHi + callsLs + endsUp
+	reader, _ := Gateway{From: FormatOpenAIChat}.NewReader(iotest.OneByteReader(strings.NewReader(body)))
+	relayed, err := io.ReadAll(reader)
+	want.Equal(t, err, nil)
+	want.Equal(t, string(relayed), body)
+}
+
+func TestOnlyADialectsBytesAreRelayed(t *testing.T) {
+	_, err := Gateway{}.NewWriter(io.Discard, nil)
+	want.Equal(t, fieldOf(err), "From")
+	writer, _ := Gateway{From: FormatGemini}.NewWriter(io.Discard, nil)
+	writer.Push(textDelta(0, "Hi"))
+	want.Equal(t, writer.Passage().Failure.Code, CodeInvariant)
 }
 
 func TestTypedChunksAreTranslated(t *testing.T) {

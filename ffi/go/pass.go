@@ -1,15 +1,36 @@
 package chunkfold
 
 /*
+#include <stdbool.h>
 #include <stdlib.h>
 #include "binding.h"
 
 // Go's own C.malloc ends the program if it fails.
 static void *reserve(size_t size) { return malloc(size); }
+
+// Each pass_NAME is a relay's or a translator's function of that name.
+#define EITHER(name, parameters, arguments) \
+  static chunkfold_status pass_##name parameters { \
+    return is_relay ? chunkfold_relay_##name arguments : chunkfold_translator_##name arguments; \
+  }
+#define PASS bool is_relay, void *pass
+#define FEED const void *bytes, size_t len, char *out, size_t capacity, size_t *taken, size_t *written, uint8_t *is_done
+EITHER(size, (bool is_relay, const chunkfold_config *config, size_t *size), (config, size))
+EITHER(set_whole, (PASS, uint8_t is_whole), (pass, is_whole))
+EITHER(set_response, (PASS, const chunkfold_response *response), (pass, response))
+EITHER(feed, (PASS, FEED), (pass, bytes, len, out, capacity, taken, written, is_done))
+EITHER(feed_against, (PASS, const chunkfold_tools *tools, FEED), (pass, tools, bytes, len, out, capacity, taken, written, is_done))
+EITHER(end, (PASS), (pass))
+EITHER(keep_alive, (PASS), (pass))
+EITHER(fail, (PASS, const chunkfold_failure *failure), (pass, failure))
+EITHER(ending, (PASS, uint16_t *status, chunkfold_failure *failure), (pass, status, failure))
+EITHER(usage, (PASS, chunkfold_usage *usage), (pass, usage))
+EITHER(summary, (PASS, chunkfold_summary *summary), (pass, summary))
 */
 import "C"
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -22,6 +43,7 @@ import (
 // pass is the C handle of one reply on its way through a [Gateway]. It cannot grow, so it lies in
 // C's heap at the size of its limits, where a page costs nothing until it is touched.
 type pass struct {
+	isRelay C.bool
 	memory  unsafe.Pointer
 	cleanup runtime.Cleanup
 	// tools is a copy, so that replies do not wait for one another's lock.
@@ -40,11 +62,12 @@ func newPass(g Gateway, upstream *http.Response) (*pass, error) {
 	if err != nil {
 		return nil, err
 	}
+	isRelay := C.bool(g.To == "")
 	var size C.size_t
-	if err := errorOf(C.chunkfold_translator_size(&config, &size)); err != nil {
+	if err := errorOf(C.pass_size(isRelay, &config, &size)); err != nil {
 		return nil, err
 	}
-	p := &pass{memory: C.reserve(size), buffer: make([]byte, 2*readSize)}
+	p := &pass{isRelay: isRelay, memory: C.reserve(size), buffer: make([]byte, 2*readSize)}
 	if p.memory == nil {
 		return nil, &Failure{Code: CodeLimitExceeded, Message: "there is no memory for the gateway's limits"}
 	}
@@ -68,14 +91,20 @@ func (p *pass) setUp(g Gateway, config *C.chunkfold_config, size C.size_t, upstr
 	if g.Whole {
 		isWhole = 1
 	}
-	var to C.chunkfold_format
-	C.chunkfold_format_from_name(argument(string(g.To)), &to)
-	if C.chunkfold_translator_init(p.memory, size, C.CHUNKFOLD_VERSION, config, to, new(*C.chunkfold_translator)) != statusOK {
-		return &InvalidField{Field: "To", Requirement: fmt.Sprintf("must be a dialect that the library can write, not %q", g.To)}
+	if p.isRelay {
+		if C.chunkfold_relay_init(p.memory, size, C.CHUNKFOLD_VERSION, config, new(*C.chunkfold_relay)) != statusOK {
+			return &InvalidField{Field: "From", Requirement: fmt.Sprintf("must be a dialect that the library can relay, not %q", g.From)}
+		}
+	} else {
+		var to C.chunkfold_format
+		C.chunkfold_format_from_name(argument(string(g.To)), &to)
+		if C.chunkfold_translator_init(p.memory, size, C.CHUNKFOLD_VERSION, config, to, new(*C.chunkfold_translator)) != statusOK {
+			return &InvalidField{Field: "To", Requirement: fmt.Sprintf("must be a dialect that the library can write, not %q", g.To)}
+		}
+		C.chunkfold_translator_set_identity(p.translator(), pins.wording(g.ID), pins.wording(g.Model), unixMs(g.Created)/1000)
 	}
-	C.chunkfold_translator_set_whole(p.translator(), isWhole)
-	C.chunkfold_translator_set_response(p.translator(), &response)
-	C.chunkfold_translator_set_identity(p.translator(), pins.wording(g.ID), pins.wording(g.Model), unixMs(g.Created)/1000)
+	C.pass_set_whole(p.isRelay, p.memory, isWhole)
+	C.pass_set_response(p.isRelay, p.memory, &response)
 	return nil
 }
 
@@ -94,9 +123,9 @@ func (p *pass) pour(bytes []byte, to io.Writer) (wrote bool, err error) {
 		buffer, capacity := (*C.char)(unsafe.Pointer(&p.buffer[0])), C.size_t(len(p.buffer))
 		var result status
 		if p.tools == nil {
-			result = C.chunkfold_translator_feed(p.translator(), unsafe.Pointer(&input[0]), length, buffer, capacity, &taken, &written, &isDone)
+			result = C.pass_feed(p.isRelay, p.memory, unsafe.Pointer(&input[0]), length, buffer, capacity, &taken, &written, &isDone)
 		} else {
-			result = C.chunkfold_translator_feed_against(p.translator(), p.tools.tools(), unsafe.Pointer(&input[0]), length, buffer, capacity, &taken, &written, &isDone)
+			result = C.pass_feed_against(p.isRelay, p.memory, p.tools.tools(), unsafe.Pointer(&input[0]), length, buffer, capacity, &taken, &written, &isDone)
 		}
 		if result != statusOK {
 			return wrote, errorOf(result)
@@ -110,28 +139,32 @@ func (p *pass) pour(bytes []byte, to io.Writer) (wrote bool, err error) {
 }
 
 func (p *pass) push(chunk *Chunk) {
+	if p.isRelay {
+		p.fail(&Failure{Code: CodeInvariant, Message: "a chunk was pushed to a gateway that relays bytes"})
+		return
+	}
 	var pins pins
 	defer pins.Unpin()
 	in := pins.chunk(chunk)
 	C.chunkfold_translator_push(p.translator(), &in)
 }
 
-func (p *pass) end() { C.chunkfold_translator_end(p.translator()) }
+func (p *pass) end() { C.pass_end(p.isRelay, p.memory) }
 
-func (p *pass) keepAlive() { C.chunkfold_translator_keep_alive(p.translator()) }
+func (p *pass) keepAlive() { C.pass_keep_alive(p.isRelay, p.memory) }
 
 func (p *pass) fail(failure *Failure) {
 	var pins pins
 	defer pins.Unpin()
 	p.hostFailure = failure
-	C.chunkfold_translator_fail(p.translator(), pins.failure(failure))
+	C.pass_fail(p.isRelay, p.memory, pins.failure(failure))
 }
 
 // passage also says whether the reply has ended. Until then it is empty, unless all is wanted.
 func (p *pass) passage(all bool) (passage Passage, hasEnded bool) {
 	var httpStatus C.uint16_t
 	failure := C.chunkfold_failure{size: C.sizeof_chunkfold_failure}
-	hasEnded = C.chunkfold_translator_ending(p.translator(), &httpStatus, &failure) == statusOK
+	hasEnded = C.pass_ending(p.isRelay, p.memory, &httpStatus, &failure) == statusOK
 	if !hasEnded && !all {
 		return passage, false
 	}
@@ -140,12 +173,16 @@ func (p *pass) passage(all bool) (passage Passage, hasEnded bool) {
 		passage.Failure.Cause = p.hostFailure.Cause
 	}
 	usage := C.chunkfold_usage{size: C.sizeof_chunkfold_usage}
-	if C.chunkfold_translator_usage(p.translator(), &usage) == statusOK {
+	if C.pass_usage(p.isRelay, p.memory, &usage) == statusOK {
 		passage.Usage = usageOf(&usage)
 	}
+	summary := C.chunkfold_summary{size: C.sizeof_chunkfold_summary}
+	C.pass_summary(p.isRelay, p.memory, &summary)
+	passage.Outcome, passage.ID, passage.Model = cmp.Or(outcomeKinds[summary.outcome], OutcomeOther), stringOf(summary.id), stringOf(summary.model)
+	passage.RunnableCalls, passage.RejectedCalls = int(summary.runnable_calls), int(summary.rejected_calls)
 	var kind C.chunkfold_str
 	var count C.uint64_t
-	for C.chunkfold_translator_loss(p.translator(), C.size_t(len(passage.Losses)), &kind, &count) == statusOK {
+	for !p.isRelay && C.chunkfold_translator_loss(p.translator(), C.size_t(len(passage.Losses)), &kind, &count) == statusOK {
 		passage.Losses[stringOf(kind)] = int(count)
 	}
 	return passage, hasEnded

@@ -40,7 +40,7 @@ impl<S: Storage, B: Buffer, H: Buffer> Gate<'_, S, B, H> {
                 let mut counters = Counters { has_begun, sequence, ..Counters::START };
                 let [before, after] = match framing {
                     Framing::Array => [",\n", "]\n"],
-                    Framing::Lines => ["\n", ""],
+                    Framing::Lines => [self.backlog.line_end(), ""],
                     _ => [self.backlog.blank_line(), ""],
                 };
                 emit!(out, before);

@@ -191,7 +191,7 @@ impl<H: Buffer> Blocks<H> {
                 Some((piece, _)) => {
                     let is_dropped = piece.is_action && ending != Ending::ActionRequired;
                     let is_moved = piece.kind == Kind::Text && written > 0 && !route.to.keeps_order;
-                    self.losses.add_if(is_moved && piece.has_text, Loss::Order);
+                    self.losses.add_if(is_moved && piece.has_text && !route.is_native, Loss::Order);
                     self.losses.add_if(is_dropped, Loss::Call);
                     if !is_dropped {
                         self.queue.repeat(at..next)?;

@@ -126,3 +126,44 @@ fn a_format_that_cannot_be_written_or_pushed_to_fails() {
     reading.push(&Chunk::text_delta(0, "Hi"));
     assert_eq!(error_of(Gemini, &reading.run("")), 500);
 }
+
+#[test]
+fn within_a_dialect_an_error_keeps_the_provider_s_type_and_code() {
+    let openai = json!({"message": "No", "type": "tokens", "code": "slow_down"});
+    let cases = [
+        (Format::OpenAiChat, json!({"error": openai}), "/error", openai.clone()),
+        (
+            Format::Anthropic,
+            json!({"type": "error", "error": {"type": "overloaded_error", "message": "No"}}),
+            "/error",
+            json!({"type": "overloaded_error", "message": "No"}),
+        ),
+        (
+            Format::OpenAiResponses,
+            json!({"type": "response.failed", "response": {"error": openai}}),
+            "/response/error",
+            openai.clone(),
+        ),
+        (
+            Format::OpenAiResponses,
+            json!({"type": "error", "code": "slow_down", "message": "No"}),
+            "/response/error",
+            json!({"code": "slow_down", "message": "No"}),
+        ),
+        (
+            Format::Gemini,
+            json!({"error": {"code": 503, "message": "No", "status": "UNAVAILABLE"}}),
+            "/error",
+            json!({"code": 503, "message": "No", "status": "UNAVAILABLE"}),
+        ),
+    ];
+    for (format, event, place, error) in cases {
+        let body = sse([event]);
+        for piece in [1, usize::MAX] {
+            let translated = translator(format, format).run_with(None, body.as_bytes(), piece, 64);
+            for written in [translated, relay(format).run_with(None, body.as_bytes(), piece, 64)] {
+                assert_eq!(events(&written).last().unwrap().pointer(place), Some(&error));
+            }
+        }
+    }
+}

@@ -7,7 +7,7 @@ use proptest::prelude::Rng;
 use proptest::test_runner::TestRng;
 
 use crate::drive::DIALECTS;
-use crate::laws;
+use crate::{laws, relay_laws};
 
 fn inputs(count: usize) -> impl Iterator<Item = (usize, Vec<u8>)> {
     let mut rng = TestRng::deterministic_rng(Default::default());
@@ -45,5 +45,18 @@ fn generated_bodies_survive() {
         let (from, to) = (DIALECTS[at % 4], DIALECTS[at / 4 % 4]);
         let body = Body::new(from, &input).unwrap();
         laws::a_body_survives(from, body.bytes(), to, at % 3 == 0, [1 + at % 37, 1 + at % 150]);
+    }
+}
+
+#[test]
+fn generated_bodies_are_relayed_whole_cut_or_damaged() {
+    for (at, input) in inputs(200) {
+        let (format, splits) = (DIALECTS[at % 4], [1 + at % 37, 1 + at % 150]);
+        let mut body = Body::new(format, &input).unwrap().bytes().to_vec();
+        relay_laws::a_body_is_relayed(format, &body, splits);
+        let place = at * 7919 % (body.len() + 1);
+        relay_laws::a_body_is_relayed(format, &body[..place], splits);
+        body.drain(place..body.len().min(place + 1 + at % 90));
+        relay_laws::a_body_is_relayed(format, &body, splits);
     }
 }

@@ -2,7 +2,7 @@
 
 #![cfg(all(
     feature = "alloc",
-    feature = "translate",
+    feature = "relay",
     feature = "turn",
     feature = "tools",
     feature = "chunks",
@@ -25,8 +25,11 @@ mod errors;
 mod generated;
 mod ids;
 mod keep_alive;
+#[cfg_attr(not(feature = "arbitrary"), expect(dead_code, reason = "some need generated chunks"))]
 mod laws;
 mod losses;
 mod memory;
+mod relay_laws;
+mod relaying;
 mod streams;
 mod translating;

@@ -5,7 +5,7 @@ use crate::support::{CLEAN, chunkfold, command, lines, start, verdict};
 const TEXT: &str = "data: {\"id\":\"r\",\"choices\":[{\"delta\":{\"content\":\"Hi\"}}]}\n\n";
 const CALL: &str = "data: {\"choices\":[{\"delta\":{\"tool_calls\":[{\"id\":\"a.b\",\"function\":{\"name\":\"ls\",\"arguments\":\"{}\"}}]}}]}\n\n";
 const END: &str = "data: {\"choices\":[{\"finish_reason\":\"stop\"}]}\n\ndata: [DONE]\n\n";
-const COMMANDS: [&str; 1] = ["translate --to anthropic"];
+const COMMANDS: [&str; 2] = ["translate --to anthropic", "relay"];
 
 fn outcome(body: &str) -> String {
     verdict(&chunkfold("assemble --json", body).report()).to_owned()
@@ -19,6 +19,23 @@ fn a_translation_reports_its_losses() {
         assert_eq!((ran.status, &*ran.stderr), (0, "lost: id 1\n"));
         assert_eq!(outcome(&ran.stdout), "tool-calls");
         assert_eq!(ran.stdout.lines().count() == 1, whole == "--whole");
+    }
+}
+
+#[test]
+fn a_good_body_is_relayed_as_it_is() {
+    let body = [": hello\r\n\r\n", TEXT, CALL, END].concat();
+    let ran = chunkfold("relay", &body);
+    assert_eq!((ran.status, ran.stdout, &*ran.stderr), (0, body, ""));
+}
+
+#[test]
+fn a_saved_response_s_status_counts() {
+    let saved = "HTTP/1.1 429 Too Many Requests\r\n\r\nLater.";
+    for command in COMMANDS {
+        let ran = chunkfold(&format!("{command} --whole --from openai-chat"), saved);
+        assert!(ran.status == 1 && ran.stdout.starts_with('{'), "{ran:?}");
+        assert!(ran.stdout.contains("rate_limit"), "{ran:?}");
     }
 }
 
@@ -64,6 +81,7 @@ fn wrong_usage_names_its_cause() {
     for (args, cause) in [
         ("translate", "--to"),
         ("translate --to chunks", "gemini"),
+        ("relay examples/streams/dirty-chunks.jsonl", "cannot be relayed"),
         ("translate --to gemini absent.sse", "absent.sse"),
     ] {
         let ran = chunkfold(args, "");

@@ -34,6 +34,9 @@ static void calls_wait_for_their_verdict(Make make) {
     CHECK(client.has("\"ls\"") == (tools != &empty) && moved.usage()->output_tokens == 4);
     CHECK(tools == &empty ? moved.failure()->code == code::unknown_tool : !moved.failure());
     CHECK(moved.status() == (tools == &empty ? 500 : 200));
+    const Summary summary = moved.summary();
+    CHECK(summary.outcome == (tools == &empty ? Outcome::failed : Outcome::tool_calls));
+    CHECK(summary.runnable_calls == (tools != &empty) && summary.rejected_calls == (tools == &empty));
   }
 }
 
@@ -72,9 +75,24 @@ static void typed_chunks_are_translated() {
   CHECK(Translator{Format::gemini, Format::chunks}.failure()->code == code::no_adapter);
 }
 
+static void a_good_body_is_relayed_as_it_is() {
+  Relay relay{Format::openai_chat};
+  Client client;
+  relay.feed(chat_text("Hi") + call, client);
+  CHECK(relay.is_holding() && client.body == chat_text("Hi"));
+  relay.feed(chat_stop + chat_done, client);
+  relay.end(client);
+  CHECK(!relay.is_holding() && client.body == chat_text("Hi") + call + chat_stop + chat_done);
+  CHECK(Relay{Format::chunks}.failure()->code == code::no_adapter);
+}
+
 int main() {
   const auto translator = [] { return Translator{Format::openai_chat, Format::anthropic}; };
   calls_wait_for_their_verdict(translator);
   a_failure_is_written(translator);
   typed_chunks_are_translated();
+  const auto relay = [] { return Relay{Format::openai_chat}; };
+  calls_wait_for_their_verdict(relay);
+  a_failure_is_written(relay);
+  a_good_body_is_relayed_as_it_is();
 }
