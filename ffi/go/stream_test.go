@@ -184,6 +184,16 @@ func TestAMeterNeverGrows(t *testing.T) {
 	want.Equal(t, meter.owner.handle.Load().size(), size)
 }
 
+func TestAMeterCanReadPastDamage(t *testing.T) {
+	for readsOn, usage := range map[bool]*Usage{true: {InputTokens: 9, OutputTokens: 4}, false: nil} {
+		meter, err := NewStream(Config{Format: FormatOpenAIChat, Keep: KeepNothing, ReadPastDamage: readsOn})
+		want.Equal(t, err, nil)
+		io.WriteString(meter, provider.Text("a")+"data: {]\n\n"+provider.Usage+provider.Finish("stop"))
+		want.Equal(t, meter.End().Failure.Code, CodeMalformedResponse)
+		want.Equal(t, meter.Usage(), usage)
+	}
+}
+
 func TestCheckerAlone(t *testing.T) {
 	checker, err := NewChecker(Config{MaxBlocks: 50, Allow: []string{"index-out-of-order"}})
 	want.Equal(t, err, nil)

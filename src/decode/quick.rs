@@ -84,7 +84,10 @@ impl Pass<'_> {
     fn carry_room(&mut self) -> usize {
         let room = self.scratch().free() + self.machine.lanes.len(CARRY) as usize;
         let is_dialect = self.machine.format.is_dialect();
-        if is_dialect {
+        if is_dialect && self.machine.ledger.keep == Keep::NOTHING {
+            // A meter needs no more room for a long event, so all that it has over can be used.
+            MOST_CARRY.min(self.bytes.len().saturating_sub(Keep::METER_BYTES))
+        } else if is_dialect {
             MOST_CARRY.min(room.saturating_sub(2 * ROOM_BESIDE) / (ROOM_A_BYTE + 1))
         } else {
             0

@@ -32,6 +32,12 @@ impl<B: Buffer> Decoder<B> {
         }
     }
 
+    /// Whether it has seen events of another dialect, whose calls it cannot judge, and none of its own.
+    #[inline]
+    pub(crate) fn looks_foreign(&self) -> bool {
+        self.machine.seen.foreign.is_some() && !self.machine.ledger.progress.is(Flags::RECOGNISED)
+    }
+
     pub(crate) fn has_error_status(&self) -> bool {
         self.machine.ledger.report.has_error_status()
     }

@@ -182,6 +182,7 @@ impl<S: Storage, B: Buffer, H: Buffer> Gate<'_, S, B, H> {
             || state.is_whole
             || state.is_last
             || is_lone
+            || decoder.looks_foreign()
             || decoder.looks_failed();
         (state.judged, state.has_event, state.sieve) = (offset, true, Sieve::LINE_START);
         if !state.is_holding {

@@ -189,6 +189,16 @@ pub fn the_meter_agrees_with_full_decoding(case: &Case) {
         metered.clear();
         meter.reset();
     }
+    // With room to spare, it joins the events that a piece ends in.
+    for (spare, piece_len) in [(40, 7), (300, 190), (1024, 1), (1024, 1000)] {
+        let mut meter = Decoder::new(case.format, Growing::new(Keep::METER_BYTES + spare, 0));
+        meter.set_keep(Keep::NOTHING);
+        visit(&mut meter, case.body.chunks(piece_len), |chunk| {
+            metered.push(ending(chunk).unwrap())
+        });
+        assert_eq!(metered, full, "{}", case.name);
+        metered.clear();
+    }
 }
 
 fn what_is_kept_is_as_in_full_decoding(case: &Case) {

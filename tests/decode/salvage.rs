@@ -1,6 +1,6 @@
 //! A meter that reads past damage.
 
-use chunkfold::{Chunk, Code, Decoder, Failure, Format, Keep, Response, Usage};
+use chunkfold::{Chunk, Code, Decoder, Failure, Format, Growing, Keep, Response, Usage};
 
 use crate::corpus::{Case, on_every_stream};
 use crate::drive::{Random, heap, verdict, visit};
@@ -12,8 +12,12 @@ const CHAT_TEXT: &str =
 const CHAT_USAGE: &str =
     "data: {\"choices\":[],\"usage\":{\"prompt_tokens\":7,\"completion_tokens\":3}}\n\n";
 
-fn meter(format: Format, reads_on: bool) -> Decoder<[u8; Keep::METER_BYTES]> {
-    let mut meter = Decoder::new(format, [0; Keep::METER_BYTES]);
+fn meter(format: Format, reads_on: bool) -> Decoder<Growing> {
+    roomy_meter(format, reads_on, 0)
+}
+
+fn roomy_meter(format: Format, reads_on: bool, spare: usize) -> Decoder<Growing> {
+    let mut meter = Decoder::new(format, Growing::new(Keep::METER_BYTES + spare, 0));
     meter.set_keep(Keep::NOTHING);
     meter.read_past_damage(reads_on);
     meter
@@ -21,7 +25,7 @@ fn meter(format: Format, reads_on: bool) -> Decoder<[u8; Keep::METER_BYTES]> {
 
 /// The usage chunk and the finish.
 fn read<'a>(
-    mut meter: Decoder<[u8; Keep::METER_BYTES]>,
+    mut meter: Decoder<Growing>,
     pieces: impl IntoIterator<Item = &'a [u8]>,
 ) -> (Option<Usage>, String) {
     let (mut usage, mut finishes) = (None, Vec::new());
@@ -48,8 +52,8 @@ fn only_the_usage_differs_from_a_plain_meter(case: &Case) {
         let whole = read(meter(case.format, true), [&body[..]]);
         assert_eq!(whole.1, plain.1, "{}: {shown}", case.name);
         assert!(whole.0 == plain.0 || whole.1.contains("failure: Some"), "{}: {shown}", case.name);
-        for most in [1, 300] {
-            let split = read(meter(case.format, true), random.split(&body, most));
+        for (most, spare) in [(1, 0), (300, 0), (300, 200), (300, 1024)] {
+            let split = read(roomy_meter(case.format, true, spare), random.split(&body, most));
             assert_eq!(split, whole, "{}: {shown}", case.name);
         }
     }
@@ -107,7 +111,6 @@ fn the_first_failure_and_the_identity_outlast_a_cut_and_the_option_a_reset() {
         assert!(finish.contains("line 3: not valid JSON"), "{finish}");
         meter.reset();
     }
-    assert!(size_of_val(&meter) <= 2048);
 }
 
 #[test]

@@ -80,7 +80,9 @@ async def main() -> None:
             with nginx:
                 each[mode] = await load(nginx, port, mode, provider) / 1024
             more = each[mode] - each["none"]
-            print(f"  {mode:9} {each[mode]:5.1f} KiB each, {more:4.1f} more; all right after a reload")
+            print(
+                f"  {mode:9} {each[mode]:5.1f} KiB each, {more:4.1f} more; all right after a reload"
+            )
 
 
 asyncio.run(main())

@@ -126,7 +126,16 @@ static ngx_http_module_t hooks = {
 };
 
 ngx_module_t ngx_http_chunkfold_module = {
-    NGX_MODULE_V1, &hooks, commands, NGX_HTTP_MODULE,
-    NULL, NULL, NULL, NULL, NULL, NULL, NULL,  // It has no hooks into processes or threads.
+    NGX_MODULE_V1,
+    &hooks,
+    commands,
+    NGX_HTTP_MODULE,
+    NULL,
+    NULL,
+    NULL,
+    NULL,
+    NULL,
+    NULL,
+    NULL,  // It has no hooks into processes or threads.
     NGX_MODULE_V1_PADDING,
 };

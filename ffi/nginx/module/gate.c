@@ -20,7 +20,8 @@ static ngx_flag_t is_open(const ngx_chunkfold_t *state) {
 // The id is for a source that gives none, as a made-up call id is hashed from it.
 static chunkfold_status set_up_translator(ngx_chunkfold_t *state) {
   u_char id[sizeof "chunkfold-" + 16];
-  u_char *end = ngx_sprintf(id, "chunkfold-%08xD%08xD", (uint32_t)ngx_random(), (uint32_t)ngx_random());
+  u_char *end =
+      ngx_sprintf(id, "chunkfold-%08xD%08xD", (uint32_t)ngx_random(), (uint32_t)ngx_random());
   chunkfold_str view = {(const char *)id, (size_t)(end - id)};
   chunkfold_translator *translator = state->gate.translator;
   chunkfold_status status = chunkfold_translator_set_whole(translator, state->is_whole);
@@ -98,7 +99,9 @@ ngx_int_t ngx_chunkfold_gate_open(ngx_chunkfold_t *state) {
 
 static chunkfold_status feed_once(ngx_chunkfold_t *state, ngx_buf_t *in, ngx_buf_t *out,
                                   uint8_t *is_done) {
-  size_t len = ngx_chunkfold_len(in), room = (size_t)(out->end - out->last), taken, written;
+  size_t len = ngx_chunkfold_len(in), taken, written;
+  // The library clears all the room that it is offered.
+  size_t room = ngx_min((size_t)(out->end - out->last), len + 1024);
   const u_char *bytes = len ? in->pos : NULL;
   char *to = (char *)out->last;
   chunkfold_status status =
@@ -145,7 +148,8 @@ ngx_int_t ngx_chunkfold_gate_keep_alive(ngx_chunkfold_t *state) {
 ngx_uint_t ngx_chunkfold_gate_status(const ngx_chunkfold_t *state) {
   chunkfold_failure failure = {.size = sizeof failure};
   uint16_t status;
-  return is_open(state) && CALL(state->gate, ending, &status, &failure) == CHUNKFOLD_OK ? status : 0;
+  return is_open(state) && CALL(state->gate, ending, &status, &failure) == CHUNKFOLD_OK ? status
+                                                                                        : 0;
 }
 
 void ngx_chunkfold_gate_report(const ngx_chunkfold_t *state, ngx_chunkfold_report_t *report) {

@@ -2,6 +2,9 @@
 
 #include "module.h"
 
+// With the room to spare it joins an event that two reads have split, which is much faster.
+#define SCRATCH_BYTES (CHUNKFOLD_METER_BYTES + 1024)
+
 static chunkfold_outcome outcome_of(chunkfold_str finish) {
   static const struct {
     const char *finish;
@@ -21,15 +24,17 @@ static chunkfold_outcome outcome_of(chunkfold_str finish) {
 
 static ngx_int_t open_meter(ngx_chunkfold_t *state) {
   chunkfold_config config = {
-      .size = sizeof config, .format = state->from, .max_scratch = CHUNKFOLD_METER_BYTES};
+      .size = sizeof config, .format = state->from, .max_scratch = SCRATCH_BYTES};
   chunkfold_response response = ngx_chunkfold_response(state);
   chunkfold_decoder **decoder = &state->meter.decoder;
   size_t size;
-  if (ngx_chunkfold_check(state, chunkfold_decoder_size(&config, &size)) != NGX_OK) return NGX_ERROR;
+  if (ngx_chunkfold_check(state, chunkfold_decoder_size(&config, &size)) != NGX_OK)
+    return NGX_ERROR;
   void *memory = ngx_alloc(size, state->request->connection->log);
   if (!memory) return NGX_ERROR;
 
-  chunkfold_status status = chunkfold_decoder_init(memory, size, CHUNKFOLD_VERSION, &config, decoder);
+  chunkfold_status status =
+      chunkfold_decoder_init(memory, size, CHUNKFOLD_VERSION, &config, decoder);
   if (status != CHUNKFOLD_OK) ngx_free(memory);
   if (status == CHUNKFOLD_OK) status = chunkfold_decoder_set_keep(*decoder, CHUNKFOLD_KEEP_NOTHING);
   if (status == CHUNKFOLD_OK) status = chunkfold_decoder_read_past_damage(*decoder, 1);
@@ -105,8 +110,8 @@ void ngx_chunkfold_meter_end(ngx_chunkfold_t *state) {
 
   chunkfold_decoder *decoder = state->meter.decoder;
   chunkfold_failure fault = ngx_chunkfold_fault(state);
-  (void)ngx_chunkfold_check(
-      state, fault.code.len ? chunkfold_decoder_fail(decoder, &fault) : chunkfold_decoder_end(decoder));
+  (void)ngx_chunkfold_check(state, fault.code.len ? chunkfold_decoder_fail(decoder, &fault)
+                                                  : chunkfold_decoder_end(decoder));
   decode(state, NULL, 0);
 }
 

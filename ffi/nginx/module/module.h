@@ -227,7 +227,8 @@ void ngx_chunkfold_hang_up(ngx_chunkfold_t *state);
 // variables.c
 
 ngx_int_t ngx_chunkfold_add_variables(ngx_conf_t *cf);
-// Percent-encodes all but printable ASCII that is safe between quotes. NULL data is a lack of memory.
+// Percent-encodes all but printable ASCII that is safe between quotes. NULL data is a lack of
+// memory.
 ngx_str_t ngx_chunkfold_escape(ngx_pool_t *pool, chunkfold_str text, ngx_flag_t keeps_spaces);
 
 #endif

@@ -89,7 +89,8 @@ ngx_int_t ngx_chunkfold_pump(ngx_chunkfold_t *state, ngx_chain_t *in) {
     if (rc != NGX_OK) return rc;
     rc = fill(state);
     if (rc == NGX_ERROR) return rc;
-    if (rc == NGX_OK) return is_complete(state) ? finish(state) : ngx_chunkfold_send_output(state, 0);
+    if (rc == NGX_OK)
+      return is_complete(state) ? finish(state) : ngx_chunkfold_send_output(state, 0);
 
     state->output.wants_flush = 1;
     if (ngx_chunkfold_send_output(state, 0) == NGX_ERROR) return NGX_ERROR;

@@ -55,8 +55,11 @@ static ngx_int_t keep(ngx_chunkfold_t *state, const u_char *bytes, size_t len) {
     size_t kept = ngx_chunkfold_len(start), room = ngx_max(kept + len, 2 * kept);
     u_char *memory = realloc(start->start, room);
     if (!memory) return NGX_ERROR;
-    *start = (ngx_buf_t){
-        .start = memory, .pos = memory, .last = memory + kept, .end = memory + room, .temporary = 1};
+    *start = (ngx_buf_t){.start = memory,
+                         .pos = memory,
+                         .last = memory + kept,
+                         .end = memory + room,
+                         .temporary = 1};
   }
   start->last = ngx_cpymem(start->last, bytes, len);
   return NGX_OK;

@@ -69,8 +69,9 @@ void ngx_chunkfold_refuse(ngx_chunkfold_t *state, const char *code, const char *
 }
 
 chunkfold_failure ngx_chunkfold_fault(const ngx_chunkfold_t *state) {
-  return (chunkfold_failure){
-      .size = sizeof(chunkfold_failure), .code = state->fault_code, .message = state->fault_message};
+  return (chunkfold_failure){.size = sizeof(chunkfold_failure),
+                             .code = state->fault_code,
+                             .message = state->fault_message};
 }
 
 chunkfold_response ngx_chunkfold_response(const ngx_chunkfold_t *state) {

@@ -28,8 +28,8 @@ static ngx_int_t count(ngx_chunkfold_t *state) {
 
   chunkfold_verdict verdict = {.size = sizeof verdict};
   chunkfold_status status;
-  while ((status = chunkfold_stream_next_verdict_against(meter->tally, state->tools, &cursor,
-                                                         workspace, room, &verdict)) == CHUNKFOLD_OK) {
+  while ((status = chunkfold_stream_next_verdict_against(
+              meter->tally, state->tools, &cursor, workspace, room, &verdict)) == CHUNKFOLD_OK) {
     *(verdict.runnable ? &meter->runnable_calls : &meter->rejected_calls) += 1;
   }
   ngx_free(workspace);

@@ -3,8 +3,9 @@
 #include "module.h"
 
 static ngx_flag_t has_client_left(const ngx_http_request_t *r, ngx_int_t rc) {
-  return rc == NGX_DONE || rc == NGX_HTTP_CLIENT_CLOSED_REQUEST || rc == NGX_HTTP_REQUEST_TIME_OUT ||
-         r->connection->error || (r->upstream->pipe && r->upstream->pipe->downstream_error);
+  return rc == NGX_DONE || rc == NGX_HTTP_CLIENT_CLOSED_REQUEST ||
+         rc == NGX_HTTP_REQUEST_TIME_OUT || r->connection->error ||
+         (r->upstream->pipe && r->upstream->pipe->downstream_error);
 }
 
 static void end_in_fault(ngx_chunkfold_t *state, ngx_int_t rc) {
@@ -30,7 +31,8 @@ static void finalize(ngx_http_request_t *r, ngx_int_t rc) {
   ngx_chunkfold_t *state = ngx_chunkfold_watching_state(r);
   ngx_http_upstream_t *upstream = r->upstream;
   state->finalize_upstream(r, rc);
-  if (rc != NGX_OK && upstream->header_sent && upstream->peer.connection && !has_client_left(r, rc)) {
+  if (rc != NGX_OK && upstream->header_sent && upstream->peer.connection &&
+      !has_client_left(r, rc)) {
     end_in_fault(state, rc);
   }
 }

@@ -52,12 +52,9 @@ ngx_str_t ngx_chunkfold_escape(ngx_pool_t *pool, chunkfold_str text, ngx_flag_t 
 
 static chunkfold_str text_of(const ngx_chunkfold_report_t *report, field_t field) {
   static const char *const outcomes[] = {
-      [CHUNKFOLD_OUTCOME_COMPLETED] = "completed",
-      [CHUNKFOLD_OUTCOME_TOOL_CALLS] = "tool-calls",
-      [CHUNKFOLD_OUTCOME_TRUNCATED] = "truncated",
-      [CHUNKFOLD_OUTCOME_INTERRUPTED] = "interrupted",
-      [CHUNKFOLD_OUTCOME_FAILED] = "failed",
-      [CHUNKFOLD_OUTCOME_OTHER] = "other",
+      [CHUNKFOLD_OUTCOME_COMPLETED] = "completed", [CHUNKFOLD_OUTCOME_TOOL_CALLS] = "tool-calls",
+      [CHUNKFOLD_OUTCOME_TRUNCATED] = "truncated", [CHUNKFOLD_OUTCOME_INTERRUPTED] = "interrupted",
+      [CHUNKFOLD_OUTCOME_FAILED] = "failed",       [CHUNKFOLD_OUTCOME_OTHER] = "other",
   };
   const chunkfold_str texts[] = {
       [OUTCOME] = chunkfold_cstr(outcomes[ngx_min(report->outcome, CHUNKFOLD_OUTCOME_OTHER)]),
@@ -112,7 +109,8 @@ static ngx_int_t get(ngx_http_request_t *r, ngx_http_variable_value_t *value, ui
 ngx_int_t ngx_chunkfold_add_variables(ngx_conf_t *cf) {
   for (field_t field = 0; field < FIELD_COUNT; field++) {
     // A header may ask before the log does, and get an earlier answer.
-    ngx_http_variable_t *variable = ngx_http_add_variable(cf, &names[field], NGX_HTTP_VAR_NOCACHEABLE);
+    ngx_http_variable_t *variable =
+        ngx_http_add_variable(cf, &names[field], NGX_HTTP_VAR_NOCACHEABLE);
     if (!variable) return NGX_ERROR;
     variable->get_handler = get;
     variable->data = field;

@@ -31,10 +31,20 @@ SETTINGS = {
     "gzip": "gzip on; gzip_types *; gzip_min_length 0;",
     "cached": "proxy_cache replies; proxy_cache_valid 1h; proxy_cache_methods POST;",
 }
-FIELDS = (
-    "outcome code model id input_tokens output_tokens cache_read_tokens cache_write_tokens"
-    " reasoning_tokens runnable_calls rejected_calls message"
-).split()
+FIELDS = [
+    "outcome",
+    "code",
+    "model",
+    "id",
+    "input_tokens",
+    "output_tokens",
+    "cache_read_tokens",
+    "cache_write_tokens",
+    "reasoning_tokens",
+    "runnable_calls",
+    "rejected_calls",
+    "message",
+]
 
 UPSTREAM = Upstream()
 PORTS = {"1.1": reserve_port(), "2": reserve_port()}

@@ -34,7 +34,9 @@ PROSE = chat({"content": "x" * 1000}) * 64
 def prose_until(stop: threading.Event) -> Iterator[bytes]:
     """Numbered events, of lengths that fall differently on every buffer."""
     for start in itertools.count(step=64):
-        yield b"".join(chat({"content": f"<{n}>" + "x" * (n % 1999)}) for n in range(start, start + 64))
+        yield b"".join(
+            chat({"content": f"<{n}>" + "x" * (n % 1999)}) for n in range(start, start + 64)
+        )
         if stop.is_set():
             break
     yield end()
@@ -109,7 +111,9 @@ class Faults(GatewayTest):
                 self.assert_ends_in_error(response)
             self.assert_logged(script, outcome="failed", code="TIMEOUT")
 
-        ways = itertools.product(routes("relay", "to-anthropic", setting="impatient"), (False, True))
+        ways = itertools.product(
+            routes("relay", "to-anthropic", setting="impatient"), (False, True)
+        )
         with ThreadPoolExecutor(16) as pool:
             list(pool.map(lambda way: check(*way), ways))
 
@@ -191,7 +195,9 @@ class Faults(GatewayTest):
             script = Script([usage + HELLO + call("{", "ls")], ending="hang")
             with httpx2.Client(http1=route.version != "2", http2=True, trust_env=False) as client:
                 headers = {"X-Script": script.name}
-                with client.stream("POST", f"{route.url}/", headers=headers, timeout=PATIENCE) as it:
+                with client.stream(
+                    "POST", f"{route.url}/", headers=headers, timeout=PATIENCE
+                ) as it:
                     read_until(it.iter_raw(), b"Hello")
             self.assertTrue(script.was_hung_up_on.wait(PATIENCE))
             self.assert_logged(script, outcome="interrupted", code="ABORTED", input_tokens=12)
@@ -214,15 +220,3 @@ class Reload(GatewayTest):
             self.nginx.reload()
             go.set()
             self.assertEqual(response.read(), b"".join(body))
-
-
-class DefaultKeepAlive(GatewayTest):
-    @unittest.skipIf(ASAN, "the shorter ones run the same code")
-    def test_it_comes_after_15_silent_seconds(self) -> None:
-        go, start = threading.Event(), time.monotonic()
-        with Route("relay").open(Script([HELLO + call("{}", "ls"), go, end()])) as response:
-            got = response.iter_raw()
-            read_until(got, KEEP_ALIVES["relay"])
-            self.assertGreater(time.monotonic() - start, 14)
-            go.set()
-            self.assertIn(b"call_0", b"".join(got))

@@ -50,7 +50,9 @@ class Replies(GatewayTest):
                 self.assertEqual(logged["outcome"], OUTCOMES.get(label["finish"], label["finish"]))
                 self.assertEqual(logged["code"], label.get("code", logged["code"]) or "-")
                 for field, key in COUNTS.items() if label.get("usage") else ():
-                    self.assertEqual(int(logged[field].replace("-", "0")), label["usage"].get(key, 0))
+                    self.assertEqual(
+                        int(logged[field].replace("-", "0")), label["usage"].get(key, 0)
+                    )
 
     def test_a_meter_logs_the_usage_that_follows_damage(self) -> None:
         for start in HELLO + b'data: {"choices":[{"del\n\n', b"\x00\xff{]\n\n" + HELLO:

@@ -139,6 +139,40 @@ static void a_meter_gives_only_usage_and_the_finish(void) {
   free(meter);
 }
 
+static void a_meter_reads_past_damage_and_names_the_reply(void) {
+  static const char damage[] = "data: {\"id\":\"r1\",\"model\":\"m1\",\"choices\":[]}\n\ndata: {]\n\n";
+  chunkfold_decoder *meter = new_decoder(CHUNKFOLD_METER_BYTES);
+  chunkfold_chunk chunk = {.size = sizeof chunk};
+  chunkfold_usage usage = {.size = sizeof usage};
+  chunkfold_str id, model;
+  size_t taken;
+  OK(chunkfold_decoder_set_keep(meter, CHUNKFOLD_KEEP_NOTHING));
+  OK(chunkfold_decoder_read_past_damage(meter, 1));
+  OK(chunkfold_decoder_identity(meter, &id, &model));
+  CHECK(!id.ptr && !model.ptr);
+  CHECK(chunkfold_decoder_decode(meter, damage, sizeof damage - 1, &taken, &chunk) ==
+        CHUNKFOLD_NEEDS_INPUT);
+  decode(meter, BODY_LEN, &chunk);
+  IS(chunk.failure->code, CHUNKFOLD_CODE_MALFORMED_RESPONSE);
+  OK(chunkfold_decoder_usage(meter, &usage));
+  CHECK(usage.output_tokens == 4);
+  OK(chunkfold_decoder_identity(meter, &id, &model));
+  IS(id, "r1");
+  IS(model, "m1");
+  free(meter);
+}
+
+static void a_fallback_serves_only_a_body_that_shows_no_format(void) {
+  const chunkfold_format fallback = CHUNKFOLD_FORMAT_GEMINI;
+  chunkfold_format format;
+  OK(chunkfold_format_detect_or(BODY, BODY_LEN, 0, fallback, &format));
+  CHECK(format == CHUNKFOLD_FORMAT_OPENAI_CHAT);
+  OK(chunkfold_format_detect_or("<html>", 6, 0, fallback, &format));
+  CHECK(format == fallback);
+  CHECK(chunkfold_format_detect_or(BODY, 3, 0, fallback, &format) == CHUNKFOLD_NEEDS_INPUT);
+  CHECK(chunkfold_format_detect_or(BODY, 3, 0, 99, &format) == CHUNKFOLD_ERR_ENUM);
+}
+
 static void a_full_decoder_moves_on_or_gives_up(void) {
   chunkfold_decoder *small = new_decoder(4), *large = new_decoder(1024);
   chunkfold_chunk chunk = {.size = sizeof chunk};
@@ -162,6 +196,8 @@ int main(void) {
   usage_shows_before_the_finish();
   bytes_need_a_format();
   a_meter_gives_only_usage_and_the_finish();
+  a_meter_reads_past_damage_and_names_the_reply();
+  a_fallback_serves_only_a_body_that_shows_no_format();
   a_full_decoder_moves_on_or_gives_up();
   return 0;
 }
