@@ -354,3 +354,14 @@ fn a_reset_starts_afresh_and_chunks_cannot_be_relayed() {
         assert_eq!(relay.run(with_call(format)), with_call(format));
     }
 }
+
+#[test]
+fn a_body_in_another_dialect_lets_no_call_through() {
+    for (format, other) in DIALECTS.into_iter().flat_map(|it| DIALECTS.map(|other| (it, other))) {
+        if format != other {
+            let (before, code) = refused(format, &text(with_call(other)));
+            assert!(!before.contains("\"ls\""), "{other:?} as {format:?}: {before}");
+            assert_eq!(code, "MALFORMED_RESPONSE");
+        }
+    }
+}

@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import httpx2
-from gateway import UPSTREAM
+from gateway import UPSTREAM, sample
 from nginx import PATIENCE, ROOT, Nginx, reserve_port, wait_for
 from upstream import Script
 
@@ -55,7 +55,7 @@ class Page(unittest.TestCase):
     def test_usage_is_summed_across_machines(self) -> None:
         log_format = re.findall(r"log_format .*?;", self.configuration, re.DOTALL)[0]
         front, logs = reserve_port(), {reserve_port(): self.folder / f"logs/{n}" for n in (1, 2)}
-        body = (ROOT / "examples/streams/dirty-reply.sse").read_bytes()
+        body = sample("openai-chat/plain-calls")
         with ExitStack() as running:
             for port, folder in logs.items():
                 folder.mkdir(parents=True)

@@ -197,6 +197,14 @@ static void what_is_not_kept_still_counts() {
   CHECK(stream.is_ended() && stream.outcome() == Outcome::completed && stream.blocks().empty());
 }
 
+static void a_meter_can_read_past_damage() {
+  Stream meter{Format::openai_chat};
+  CHECK(meter.set_keep(Keep::nothing) == Status::ok && meter.read_past_damage() == Status::ok);
+  meter.feed(chat_text("a") + "data: {]\n\n");
+  meter.feed("data: {\"usage\":{\"prompt_tokens\":9,\"completion_tokens\":4}}\n\n" + chat_done);
+  CHECK(failed_as(meter, code::malformed_response) && meter.usage()->output_tokens == 4);
+}
+
 static void a_moved_from_stream_is_harmless() {
   Stream from{Format::openai_chat};
   from.feed(chat_text("a"));
@@ -230,5 +238,6 @@ int main() {
   a_callback_may_cancel();
   a_callback_that_throws_leaves_no_hole();
   what_is_not_kept_still_counts();
+  a_meter_can_read_past_damage();
   a_moved_from_stream_is_harmless();
 }

@@ -160,7 +160,7 @@ impl Framer {
     #[cfg(feature = "salvage")]
     pub(crate) fn drop_event(&mut self, is_unread: bool) {
         self.dispatched();
-        (self.is_error, self.is_ping, self.has_text) = (false, false, false);
+        (self.is_error, self.ping, self.has_text) = (false, Ping::None, false);
         if is_unread && (self.at != At::LineStart || self.in_array) {
             self.at = At::Ignoring;
         }
