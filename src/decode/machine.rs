@@ -148,16 +148,14 @@ impl Machine {
             drains_carry: false,
             stalled: false,
             #[cfg(feature = "salvage")]
-            salvage: Salvage::new(false),
+            salvage: Salvage::NONE,
         }
     }
 
     /// Starts a new stream, with the same settings.
     pub(super) fn reset(&mut self) {
         #[cfg(feature = "salvage")]
-        {
-            self.salvage = Salvage::new(self.salvage.is_wanted);
-        }
+        self.salvage.reset();
         self.ledger.reset();
         self.lanes.clear();
         (self.phase, self.framer, self.memo, self.seen) =
@@ -195,7 +193,7 @@ impl Machine {
                 Phase::Over { unreadable: false }
             }
             #[cfg(feature = "salvage")]
-            _ if self.salvage.has_failed => {
+            _ if self.salvage.is(Salvage::FAILED) => {
                 Phase::Finishing { ending: Ending::Error, has_replay: false }
             }
             Phase::Summing(Ending::Error) => {

@@ -9,20 +9,30 @@ use crate::keep::Keep;
 use crate::wire::builder::{Ending, Report};
 use crate::wire::scratch::{Halt, Lane, Scratch};
 
+/// Flags in one byte, as a meter has few to spare.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Salvage {
-    pub(super) is_wanted: bool,
-    /// The response's own, whose body has no usage. The report's may come from an error event.
-    pub(super) has_error_status: bool,
-    /// The report holds the first failure.
-    pub(super) has_failed: bool,
-    /// The rules failed on the start of an event, which the reader can still finish.
-    pub(super) is_mid_event: bool,
-}
+pub(super) struct Salvage(u8);
 
 impl Salvage {
-    pub(super) const fn new(is_wanted: bool) -> Self {
-        Self { is_wanted, has_error_status: false, has_failed: false, is_mid_event: false }
+    pub(super) const NONE: Self = Self(0);
+    pub(super) const WANTED: Self = Self(1);
+    /// The response's own, whose body has no usage. The report's may come from an error event.
+    pub(super) const ERROR_STATUS: Self = Self(1 << 1);
+    /// The report holds the first failure.
+    pub(super) const FAILED: Self = Self(1 << 2);
+    /// The rules failed on the start of an event, which the reader can still finish.
+    pub(super) const MID_EVENT: Self = Self(1 << 3);
+
+    pub(super) fn is(self, flag: Self) -> bool {
+        self.0 & flag.0 != 0
+    }
+
+    pub(super) fn set(&mut self, flag: Self, is_on: bool) {
+        self.0 = self.0 & !flag.0 | if is_on { flag.0 } else { 0 };
+    }
+
+    pub(super) fn reset(&mut self) {
+        self.0 &= Self::WANTED.0;
     }
 }
 
@@ -30,7 +40,9 @@ impl Machine {
     /// Takes the first failure out of the way of a pass, which gathers text where that lies.
     #[inline(always)]
     pub(super) fn set_failure_aside(&mut self) -> Option<Report> {
-        self.salvage.has_failed.then(|| core::mem::replace(&mut self.ledger.report, Report::new()))
+        self.salvage
+            .is(Salvage::FAILED)
+            .then(|| core::mem::replace(&mut self.ledger.report, Report::new()))
     }
 
     /// Follows each pass. A failure that can be read past becomes no reason to stop.
@@ -47,17 +59,17 @@ impl Machine {
         if matches!(result, Err(Halt::Failed)) && self.can_salvage() {
             return self.begin_again(bytes).map(|()| None);
         }
-        if self.salvage.has_failed && matches!(self.phase, Phase::Concluding { .. }) {
+        if self.salvage.is(Salvage::FAILED) && matches!(self.phase, Phase::Concluding { .. }) {
             self.phase = Phase::Finishing { ending: Ending::Error, has_replay: false };
         }
         result
     }
 
     fn can_salvage(&self) -> bool {
-        self.salvage.is_wanted
+        self.salvage.is(Salvage::WANTED)
             && self.keep == Keep::NOTHING
             && self.format.is_dialect()
-            && !self.salvage.has_error_status
+            && !self.salvage.is(Salvage::ERROR_STATUS)
             && matches!(self.phase, Phase::Reading | Phase::Interpreting { .. })
     }
 
@@ -66,8 +78,10 @@ impl Machine {
     fn begin_again(&mut self, bytes: &mut [u8]) -> Result<(), Halt> {
         self.ledger.forget_blocks(&mut self.lanes);
         self.lanes.truncate(Lane::CACHE, 0);
-        (self.memo, self.seen.lost_event, self.salvage.has_failed) = (None, false, true);
-        if core::mem::take(&mut self.salvage.is_mid_event) {
+        (self.memo, self.seen.lost_event) = (None, false);
+        self.salvage.set(Salvage::FAILED, true);
+        if self.salvage.is(Salvage::MID_EVENT) {
+            self.salvage.set(Salvage::MID_EVENT, false);
             return Ok(self.reader.drop_spill(&mut Scratch::new(bytes, &mut self.lanes))?);
         }
         self.framer.drop_event(self.phase == Phase::Reading);

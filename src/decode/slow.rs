@@ -149,9 +149,9 @@ impl Pass<'_> {
             run(builder, |steps| (rules.read_lists)(event, steps))
         });
         #[cfg(feature = "salvage")]
-        {
-            self.machine.salvage.is_mid_event = matches!(built, Err(Halt::Failed));
-        }
+        self.machine
+            .salvage
+            .set(super::salvage::Salvage::MID_EVENT, matches!(built, Err(Halt::Failed)));
         built?;
         self.machine.ledger.work.restart();
         self.machine.memo = None;

@@ -99,7 +99,7 @@ static ngx_flag_t is_over(const ngx_chunkfold_t *state) {
 void ngx_chunkfold_meter_read(ngx_chunkfold_t *state, const ngx_chain_t *in) {
   for (; in && !is_over(state); in = in->next) {
     take(state, in->buf);
-    if (in->buf->last_buf) state->is_input_ended = 1;
+    if (ngx_chunkfold_is_last(state, in->buf)) state->is_input_ended = 1;
   }
   if (state->is_input_ended) ngx_chunkfold_meter_end(state);
 }

@@ -109,6 +109,8 @@ typedef struct {
   unsigned is_filtered : 1;
   // The fault was known before the body, which is then not read.
   unsigned is_refused : 1;
+  // The upstream has failed, though some of its body may be yet to come through nginx.
+  unsigned is_cut : 1;
   unsigned is_input_ended : 1;
   unsigned is_whole : 1;
   unsigned knows_framing : 1;
@@ -126,6 +128,11 @@ static ngx_inline chunkfold_str ngx_chunkfold_view(ngx_str_t text) {
 
 static ngx_inline size_t ngx_chunkfold_len(const ngx_buf_t *buffer) {
   return buffer && ngx_buf_in_memory(buffer) ? (size_t)(buffer->last - buffer->pos) : 0;
+}
+
+// After a cut, nginx sends an empty flush in place of the last buffer.
+static ngx_inline ngx_flag_t ngx_chunkfold_is_last(const ngx_chunkfold_t *state, const ngx_buf_t *buffer) {
+  return buffer->last_buf || (state->is_cut && buffer->flush && ngx_buf_special(buffer));
 }
 
 // state.c

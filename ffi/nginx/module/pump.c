@@ -12,7 +12,7 @@ static void discard(ngx_buf_t *buffer) {
 static void pop_input(ngx_chunkfold_t *state) {
   ngx_chain_t *link = state->input;
   if (link->buf->flush || link->buf->recycled) state->output.wants_flush = 1;
-  if (link->buf->last_buf) state->is_input_ended = 1;
+  if (ngx_chunkfold_is_last(state, link->buf)) state->is_input_ended = 1;
   discard(link->buf);
   state->input = link->next;
   ngx_free_chain(state->request->pool, link);

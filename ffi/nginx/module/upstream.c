@@ -15,9 +15,9 @@ static void end_in_fault(ngx_chunkfold_t *state, ngx_int_t rc) {
   } else {
     ngx_chunkfold_set_fault(state, CHUNKFOLD_CODE_TRANSPORT, "the upstream's connection was lost");
   }
-  state->is_input_ended = 1;
+  state->is_cut = 1;
   if (state->conf->mode == NGX_CHUNKFOLD_METER) {
-    ngx_chunkfold_meter_end(state);
+    if (rc == NGX_ERROR) ngx_chunkfold_meter_end(state);
     return;
   }
 

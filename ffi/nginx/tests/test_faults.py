@@ -189,6 +189,13 @@ class Faults(GatewayTest):
                 got = client.makefile("rb").read()
             self.assertRegex(got.split(PROSE * 4)[1], rb'^data: \{"error"')
 
+    def test_a_meter_reads_what_nginx_spooled_before_a_cut(self) -> None:
+        script = Script([*[PROSE] * 40, end()[:-14]], ending="cut")
+        with Route("meter", buffering="on").open(script) as response:
+            self.wait_for_a_stall(script)
+            self.assertRaises(httpx2.RemoteProtocolError, response.read)
+        self.assert_logged(script, code="TRANSPORT", output_tokens=9)
+
     def test_a_client_that_leaves_is_logged_and_ends_the_upstream(self) -> None:
         usage = chat({}, usage={"prompt_tokens": 12, "completion_tokens": 1})
         for route in routes(*MODES):
