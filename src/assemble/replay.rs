@@ -32,7 +32,7 @@ impl<'a> Replay<'a> {
     }
 
     /// The JSON as it came, with an entry for each block seen.
-    #[cfg(any(feature = "store", feature = "turn"))]
+    #[cfg(any(feature = "store", feature = "turn", feature = "translate"))]
     pub(crate) fn as_given(&self) -> &'a str {
         self.state.json()
     }

@@ -2,7 +2,9 @@
 
 use super::pass::{Held, Pass};
 use super::{Decoder, SLACK_BYTES};
+use crate::block::Kind;
 use crate::chunk::Index;
+use crate::json::FAST_PATHS;
 use crate::storage::{Buffer, Limit};
 use crate::wire::builder::{OUT, error_names};
 use crate::wire::op::{Flags, Marks};
@@ -21,6 +23,29 @@ impl<B: Buffer> Decoder<B> {
 
     pub(crate) fn needs_action(&self) -> bool {
         self.machine.ledger.progress.is(Flags::NEEDS_ACTION)
+    }
+
+    /// Whether the next event could be one that [`repeat_events`](Self::repeat_events) takes.
+    #[inline(always)]
+    pub(crate) fn may_repeat(&self) -> bool {
+        FAST_PATHS && self.machine.may_repeat(self.given)
+    }
+
+    /// As [`repeat`](Self::repeat), even if it stops at events: it takes whole ones, which say no
+    /// more of calls or of the end than the last one did.
+    #[inline(always)]
+    pub(crate) fn repeat_events(
+        &mut self,
+        input: &[u8],
+        take: impl FnMut(Index, Kind, &str, u64) -> bool,
+    ) -> usize {
+        if self.machine.owes_event_end {
+            return 0;
+        }
+        let stops = core::mem::take(&mut self.machine.stops_at_events);
+        let taken = self.repeat(input, take);
+        self.machine.stops_at_events = stops;
+        taken.unwrap_or(0)
     }
 
     /// Shows a block's replay entry as it stands, and its dialect's marks.

@@ -2,8 +2,6 @@
 
 use super::Decoder;
 use super::machine::Phase;
-use crate::block::Kind;
-use crate::chunk::Index;
 use crate::storage::Buffer;
 use crate::wire::op::{Flags, Reason};
 
@@ -52,22 +50,5 @@ impl<B: Buffer> Decoder<B> {
     #[inline]
     pub(crate) fn sequence(&self) -> Option<u32> {
         self.machine.ledger.progress.sequence
-    }
-
-    /// As [`repeat`](Self::repeat), though it stops at events: it takes whole ones, which say no
-    /// more of calls or of the end than the last one did.
-    #[inline(always)]
-    pub(crate) fn repeat_events(
-        &mut self,
-        input: &[u8],
-        take: impl FnMut(Index, Kind, &str, u64) -> bool,
-    ) -> usize {
-        if self.machine.owes_event_end {
-            return 0;
-        }
-        let stops = core::mem::take(&mut self.machine.stops_at_events);
-        let taken = self.repeat(input, take);
-        self.machine.stops_at_events = stops;
-        taken.unwrap_or(0)
     }
 }

@@ -28,7 +28,7 @@ impl<S: Storage, B: Buffer, H: Buffer> Gate<'_, S, B, H> {
             // What follows the reply's end is not the decoder's to take.
             let rest = if self.state.is_last { &[] } else { fresh.get(at..).unwrap_or_default() };
             if core::mem::take(&mut may_repeat) {
-                let taken = self.stream.pass_repeats(rest);
+                let taken = self.stream.pass_repeats(rest, |_, _| true);
                 at += taken;
                 if taken > 0 {
                     self.event_ended(origin + at as u64);

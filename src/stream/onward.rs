@@ -5,7 +5,7 @@ use super::judge::Judge;
 use super::outcome::{Verdict, Verdicts};
 use super::summary::Tally;
 use crate::block::{Block, Opaque};
-use crate::chunk::{BlockEnd, Chunk};
+use crate::chunk::{BlockEnd, Chunk, Index};
 use crate::decode::{Decoder, Entry};
 use crate::encode::stream::Hold;
 use crate::failure::{Code, Failure, FailureField};
@@ -87,14 +87,21 @@ impl<S: Storage, B: Buffer> ByteStream<S, B> {
         tally
     }
 
-    /// Takes the events that only add to the block that the last one added to, and stores no
-    /// prose. Says how many bytes they had.
-    #[cfg(feature = "relay")]
+    /// Takes the events that only add to the block that the last one added to, for as long as
+    /// `take` takes any prose, which is not stored. Says how many bytes they had.
     #[inline(always)]
-    pub(crate) fn pass_repeats(&mut self, input: &[u8]) -> usize {
+    pub(crate) fn pass_repeats(
+        &mut self,
+        input: &[u8],
+        mut take: impl FnMut(Index, &str) -> bool,
+    ) -> usize {
         let super::Stream { state, storage, .. } = &mut self.stream;
         self.decoder.repeat_events(input, |index, kind, text, _| {
-            kind.is_prose() || state.extend(storage, index, kind, text)
+            if kind.is_prose() {
+                take(index, text)
+            } else {
+                state.extend(storage, index, kind, text)
+            }
         })
     }
 

@@ -54,7 +54,13 @@ impl<H: Buffer> Blocks<H> {
     /// Whether text for this block goes into the open piece.
     #[inline]
     pub(super) fn continues(&self, index: Index) -> bool {
-        self.current.is_some_and(|(current, _)| current == index) && self.queue.is_open()
+        self.open_index() == Some(index)
+    }
+
+    /// The block that the open piece belongs to.
+    #[inline]
+    pub(super) fn open_index(&self) -> Option<Index> {
+        self.current.map(|(index, _)| index).filter(|_| self.queue.is_open())
     }
 
     /// Notes a block with no text yet, so that a signature alone keeps its place.

@@ -83,8 +83,8 @@ impl<S: Storage, B: Buffer, H: Buffer> Run<'_, S, B, H> {
         self.blocks.queue.start_holding();
 
         let reply = self.stream.reply();
-        let response =
-            reply.replay_state().and_then(|state| state.response()).map_or(Raw::NONE, Raw::of);
+        let state = reply.replay_state().map_or(Raw::NONE, |state| Raw::of(state.as_given()));
+        let response = state.find("response");
         let route = Route { from: origin(self.route.from, response), ..self.route };
         self.blocks.settle(route, ending, reply, self.stream.verdicts())?;
         self.blocks.count_final_losses(route, reply, response, self.route.from == Format::Chunks);
@@ -120,10 +120,11 @@ fn has_calls(ending: Ending) -> bool {
 
 /// The dialect of a reply's entries. Chunks name it only in their replay state.
 fn origin(from: Format, response: Raw<'_>) -> Format {
+    if from != Format::Chunks || !response.get("kind").is("chunkfold") {
+        return from;
+    }
     let dialect = response.get("dialect");
-    let is_ours = from == Format::Chunks && response.get("kind").is("chunkfold");
-    let named = Format::ALL.iter().find(|format| is_ours && dialect.is(format.as_str()));
-    named.copied().unwrap_or(from)
+    Format::ALL.iter().copied().find(|format| dialect.is(format.as_str())).unwrap_or(from)
 }
 
 /// A runnable call, with its position among the blocks seen.
@@ -142,8 +143,9 @@ fn numbered<'a>(
 
 /// The entries of the blocks that are kept, each with its position among those seen.
 fn entries<'a>(reply: Reply<'a>) -> impl Iterator<Item = (usize, Block<'a>, Raw<'a>)> {
-    let (mut blocks, entries) = (reply.blocks(), reply.replay_state().and_then(|it| it.entries()));
-    entries.into_iter().flatten().map_while(move |entry| {
+    // They are looked for only once the first is wanted.
+    let (mut blocks, state) = (reply.blocks(), reply.replay_state());
+    state.into_iter().filter_map(|state| state.entries()).flatten().map_while(move |entry| {
         let block = blocks.next()?;
         Some((reply.seen_count() - blocks.seen_left() - 1, block, Raw::of(entry)))
     })
@@ -268,7 +270,7 @@ impl<H: Buffer> Blocks<H> {
         response: Raw<'_>,
         are_late: bool,
     ) {
-        for (_, block, entry) in entries(reply).filter(|_| are_late) {
+        for (_, block, entry) in are_late.then(|| entries(reply)).into_iter().flatten() {
             if let Block::Text(_) | Block::Reasoning(_) = block {
                 self.count_losses(route, Kind::Text, entry);
             }
@@ -276,8 +278,10 @@ impl<H: Buffer> Blocks<H> {
         let has_writes = reply.usage().is_some_and(|usage| usage.cache_write_tokens > Some(0));
         self.losses.add_if(has_writes && !route.to.counts_cache_writes, Loss::CacheWrite);
         let extras = route.from.spelling().map_or(&[][..], |from| from.extras);
-        let cost = response.get("usage").first(&["cost", "cost_in_usd_ticks"]);
-        self.losses
-            .add_if(!route.is_native && response.first(extras).or(cost).is_some(), Loss::Metadata);
+        let cost = || response.find("usage").first(&["cost", "cost_in_usd_ticks"]);
+        self.losses.add_if(
+            !route.is_native && response.first(extras).or_else(cost).is_some(),
+            Loss::Metadata,
+        );
     }
 }

@@ -10,6 +10,7 @@ use crate::chunk::{BlockEnd, Chunk, Index};
 use crate::delta::REPLACEMENT;
 use crate::digest::Digest;
 use crate::failure::{Code, Failure};
+use crate::json::writer::Writer;
 use crate::storage::{Buffer, Storage};
 use crate::stream::{Pause, Stream};
 use crate::wire::dialect::Format;
@@ -89,6 +90,20 @@ impl<S: Storage, B: Buffer, H: Buffer> Run<'_, S, B, H> {
             }
         }
         (taken, true)
+    }
+
+    /// Takes the events that only add to the block that the last one added to, and says how many
+    /// bytes they had. All that was ready must have been written.
+    #[inline]
+    pub(super) fn take_repeats(&mut self, input: &[u8], out: &mut Writer<'_>) -> usize {
+        if self.player.close.is_some() || !self.stream.decoder().may_repeat() {
+            return 0;
+        }
+        let open = self.blocks.open_index();
+        let mut live = self.player.live(self.route.to, &self.blocks.queue);
+        self.stream.pass_repeats(input, |index, text| {
+            open == Some(index) && live.as_mut().is_some_and(|write| write(text, out).is_some())
+        })
     }
 
     pub(super) fn push(&mut self, chunk: &Chunk<'_>) {

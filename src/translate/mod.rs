@@ -207,6 +207,7 @@ impl<S: Storage, B: Buffer, H: Buffer> Translator<S, B, H> {
             {
                 return (taken, out.written(false));
             }
+            taken += run.take_repeats(input.get(taken..).unwrap_or_default(), &mut out);
             let (more, is_more) = run.take(input.get(taken..).unwrap_or_default());
             taken += more;
             if !is_more {

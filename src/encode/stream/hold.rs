@@ -60,20 +60,18 @@ impl<H: Buffer> Hold<H> {
     }
 
     /// How many more bytes the limit allows.
-    #[cfg(feature = "relay")]
     #[inline]
     pub(crate) fn room(&self) -> usize {
         self.buffer.max_bytes().min(MOST_BYTES).saturating_sub(self.len)
     }
 
-    /// Adds the `len` bytes that an iterator gives.
-    pub(crate) fn extend(
+    /// Adds the `len` bytes that `write` fills.
+    pub(crate) fn push_with(
         &mut self,
-        bytes: impl Iterator<Item = u8>,
         len: usize,
+        write: impl FnOnce(&mut [u8]) -> Option<()>,
     ) -> Result<(), Full> {
-        let room = self.spare(len).get_mut(..len).ok_or(Full)?;
-        room.iter_mut().zip(bytes).for_each(|(place, byte)| *place = byte);
+        self.spare(len).get_mut(..len).and_then(write).ok_or(Full)?;
         self.claim(len);
         Ok(())
     }

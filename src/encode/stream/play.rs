@@ -163,6 +163,32 @@ impl Player {
         }
     }
 
+    /// Readies a quick way for more text of the open piece, if that is being streamed, none of it
+    /// is kept, and all so far is written.
+    #[inline]
+    pub(crate) fn live<'a>(
+        &'a mut self,
+        spelling: &'a Spelling,
+        queue: &'a Queue<impl Buffer>,
+    ) -> Option<impl FnMut(&str, &mut Writer<'_>) -> Option<()> + 'a> {
+        let at = queue.ready().start;
+        let is_live = self.stage == Stage::Within { sent: 0, is_first: false }
+            && (self.at, spelling.lists[0]) == (0, 0)
+            && at < queue.ready().end
+            && queue.grows(at);
+        let (piece, _) = is_live.then(|| queue.read(at))??;
+        let (scene, counters) = (self.setting.scene(queue.hold.bytes()), &mut self.counters);
+        let room = queue.hold.room();
+        Some(move |text: &str, out: &mut Writer<'_>| {
+            // What the hold could not take fails the reply, whichever way it comes.
+            (1..=room).contains(&text.len()).then_some(())?;
+            let (step, mut after) = (Step::Delta(&piece, Text(text.as_bytes()), false), *counters);
+            out.step_at_once(|out| (spelling.write)(step, &scene, &mut after, out))?;
+            *counters = after;
+            Some(())
+        })
+    }
+
     #[inline]
     fn plan(&mut self, found: Option<Found>, lists: u8) -> Option<Task> {
         let is_live = !self.setting.is_whole;

@@ -90,10 +90,7 @@ impl<H: Buffer> Queue<H> {
         }
         match entry {
             Entry::Plain(entry) => self.hold.push(entry.0).map(drop)?,
-            Entry::Foreign(dialect, entry) => {
-                let (envelope, len) = envelope::seal(dialect, entry.0);
-                self.hold.extend(envelope, len)?;
-            }
+            Entry::Foreign(dialect, entry) => envelope::seal(&mut self.hold, dialect, entry.0)?,
         }
         self.claim(Field::Entry)?;
         self.open = None;

@@ -13,8 +13,9 @@ mod tests;
 
 use core::ops::Range;
 
-use self::pen::{Pen, Spill};
+use self::pen::{Pen, Spill, fill};
 use self::spell::{Form, Place};
+use super::plain::FAST_PATHS;
 use crate::text::Numbered;
 
 /// What one call wrote at the start of its buffer.
@@ -52,6 +53,8 @@ pub(crate) struct Writer<'a> {
     capacity: usize,
     /// How many pieces this run of the step has emitted.
     emitted: u32,
+    /// No piece is to be skipped or half written, and nothing is spilt. The cursor's count lags then.
+    is_clear: bool,
     /// The addresses of the piece that did not fit.
     stuck: Option<(Range<usize>, Form)>,
 }
@@ -60,7 +63,7 @@ impl<'a> Writer<'a> {
     pub(crate) fn new(cursor: &'a mut Cursor, buffer: &'a mut [u8]) -> Self {
         let capacity = buffer.len();
         let free = cursor.spill.drain(buffer);
-        Self { cursor, free, capacity, emitted: 0, stuck: None }
+        Self { cursor, free, capacity, emitted: 0, is_clear: false, stuck: None }
     }
 
     /// Writes a step, or its rest, and gives its result once all of it is taken.
@@ -74,6 +77,23 @@ impl<'a> Writer<'a> {
         self.resume(sources)?;
         let result = write(self);
         self.settle(sources).map(|()| result)
+    }
+
+    /// Writes a step only if all of it fits, between two others.
+    #[cfg(feature = "translate")]
+    #[inline]
+    pub(crate) fn step_at_once(&mut self, write: impl FnOnce(&mut Writer<'_>)) -> Option<()> {
+        self.cursor.spill.is_empty().then_some(())?;
+        let mut trial = Writer { is_clear: true, ..Writer::new(self.cursor, self.free) };
+        write(&mut trial);
+        let (fits, len) = (trial.is_clear, trial.capacity - trial.free.len());
+        if !fits {
+            *self.cursor = Cursor::START;
+            return None;
+        }
+        self.cursor.pieces = 0;
+        self.free = core::mem::take(&mut self.free).get_mut(len..).unwrap_or_default();
+        Some(())
     }
 
     /// Ends the call. `has_all` says that the last step has been taken.
@@ -92,6 +112,9 @@ impl<'a> Writer<'a> {
             self.spell(piece, form).then_some(())?;
         }
         self.cursor.rest = None;
+        self.is_clear = self.cursor.pieces == 0
+            && self.cursor.place == Place::START
+            && self.cursor.spill.is_empty();
         Some(())
     }
 
@@ -109,14 +132,29 @@ impl<'a> Writer<'a> {
         None
     }
 
-    #[inline]
+    /// Most pieces fit as they are, and then a short constant is copied in a few instructions.
+    #[inline(always)]
     fn piece(&mut self, piece: &[u8], form: Form) {
+        if FAST_PATHS && self.is_clear && piece.len() <= self.free.len() && form.is_plain(piece) {
+            fill(&mut self.free, piece);
+            self.emitted += 1;
+        } else {
+            self.piece_in_parts(piece, form);
+        }
+    }
+
+    #[inline(never)]
+    fn piece_in_parts(&mut self, piece: &[u8], form: Form) {
+        if self.is_clear {
+            self.cursor.pieces = self.emitted;
+        }
         let is_next = self.emitted == self.cursor.pieces;
         self.emitted += 1;
         if is_next && !self.spell(piece, form) {
             let addresses = piece.as_ptr_range();
             self.stuck = Some((addresses.start.addr()..addresses.end.addr(), form));
         }
+        self.is_clear = is_next && self.stuck.is_none() && self.cursor.spill.is_empty();
     }
 
     /// Says whether the piece is now written to its end.
@@ -146,7 +184,7 @@ macro_rules! emit {
 pub(crate) use emit;
 
 impl Emit for &'static str {
-    #[inline]
+    #[inline(always)]
     fn emit(self, out: &mut Writer<'_>) {
         out.piece(self.as_bytes(), Form::Verbatim);
     }
@@ -154,6 +192,9 @@ impl Emit for &'static str {
 
 impl Emit for u64 {
     fn emit(self, out: &mut Writer<'_>) {
+        if FAST_PATHS && self < 10 {
+            return out.piece(&[b'0' + self as u8], Form::Verbatim);
+        }
         out.piece(Numbered::new("", self).as_str().as_bytes(), Form::Verbatim);
     }
 }

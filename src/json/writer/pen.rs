@@ -65,8 +65,8 @@ impl Pen<'_, '_> {
 }
 
 /// Copies as much as fits to the start of `free`, which then begins after it.
-#[inline]
-fn fill(free: &mut &mut [u8], bytes: &[u8]) -> usize {
+#[inline(always)]
+pub(super) fn fill(free: &mut &mut [u8], bytes: &[u8]) -> usize {
     let len = bytes.len().min(free.len());
     let (taken, rest) = mem::take(free).split_at_mut_checked(len).unwrap_or_default();
     // Unlike `copy_from_slice`, this leaves no panic path for the optimiser to remove.

@@ -1,6 +1,7 @@
 //! How the bytes of a piece become output.
 
 use super::pen::Pen;
+use crate::json::plain::FAST_PATHS;
 
 /// The most that one character takes: `\u2028`.
 const LONGEST: usize = 6;
@@ -15,7 +16,7 @@ pub(super) enum Form {
 }
 
 /// How far a piece is written.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Place {
     at: usize,
 }
@@ -25,6 +26,16 @@ impl Place {
 }
 
 impl Form {
+    /// Whether the piece is sure to go out as it is.
+    #[inline(always)]
+    pub(super) fn is_plain(self, piece: &[u8]) -> bool {
+        match self {
+            Self::Verbatim => true,
+            Self::Text => plain_len(piece, IN_TEXT) == piece.len(),
+            Self::Json => plain_len(piece, IN_JSON) == piece.len(),
+        }
+    }
+
     /// Goes on from `place`, and gives nothing if the room runs out.
     #[inline]
     pub(super) fn spell(
@@ -62,12 +73,29 @@ static SPECIAL: [u8; 256] = {
     table
 };
 
-fn escape(piece: &[u8], at: &mut usize, class: u8, pen: &mut Pen<'_, '_>) -> Option<()> {
+/// How many bytes at the start are not special in this class.
+fn plain_len(bytes: &[u8], class: u8) -> usize {
+    // With no branch and no table, a block is tested as one vector.
+    let is_ascii_text = |block: &[u8; 16]| {
+        let may_be_special = |byte: u8| {
+            (byte.wrapping_add(1) as i8 <= 0x20)
+                | ((class == IN_TEXT) & ((byte == b'"') | (byte == b'\\')))
+        };
+        FAST_PATHS && !block.iter().fold(false, |any, &byte| any | may_be_special(byte))
+    };
+    let len = 16 * bytes.as_chunks().0.iter().take_while(|block| is_ascii_text(block)).count();
+    if bytes.len() - len < 16 && bytes.last_chunk().is_some_and(is_ascii_text) {
+        return bytes.len();
+    }
     let is_plain = |byte: &&u8| SPECIAL.get(usize::from(**byte)).is_none_or(|it| it & class == 0);
+    len + bytes.iter().skip(len).take_while(is_plain).count()
+}
+
+fn escape(piece: &[u8], at: &mut usize, class: u8, pen: &mut Pen<'_, '_>) -> Option<()> {
     while let Some(rest @ [_, ..]) = piece.get(*at..) {
         let room = pen.room();
         (room >= LONGEST).then_some(())?;
-        let plain = rest.iter().take(room).take_while(is_plain).count();
+        let plain = plain_len(rest.get(..room).unwrap_or(rest), class);
         *at += match rest.get(..plain) {
             Some(plain @ [_, ..]) => pen.put(plain),
             _ => special(rest, class, pen),

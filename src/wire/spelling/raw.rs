@@ -79,9 +79,21 @@ impl<'a> Raw<'a> {
         found.map_or(Self::NONE, |(_, value)| self.at(value))
     }
 
+    /// The value of a key that stands once, with no look at the members after it.
+    pub(crate) fn find(self, key: &str) -> Self {
+        let found = self.members().find(|(name, _)| self.at(name.clone()).is(key));
+        found.map_or(Self::NONE, |(_, value)| self.at(value))
+    }
+
     /// The value of the first of these keys that has one.
+    #[inline(never)]
     pub(crate) fn first(self, keys: &[&str]) -> Option<Self> {
-        keys.iter().find_map(|key| self.get(key).given())
+        let members = keys.first().into_iter().flat_map(|_| self.members());
+        let found = members.filter_map(|(name, value)| {
+            let rank = keys.iter().position(|key| self.at(name.clone()).is(key))?;
+            Some((rank, self.at(value).given()?))
+        });
+        found.min_by_key(|&(rank, _)| rank).map(|(_, value)| value)
     }
 
     /// Whether any other key than these has a value.
