@@ -33,59 +33,71 @@ impl Machine {
         input: &[u8],
         mut take: impl FnMut(Index, Kind, &str, u64) -> bool,
     ) -> Result<usize, Bug> {
-        let Some(memo) = self.memo.filter(|_| !self.stops_at_events) else {
+        let mut taken = 0;
+        while let Some(rest @ [_, ..]) = input.get(taken..)
+            && let len @ 1.. = self.repeat_once(bytes, rest, &mut take)?
+        {
+            taken += len;
+        }
+        Ok(taken)
+    }
+
+    /// The length of the event that it took, or 0. Inlined, its set-up would be paid for a loop
+    /// that mostly runs once.
+    #[inline(never)]
+    fn repeat_once(
+        &mut self,
+        bytes: &mut [u8],
+        input: &[u8],
+        take: &mut impl FnMut(Index, Kind, &str, u64) -> bool,
+    ) -> Result<usize, Bug> {
+        let Some(memo) = self.memo.as_ref().filter(|_| !self.stops_at_events) else { return Ok(0) };
+        // Room for a note may have been found by giving up the template.
+        let cache @ [_, ..] = self.lanes.get(bytes, self.lanes.all(Lane::CACHE))? else {
             return Ok(0);
         };
-        let (mut rest, mut spelled) = (input, heapless::String::<ESCAPED_BYTES>::new());
-        // Room for a note may be found by giving up the template.
-        while !rest.is_empty() && self.lanes.len(Lane::CACHE) > 0 {
-            let cache = self.lanes.get(bytes, self.lanes.all(Lane::CACHE))?;
-            let fit = match self.template.fit(cache, rest) {
-                Ok(fit) if fit.follows(self.ledger.progress.sequence) => fit,
-                Err(Some(difference)) => match self.template.learn(cache, rest, difference) {
-                    Some(()) => continue,
-                    None => {
-                        self.memo = None;
-                        break;
-                    }
-                },
-                _ => break,
-            };
-            let mut scratch = Scratch::new(bytes, &mut self.lanes);
-            match memo.repeat.goes {
-                Goes::Nowhere => {}
-                Goes::Delta { kind, number, running } => {
-                    let mut text = fit.delta.plain;
-                    if text.is_empty() {
-                        spelled.clear();
-                        let Some(()) = spell_into(rest, fit.delta.start + 1, &mut spelled) else {
-                            break;
-                        };
-                        text = &spelled;
-                    }
-                    if !take(
-                        number.into(),
-                        kind,
-                        text,
-                        self.framer.line() + u64::from(memo.head.lines),
-                    ) {
-                        break;
-                    }
-                    Repeat::follow(&mut scratch, running, text)?;
+        let fit = loop {
+            match self.template.fit(cache, input) {
+                Ok(fit) if fit.follows(self.ledger.progress.sequence) => break fit,
+                Err(Some(difference))
+                    if self.template.learn(cache, input, difference).is_some() => {}
+                Err(Some(_)) => {
+                    self.memo = None;
+                    return Ok(0);
                 }
-                Goes::Note(note) => {
-                    let json = rest.get(fit.delta.start..fit.delta.end).or_bug()?;
-                    match Repeat::note(&mut scratch, note, json) {
-                        Ok(()) => {}
-                        Err(Halt::Full) => break,
-                        Err(_) => return Err(bug()),
-                    }
+                _ => return Ok(0),
+            }
+        };
+        match memo.repeat.goes {
+            Goes::Nowhere => {}
+            Goes::Delta { kind, number, running } => {
+                let (mut text, mut spelled) =
+                    (fit.delta.plain, heapless::String::<ESCAPED_BYTES>::new());
+                if text.is_empty() {
+                    let Some(()) = spell_into(input, fit.delta.start + 1, &mut spelled) else {
+                        return Ok(0);
+                    };
+                    text = &spelled;
+                }
+                if !take(number.into(), kind, text, self.framer.line() + u64::from(memo.head.lines))
+                {
+                    return Ok(0);
+                }
+                if running != 0 {
+                    Repeat::follow(&mut Scratch::new(bytes, &mut self.lanes), running, text)?;
                 }
             }
-            self.ledger.progress.sequence = fit.sequence;
-            self.framer.pass(memo.head);
-            rest = rest.get(fit.len..).unwrap_or_default();
+            Goes::Note(note) => {
+                let json = input.get(fit.delta.start..fit.delta.end).or_bug()?;
+                match Repeat::note(&mut Scratch::new(bytes, &mut self.lanes), note, json) {
+                    Ok(()) => {}
+                    Err(Halt::Full) => return Ok(0),
+                    Err(_) => return Err(bug()),
+                }
+            }
         }
-        Ok(input.len() - rest.len())
+        self.ledger.progress.sequence = fit.sequence;
+        self.framer.pass(memo.head);
+        Ok(fit.len)
     }
 }

@@ -17,7 +17,7 @@ mod walk;
 pub(crate) use number::Number;
 pub(crate) use plain::{FAST_PATHS, after_plain, plain_ascii, plain_end, text_within};
 pub(crate) use scan::{Scanner, Sink, Stop};
-pub(crate) use skip::{after_number, after_string, after_value, after_word, token};
+pub(crate) use skip::{after_number, after_spaces, after_string, after_value, after_word, token};
 pub(crate) use string::{escape, inside_spells, spell_into, spells, unescape};
 pub(crate) use unescaper::Unescaper;
 pub(crate) use validate::{Closers, Shape, Validator, is_object, is_value};

@@ -56,12 +56,19 @@ pub(crate) fn after_number(rest: &[u8]) -> Option<&[u8]> {
 /// The first byte that is no space, the bytes from it on, and those after it.
 #[inline(always)]
 pub(crate) fn token(mut rest: &[u8]) -> Option<(u8, &[u8], &[u8])> {
-    loop {
-        match rest.split_first()? {
-            (b' ', after) => rest = after,
-            (&first, after) => return Some((first, rest, after)),
-        }
+    // A loop here would cost every token, and there is hardly ever a second space.
+    if let [b' ', after @ ..] = rest {
+        rest = if after.starts_with(b" ") { after_spaces(after) } else { after };
     }
+    rest.split_first().map(|(&first, after)| (first, rest, after))
+}
+
+#[inline(never)]
+pub(crate) fn after_spaces(mut rest: &[u8]) -> &[u8] {
+    while let [b' ', after @ ..] = rest {
+        rest = after;
+    }
+    rest
 }
 
 /// Any spaces before it are passed over too.

@@ -3,7 +3,7 @@
 use super::ledger::{Effect, Ledger};
 use super::notes::lengthen;
 use crate::block::Kind;
-use crate::invariant::Bug;
+use crate::invariant::{Bug, OrBug};
 use crate::wire::event::{ArgumentsPrint, Value};
 use crate::wire::op::{Flow, NOTES, Op, State, Target};
 use crate::wire::scratch::Scratch;
@@ -54,9 +54,9 @@ impl Repeat {
     }
 
     /// Takes note of text that the block has been given without the builder.
-    #[inline(always)]
+    #[inline(never)]
     pub(crate) fn follow(scratch: &mut Scratch<'_>, running: u32, text: &str) -> Result<(), Bug> {
-        let Some(place) = running.checked_sub(1) else { return Ok(()) };
+        let place = running.checked_sub(1).or_bug()?;
         let mut print = ArgumentsPrint::from_words(scratch.words(NOTES, place)?);
         print.feed(text.as_bytes());
         scratch.set_words(NOTES, place, &print.words())

@@ -4,7 +4,7 @@
 //! twice, a long word, a second choice, an error. The resumable reader then reads that event.
 
 use super::record::{Record, Stored, Tag};
-use super::table::{Capture, Found, MOST_DEPTH, Row, Table};
+use super::table::{Capture, MOST_DEPTH, Row, Table};
 use crate::json::{after_plain, after_string, after_value, after_word, token};
 
 const MOST_RECORDS: usize = 160;
@@ -18,7 +18,7 @@ pub(crate) type Records = heapless::Vec<Stored, MOST_RECORDS>;
 struct Level {
     /// The table and, in a list, the row that were in force around it.
     table: &'static Table,
-    list: Option<Found>,
+    list: Option<&'static Row>,
     /// The position of its own record, if it has one.
     record: u32,
     /// The fields that the object around it had when it began.
@@ -41,15 +41,15 @@ pub(crate) fn read(root: &Row, json: &[u8], at: usize, records: &mut Records) ->
     let (mut table, mut list, mut rest) = (root.table()?, None, json.get(at + 1..)?);
     loop {
         let found = match list {
-            Some(found) => Some(found),
+            Some(row) => Some(row),
             None => {
                 let (b'"', _, key) = token(rest)? else { return None };
                 let end @ [b'"', b':', value @ ..] = after_plain(key) else { return None };
                 rest = value;
-                table.find(key.get(..key.len() - end.len())?)
+                table.look_up(key, key.len() - end.len())
             }
         };
-        let taker = |first| table.taker(found?, first, list.is_some());
+        let taker = |first| table.taker_from(found?, first, list.is_some());
         // Most arms know the value's first byte, which settles most of the row's questions.
         rest = match token(rest)? {
             (b'"', value, inside) => {
@@ -57,12 +57,12 @@ pub(crate) fn read(root: &Row, json: &[u8], at: usize, records: &mut Records) ->
             }
             (b'n', value, _) => reader.leaf(taker(b'n'), b'n', value, after_word(b'n', value)?)?,
             (first @ (b'{' | b'['), value, inside) => match taker(first) {
-                Some(found @ (_, row)) if row.enters(first, list.is_some()) => {
+                Some(row) if row.enters(first, list.is_some()) => {
                     let mut level = Level { table, list, record: NO_RECORD, fields: 0 };
                     reader.enter(&mut level, row, first, value)?;
                     levels.push(level).ok()?;
                     (table, list) =
-                        if first == b'{' { (row.table()?, None) } else { (table, Some(found)) };
+                        if first == b'{' { (row.table()?, None) } else { (table, Some(row)) };
                     rest = inside;
                     if token(inside)?.0 != first + 2 {
                         continue;
@@ -94,12 +94,12 @@ impl Reader<'_> {
     #[inline(always)]
     fn leaf<'j>(
         &mut self,
-        taker: Option<Found>,
+        taker: Option<&'static Row>,
         first: u8,
         value: &[u8],
         after: &'j [u8],
     ) -> Option<&'j [u8]> {
-        let Some((_, row)) = taker else { return Some(after) };
+        let Some(row) = taker else { return Some(after) };
         let len = value.len() - after.len();
         let is_absent = row.is_absent(first, len);
         if !is_absent {

@@ -2,6 +2,7 @@
 
 use super::record::{Record, Tag};
 use crate::classify::{Role, role_of};
+use crate::digest::ODD_MULTIPLIER;
 use crate::json::FAST_PATHS;
 use crate::keep::Keep;
 
@@ -11,7 +12,8 @@ pub(super) const MOST_KEY_BYTES: usize = 28;
 pub(super) const MOST_DEPTH: usize = 10;
 /// The field of a value that only its tag speaks for. An object's fields are one `u32`.
 const NO_FIELD: u8 = 31;
-const SKETCHES: usize = if FAST_PATHS { 64 } else { 0 };
+const SLOTS: usize = if FAST_PATHS { 64 } else { 0 };
+const HEAD_WORDS: usize = if FAST_PATHS { 2 } else { 0 };
 
 /// How much of a value the resumable reader captures.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -37,6 +39,8 @@ pub(super) enum Capture {
 pub(crate) struct Row {
     /// Empty in a row for any other key, which stands last.
     key: &'static str,
+    /// The key's [`head`].
+    head: [u64; HEAD_WORDS],
     inner: Option<&'static Table>,
     pub(super) capture: Capture,
     pub(super) field: u8,
@@ -75,6 +79,7 @@ impl Row {
         let (tag, keep) = (Tag::NONE, Keep::NOTHING);
         Self {
             key: "",
+            head: [0; HEAD_WORDS],
             inner: None,
             capture,
             field: NO_FIELD,
@@ -94,7 +99,11 @@ impl Row {
 
     pub(crate) const fn key(self, key: &'static str) -> Self {
         assert!(key.len() <= MOST_KEY_BYTES, "a key is too long");
-        Self { key, ..self }
+        let mut bytes = [0; 16];
+        let len = if key.len() < bytes.len() { key.len() } else { bytes.len() };
+        bytes.split_at_mut(len).0.copy_from_slice(key.as_bytes().split_at(len).0);
+        let Some(&head) = head(&bytes, len).first_chunk() else { return self };
+        Self { key, head, ..self }
     }
 
     pub(crate) const fn field(self, field: u8) -> Self {
@@ -176,6 +185,11 @@ impl Row {
         self.flags & flags != 0
     }
 
+    #[inline(never)]
+    fn has_key(&self, bytes: &[u8], len: usize) -> bool {
+        bytes.get(..len).is_some_and(|key| is_same(self.key.as_bytes(), key))
+    }
+
     /// Whether the values inside an object or a list that it takes are looked at.
     #[inline(always)]
     pub(super) fn enters(&self, first: u8, in_list: bool) -> bool {
@@ -236,70 +250,93 @@ pub(crate) struct Table {
     rows: &'static [Row],
     /// Further keys, which another object has too.
     next: Option<&'static Table>,
-    /// For each [`sketch`], the first row whose key has it.
-    firsts: [u8; SKETCHES],
-    /// A bit for each sketch that these keys and the further ones may have.
-    sketches: [u64; FAST_PATHS as usize],
+    /// A hash table of the first row for each key, further ones included.
+    slots: [Option<&'static Row>; SLOTS],
+    /// The row for any other key.
+    other: Option<&'static Row>,
     /// How many containers the deepest path from here opens.
     depth: u8,
 }
 
+/// The first `len` bytes, at most all, with zeros after them.
 #[inline(always)]
-const fn sketch(key: &[u8]) -> usize {
-    match key {
-        [first, .., last] => (*first as usize + 2 * *last as usize + 7 * key.len()) % 64,
-        _ => 0,
-    }
+#[allow(clippy::indexing_slicing)] // The index is in range, and `get` is not `const`.
+const fn head(bytes: &[u8; 16], len: usize) -> [u64; 2] {
+    const MASKS: [u128; 17] = {
+        let (mut masks, mut len) = ([u128::MAX; 17], 0);
+        while len < 16 {
+            masks[len] = (1 << (8 * len)) - 1;
+            len += 1;
+        }
+        masks
+    };
+    let head = u128::from_le_bytes(*bytes) & MASKS[if len < 16 { len } else { 16 }];
+    [head as u64, (head >> 64) as u64]
+}
+
+#[inline(always)]
+const fn first_slot(head: &[u64]) -> usize {
+    let [low, high] = head else { return 0 };
+    ((*low ^ *high >> 1).wrapping_mul(ODD_MULTIPLIER) >> 58) as usize
 }
 
 impl Table {
     #[allow(clippy::indexing_slicing)] // It runs when compiling.
     pub(crate) const fn new(rows: &'static [Row], next: Option<&'static Table>) -> Self {
-        let mut depth = if let Some(next) = next { next.depth } else { 0 };
-        let mut sketches =
-            if let Some(next) = next { next.sketches } else { [0; FAST_PATHS as usize] };
-        let (mut firsts, mut position) = ([u8::MAX; SKETCHES], rows.len());
-        while position > 0 {
-            position -= 1;
-            let row = &rows[position];
-            if FAST_PATHS {
-                firsts[sketch(row.key.as_bytes())] = position as u8;
-                sketches[0] |=
-                    if row.key.is_empty() { u64::MAX } else { 1 << sketch(row.key.as_bytes()) };
+        let mut table = Self { rows, next, slots: [None; SLOTS], other: None, depth: 0 };
+        let (mut rows, mut next, mut count) = (rows, next, 0);
+        loop {
+            while let [row, later @ ..] = rows {
+                let inner = if let Some(inner) = row.inner { inner.depth + 1 } else { 0 };
+                if inner + row.has(Row::EACH) as u8 > table.depth {
+                    table.depth = inner + row.has(Row::EACH) as u8;
+                }
+                // A later row with the same key lands behind the first, where no search goes.
+                let mut slot = first_slot(&row.head);
+                while FAST_PATHS && table.slots[slot].is_some() {
+                    slot = (slot + 1) % 64;
+                }
+                if row.key.is_empty() {
+                    table.other = Some(row);
+                } else if FAST_PATHS {
+                    table.slots[slot] = Some(row);
+                }
+                (rows, count) = (later, count + 1);
+                assert!(count < 48, "an object has too many keys");
             }
-            let inner = if let Some(inner) = row.inner { inner.depth + 1 } else { 0 };
-            if inner + row.has(Row::EACH) as u8 > depth {
-                depth = inner + row.has(Row::EACH) as u8;
-            }
+            let Some(further) = next else { return table };
+            (rows, next) = (further.rows, further.next);
         }
-        Self { rows, next, firsts, sketches, depth }
     }
 
     /// The first row for a key.
-    #[inline(always)]
+    #[inline(never)]
     pub(super) fn find(&'static self, key: &[u8]) -> Option<Found> {
-        let (mut table, mut before, sketch) = (self, 0, sketch(key));
-        self.sketches.iter().all(|it| it >> sketch & 1 == 1).then_some(())?;
+        let (mut table, mut position) = (self, 0);
         loop {
-            let mut position = table.firsts.get(sketch).copied().unwrap_or(0);
-            while let Some(row) = table.rows.get(usize::from(position)) {
-                if is_same(row.key.as_bytes(), key) {
-                    return Some((before + position, row));
+            for row in table.rows {
+                if row.key.is_empty() || is_same(row.key.as_bytes(), key) {
+                    return Some((position, row));
                 }
                 position += 1;
             }
-            before += table.rows.len() as u8;
-            match table.next {
-                Some(next) => table = next,
-                None => {
-                    return table
-                        .rows
-                        .last()
-                        .filter(|it| it.key.is_empty())
-                        .map(|it| (before - 1, it));
-                }
-            }
+            table = table.next?;
         }
+    }
+
+    /// The same row, for the key that is the first `len` of the bytes. A key holds no zero byte.
+    #[inline(always)]
+    pub(super) fn look_up(&'static self, bytes: &[u8], len: usize) -> Option<&'static Row> {
+        let Some(start) = bytes.first_chunk() else { return Some(self.find(bytes.get(..len)?)?.1) };
+        let head = head(start, len);
+        let mut slot = first_slot(&head);
+        while let Some(row) = self.slots.get(slot % 64)? {
+            if row.head[..] == head && (len < 16 || row.has_key(bytes, len)) {
+                return Some(row);
+            }
+            slot += 1;
+        }
+        self.other
     }
 
     /// Like [`find`](Self::find), also inside an error.
@@ -329,6 +366,21 @@ impl Table {
         }
     }
 
+    /// The same for the first row with a key.
+    #[inline(always)]
+    pub(super) fn taker_from(
+        &'static self,
+        row: &'static Row,
+        first: u8,
+        in_list: bool,
+    ) -> Option<&'static Row> {
+        match row.takes(first, in_list) {
+            true => Some(row),
+            false if first == b'n' => None,
+            false => Some(self.later_taker(self.find(row.key.as_bytes())?, first, in_list)?.1),
+        }
+    }
+
     #[inline(never)]
     fn later_taker(
         &'static self,
@@ -350,7 +402,7 @@ impl Table {
 #[inline(always)]
 pub(super) fn is_same(word: &[u8], other: &[u8]) -> bool {
     fn ends<const N: usize>(word: &[u8]) -> Option<(&[u8; N], &[u8; N])> {
-        word.first_chunk().zip(word.last_chunk())
+        Some((word.first_chunk()?, word.get(word.len() - N..)?.first_chunk()?))
     }
     match word.len() {
         len if len != other.len() => false,

@@ -7,7 +7,7 @@
 use core::ops::Range;
 
 use super::record::{Record, Stored, Tag};
-use crate::json::{after_number, after_string, plain_ascii};
+use crate::json::{after_number, after_spaces, after_string, plain_ascii};
 use crate::wire::scratch::{Halt, Lane, Scratch};
 
 const MOST_BYTES: usize = 2048;
@@ -145,9 +145,7 @@ impl Template {
                     fit.sequence = Some(number);
                     after
                 }),
-                Filling::Spaces => {
-                    rest.iter().position(|&it| it != b' ').and_then(|len| rest.get(len..))
-                }
+                Filling::Spaces => Some(after_spaces(rest)),
             }
             .ok_or(None)?;
         }
@@ -246,13 +244,14 @@ fn after_literal<'a>(
 /// `==` for runs of one length, many bytes at a time and with no call.
 #[inline(always)]
 fn is_equal(wanted: &[u8], given: &[u8]) -> bool {
-    match (wanted.last_chunk::<32>(), given.last_chunk::<32>()) {
-        (Some(wanted_end), Some(given_end)) => {
-            let mut blocks = wanted.as_chunks::<32>().0.iter().zip(given.as_chunks::<32>().0);
-            blocks.all(|(wanted, given)| wanted == given) && wanted_end == given_end
-        }
-        _ => super::table::is_same(wanted, given),
+    fn end(bytes: &[u8]) -> Option<&[u8; 32]> {
+        bytes.get(bytes.len() - 32..)?.first_chunk()
     }
+    if wanted.len() <= 32 {
+        return super::table::is_same(wanted, given);
+    }
+    let mut blocks = wanted.as_chunks::<32>().0.iter().zip(given.as_chunks::<32>().0);
+    blocks.all(|(wanted, given)| wanted == given) && end(wanted) == end(given)
 }
 
 /// How many bytes the two begin with alike.
