@@ -22,7 +22,7 @@ pub(crate) trait OrBug<T> {
 }
 
 impl<T> OrBug<T> for Option<T> {
-    #[inline(always)]
+    #[inline]
     #[cfg_attr(debug_assertions, track_caller)]
     fn or_bug(self) -> Result<T, Bug> {
         match self {

@@ -287,7 +287,7 @@ impl<B: Buffer> Decoder<B> {
 
     /// Takes the events that only add to the block that the last one added to, for as long as
     /// `take` takes their text. Says how many bytes they had, unless it did not try.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn repeat(
         &mut self,
         input: &[u8],

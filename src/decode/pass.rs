@@ -43,7 +43,7 @@ impl Held<'_> {
 
 impl Pass<'_> {
     /// Does one piece of work, or says why the machine must stop.
-    #[inline(always)]
+    #[inline]
     pub(super) fn advance(&mut self, input: &[u8], at: &mut usize) -> Result<Option<Status>, Halt> {
         match self.machine.phase {
             Phase::Reading if FAST_PATHS => return self.read_quickly(input, at),
@@ -58,13 +58,13 @@ impl Pass<'_> {
         Ok(None)
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn scratch(&mut self) -> Scratch<'_> {
         Scratch::new(self.bytes, &mut self.machine.lanes)
     }
 
     /// Shows `work` an event and the front lanes, and does so again if these can be given more room.
-    #[inline(always)]
+    #[inline]
     pub(super) fn with_event(
         &mut self,
         held: Held<'_>,
@@ -94,7 +94,7 @@ impl Pass<'_> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn build(
         &mut self,
         held: Held<'_>,
@@ -182,7 +182,7 @@ impl Pass<'_> {
         if seen.event && seen.lost_event { Err(self.lost_event()) } else { Ok(()) }
     }
 
-    #[inline(always)]
+    #[inline]
     fn dispatch(&mut self) {
         let machine = &mut *self.machine;
         let has_marker = machine.ledger.progress.is(Flags::MARKER);
@@ -204,7 +204,7 @@ impl Pass<'_> {
     }
 
     /// An event has ended at this offset of the body.
-    #[inline(always)]
+    #[inline]
     pub(super) fn begin_interpreting(&mut self, offset: u64, repeats: bool) {
         let machine = &mut *self.machine;
         machine.phase = Phase::Interpreting { repeats };
@@ -250,7 +250,7 @@ impl Pass<'_> {
         self.with_event(Held::PINNED, classify).err().unwrap_or(Halt::Failed)
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn drop_event(&mut self) {
         self.machine.lanes.truncate(RECORDS, 0);
         self.machine.lanes.truncate(BYTES, 0);
@@ -307,7 +307,7 @@ impl Pass<'_> {
     }
 }
 
-#[inline(always)]
+#[inline]
 pub(super) fn run(builder: &mut Builder<'_>, rules: impl FnOnce(&mut Steps<'_>) -> Flow) -> Flow {
     Runner::<{ Format::ANY_PATHS }>::run(builder, rules)
 }

@@ -63,7 +63,7 @@ impl Machine {
     }
 
     /// Lets out what the present event has queued.
-    #[inline(always)]
+    #[inline]
     pub(super) fn release(&mut self) {
         self.released = Some(self.lanes.len(QUEUE) / Queued::BYTES);
     }

@@ -43,7 +43,7 @@ pub(crate) struct Work {
 
 impl Work {
     /// Readies it for the next event.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn clear(&mut self) {
         self.ops.clear();
         (self.steps_done, self.focus, self.effect) = (0, Target::NONE, Effect::None);
@@ -97,7 +97,7 @@ impl Ledger {
     }
 
     /// Drops what only the chunks that have been handed out needed.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn tidy(&self, lanes: &mut Lanes) {
         if self.progress.open_kept == 0 {
             lanes.truncate(NOTES, 0);
@@ -107,7 +107,7 @@ impl Ledger {
         lanes.truncate(OUT, 0);
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn blocks<'a>(&'a self, scratch: &'a Scratch<'a>) -> Blocks<'a> {
         Blocks::new(scratch, &self.progress, self.keep, self.work.focus)
     }
@@ -132,7 +132,7 @@ pub(crate) struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
-    #[inline(always)]
+    #[inline]
     pub(crate) fn new(
         scratch: Scratch<'a>,
         ledger: &'a mut Ledger,
@@ -152,12 +152,12 @@ impl<'a> Builder<'a> {
         self.ledger.progress.rows
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn blocks(&self) -> Blocks<'_> {
         self.ledger.blocks(&self.scratch)
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn keeps(&self, keep: Keep) -> bool {
         self.ledger.keep.any_of(keep)
     }

@@ -44,7 +44,7 @@ impl Queued {
     pub(crate) const BYTES: u32 = 4 * WORDS as u32;
     const WITHDRAWAL: u8 = 5;
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn at(lanes: &Lanes, bytes: &[u8], position: u32) -> Result<Self, Bug> {
         lanes.words(bytes, QUEUE, position * Self::BYTES).map(Self)
     }
@@ -54,7 +54,7 @@ impl Queued {
         head as u8 == Self::WITHDRAWAL
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn entry<'a>(&self, lanes: &Lanes, bytes: &'a [u8]) -> Result<Entry<'a>, Bug> {
         let [head, number, start, len, id, name, lens, more] = self.0;
         let [sort, kind, is_pinned, _] = head.to_le_bytes();

@@ -16,7 +16,7 @@ pub(crate) struct Runner<'a, 'b, const PATHS: bool> {
 
 impl<'a, 'b, const PATHS: bool> Runner<'a, 'b, PATHS> {
     /// Does what is left of the step that found the scratch full, and then the steps after it.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn run(
         builder: &'a mut Builder<'b>,
         rules: impl FnOnce(&mut Steps<'_>) -> Flow,
@@ -72,7 +72,7 @@ impl<const PATHS: bool> Stepper for Runner<'_, '_, PATHS> {
 
 impl Builder<'_> {
     /// If the scratch is too small for `work`, leaves all as it was.
-    #[inline(always)]
+    #[inline]
     pub(super) fn atomically(&mut self, work: impl FnOnce(&mut Self) -> Flow) -> Flow {
         let (lens, progress) = (self.scratch.front_lens(), self.ledger.progress);
         let result = work(self);
@@ -84,7 +84,7 @@ impl Builder<'_> {
     }
 
     /// Does an op that takes no room, and says whether it was one.
-    #[inline(always)]
+    #[inline]
     fn note_down(&mut self, op: Op) -> Result<bool, Halt> {
         let (progress, work) = (&mut self.ledger.progress, &mut self.ledger.work);
         match op {
@@ -104,7 +104,7 @@ impl Builder<'_> {
         Ok(true)
     }
 
-    #[inline(always)]
+    #[inline]
     fn perform<const PATHS: bool>(&mut self, op: Op) -> Flow {
         let at = match op {
             Op::Start(at)

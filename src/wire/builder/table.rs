@@ -26,7 +26,7 @@ const REMEMBERED_CALLS: u32 = 128;
 pub(super) const METER_TABLE_BYTES: u32 = (REMEMBERED as u32 + 1) * 4 * Block::WORDS as u32;
 
 impl Builder<'_> {
-    #[inline(always)]
+    #[inline]
     pub(super) fn load(&mut self, at: Target) -> Result<(), Bug> {
         let blocks = self.blocks();
         let block = blocks.row(at.0)?;
@@ -159,7 +159,7 @@ impl Builder<'_> {
         Ok(())
     }
 
-    #[inline(always)]
+    #[inline]
     fn enter_in_finder(&mut self, block: Block) -> Result<(), Bug> {
         if FAST_PATHS && self.scratch.len(FINDER) > 0 { self.enter_labels(block) } else { Ok(()) }
     }

@@ -52,7 +52,7 @@ macro_rules! schema {
             impl<'e> $object<'e> {
                 $($(
                     $(#[$field_doc])*
-                    #[inline(always)]
+                    #[inline]
                     pub(super) fn $field(&self) -> <schema!(@form 'e $form $(<$inner>)?) as Form<'e>>::Out {
                         <schema!(@form 'e $form $(<$inner>)?) as Form<'e>>::get(&self.0, Field::$field as u8)
                     }
@@ -67,7 +67,7 @@ macro_rules! schema {
             impl<'e> Object<'e> for $object<'e> {
                 const TABLE: &'static Table = schema!(@first $($table)+);
 
-                #[inline(always)]
+                #[inline]
                 fn new(group: Group<'e>) -> Self {
                     Self(group)
                 }
@@ -131,7 +131,7 @@ macro_rules! forms {
             const ROW: Row = $row;
             type Out = $out;
 
-            #[inline(always)]
+            #[inline]
             fn get($group: &Group<'e>, $field: u8) -> $out {
                 $get
             }
@@ -190,7 +190,7 @@ pub(crate) struct Objects<'e, T>(view::Values<'e>, PhantomData<T>);
 impl<'e, T: Object<'e>> Iterator for Objects<'e, T> {
     type Item = T;
 
-    #[inline(always)]
+    #[inline]
     fn next(&mut self) -> Option<T> {
         let value = self.0.next()?;
         self.0.event().group(value, usize::MAX).map(T::new)

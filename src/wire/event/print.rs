@@ -56,7 +56,7 @@ impl Key {
         Self(mix(mix(0, self.0), other.0) | 1)
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn is_some(self) -> bool {
         self != Self::NONE
     }
@@ -75,7 +75,7 @@ impl Key {
     }
 }
 
-#[inline(always)]
+#[inline]
 fn mix(state: u32, word: u32) -> u32 {
     (state.rotate_left(13) ^ word).wrapping_mul(0x9e37_79b1)
 }

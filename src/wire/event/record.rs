@@ -112,7 +112,7 @@ impl Record {
         Self { field: 0, tag: Tag::NONE, first: b'"', flags: 0, inside: 0, start, len }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn load(stored: &Stored) -> Self {
         let [field, tag, first, flags, a, b, c, d, e, f, g, h, i, j, k, l] = *stored;
         let [inside, start, len] = [
@@ -123,7 +123,7 @@ impl Record {
         Self { field, tag: Tag(tag), first, flags, inside, start, len }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn store(self) -> Stored {
         let head = u32::from_le_bytes([self.field, self.tag.0, self.first, self.flags]);
         let low = u64::from(head) | u64::from(self.inside) << 32;
@@ -131,13 +131,13 @@ impl Record {
         (u128::from(low) | u128::from(high) << 64).to_le_bytes()
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn has(self, flags: u8) -> bool {
         self.flags & flags != 0
     }
 
     /// Whether all of its JSON is at hand.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn is_whole(self) -> bool {
         !self.has(Self::CUT | Self::FOLDED)
     }

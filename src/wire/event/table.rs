@@ -180,7 +180,7 @@ impl Row {
         Self { tag, ..self }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) const fn has(&self, flags: u8) -> bool {
         self.flags & flags != 0
     }
@@ -191,7 +191,7 @@ impl Row {
     }
 
     /// Whether the values inside an object or a list that it takes are looked at.
-    #[inline(always)]
+    #[inline]
     pub(super) fn enters(&self, first: u8, in_list: bool) -> bool {
         match first {
             b'{' => matches!(self.capture, Capture::Object | Capture::Path),
@@ -200,7 +200,7 @@ impl Row {
     }
 
     /// Whether it takes a value that begins with this byte.
-    #[inline(always)]
+    #[inline]
     pub(super) fn takes(&self, first: u8, in_list: bool) -> bool {
         let kind = match first {
             b'"' => Self::STRING,
@@ -217,7 +217,7 @@ impl Row {
     }
 
     /// Whether the value counts as absent, by its first byte and its length.
-    #[inline(always)]
+    #[inline]
     pub(super) fn is_absent(&self, first: u8, len: usize) -> bool {
         match first {
             b'"' => len == 2 && !self.has(Self::EMPTY_COUNTS),
@@ -228,12 +228,12 @@ impl Row {
     }
 
     /// The table for the members of its object.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn table(&self) -> Option<&'static Table> {
         if self.capture == Capture::Evidence { Some(&EVIDENCE) } else { self.inner }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn record(&self, first: u8, flags: u8, start: u32, len: u32) -> Record {
         let flags = flags | self.flags & Self::APART;
         Record { field: self.field, tag: self.tag, first, flags, inside: 0, start, len }
@@ -259,7 +259,7 @@ pub(crate) struct Table {
 }
 
 /// The first `len` bytes, at most all, with zeros after them.
-#[inline(always)]
+#[inline]
 #[allow(clippy::indexing_slicing)] // The index is in range, and `get` is not `const`.
 const fn head(bytes: &[u8; 16], len: usize) -> [u64; 2] {
     const MASKS: [u128; 17] = {
@@ -274,7 +274,7 @@ const fn head(bytes: &[u8; 16], len: usize) -> [u64; 2] {
     [head as u64, (head >> 64) as u64]
 }
 
-#[inline(always)]
+#[inline]
 const fn first_slot(head: &[u64]) -> usize {
     let [low, high] = head else { return 0 };
     ((*low ^ *high >> 1).wrapping_mul(ODD_MULTIPLIER) >> 58) as usize
@@ -325,7 +325,7 @@ impl Table {
     }
 
     /// The same row, for the key that is the first `len` of the bytes. A key holds no zero byte.
-    #[inline(always)]
+    #[inline]
     pub(super) fn look_up(&'static self, bytes: &[u8], len: usize) -> Option<&'static Row> {
         let Some(start) = bytes.first_chunk() else { return Some(self.find(bytes.get(..len)?)?.1) };
         let head = head(start, len);
@@ -357,7 +357,7 @@ impl Table {
     }
 
     /// The row that takes the value, of this one and the later ones with its key.
-    #[inline(always)]
+    #[inline]
     pub(super) fn taker(&'static self, found: Found, first: u8, in_list: bool) -> Option<Found> {
         match found.1.takes(first, in_list) {
             true => Some(found),
@@ -367,7 +367,7 @@ impl Table {
     }
 
     /// The same for the first row with a key.
-    #[inline(always)]
+    #[inline]
     pub(super) fn taker_from(
         &'static self,
         row: &'static Row,
@@ -399,7 +399,7 @@ impl Table {
 }
 
 /// `==` for short words, with no call.
-#[inline(always)]
+#[inline]
 pub(super) fn is_same(word: &[u8], other: &[u8]) -> bool {
     fn ends<const N: usize>(word: &[u8]) -> Option<(&[u8; N], &[u8; N])> {
         Some((word.first_chunk()?, word.get(word.len() - N..)?.first_chunk()?))

@@ -26,7 +26,7 @@ impl Value {
         Self(Self::LITERAL | Self::STRING | position as u32)
     }
 
-    #[inline(always)]
+    #[inline]
     fn of(position: u32, record: Record) -> Self {
         Self(
             position
@@ -40,12 +40,12 @@ impl Value {
         )
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn is_some(self) -> bool {
         self != Self::NONE
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn is_string(self) -> bool {
         self.0 & Self::STRING != 0
     }
@@ -59,29 +59,29 @@ impl Value {
         self.0 & Self::EMPTY != 0
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn or(self, other: Self) -> Self {
         if self.is_some() { self } else { other }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn when(self, condition: bool) -> Self {
         if condition { self } else { Self::NONE }
     }
 
     /// Itself, if it is a string and not `""`.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn text(self) -> Self {
         self.when(self.0 & (Self::STRING | Self::EMPTY) == Self::STRING)
     }
 
     /// The position of its record.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn position(self) -> u32 {
         self.0 & Self::POSITION
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn is_literal(self) -> bool {
         self.0 & Self::LITERAL != 0
     }
@@ -102,26 +102,26 @@ pub(crate) struct Event<'e> {
 
 impl<'e> Event<'e> {
     /// The values at its top.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn root<T: Object<'e>>(&'e self) -> T {
         T::new(Group::new(self, 0, self.records.len() as u32, usize::MAX))
     }
 
     /// The first `most` values inside an object.
-    #[inline(always)]
+    #[inline]
     pub(super) fn group(&'e self, object: Value, most: usize) -> Option<Group<'e>> {
         let record = Record::load(self.records.get(object.position() as usize)?);
         let start = object.position() + 1;
         Some(Group::new(self, start, start.saturating_add(record.inside), most))
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn record(&self, value: Value) -> Result<Record, Bug> {
         self.records.get(value.position() as usize).map(Record::load).or_bug()
     }
 
     /// As much of a record's JSON as was captured.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn captured(&self, record: Record) -> &'e [u8] {
         let range = record.start as usize..record.start as usize + record.len as usize;
         let bytes = self.bytes.get(range).filter(|_| record.print().is_none());
@@ -130,7 +130,7 @@ impl<'e> Event<'e> {
     }
 
     /// A value's JSON, unless that was cut.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn json(&self, value: Value) -> Result<Option<&'e [u8]>, Bug> {
         if value.is_literal() {
             return Ok(Some(self.literals.get(value.position() as usize).or_bug()?.as_bytes()));
@@ -180,7 +180,7 @@ impl<'e> Event<'e> {
         self.other_choices & tag.bit() != 0
     }
 
-    #[inline(always)]
+    #[inline]
     fn name(&self, value: Value, record: Record) -> Name<'e> {
         Name { value, json: self.captured(record), print: record.print().map(Key::from_word) }
     }
@@ -232,24 +232,24 @@ impl<'e> Group<'e> {
         self.start.checked_sub(1).map_or(Value::NONE, Value)
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn has(&self, field: u8) -> bool {
         self.fields >> (field % 32) & 1 == 1
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn all(&self, field: u8) -> Values<'e> {
         let end = if self.has(field) { self.end } else { 0 };
         Values { event: self.event, at: self.start, end, field }
     }
 
     /// As in `JSON.parse`, the last of several wins.
-    #[inline(always)]
+    #[inline]
     pub(super) fn last(&self, field: u8) -> Value {
         self.find(field).map_or(Value::NONE, |(position, record)| Value::of(position, record))
     }
 
-    #[inline(always)]
+    #[inline]
     fn find(&self, field: u8) -> Option<(u32, Record)> {
         self.has(field).then_some(())?;
         let offsets = self.offsets.first().and_then(|it| it.checked_shr(4 * u32::from(field)));
@@ -265,7 +265,7 @@ impl<'e> Group<'e> {
         self.all(field).last().unwrap_or(Value::NONE)
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn object(&self, value: Value) -> Option<Self> {
         self.event.group(value, usize::MAX)
     }
@@ -327,7 +327,7 @@ pub(crate) struct Word<'e> {
 }
 
 impl Word<'_> {
-    #[inline(always)]
+    #[inline]
     pub(crate) fn is_some(self) -> bool {
         self.value.is_some()
     }
@@ -382,7 +382,7 @@ pub(crate) struct Name<'e> {
 impl Name<'_> {
     pub(crate) const NONE: Self = Self { value: Value::NONE, json: &[], print: None };
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn is_some(self) -> bool {
         self.value.is_some()
     }

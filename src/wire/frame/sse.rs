@@ -152,7 +152,7 @@ impl Framer {
     }
 
     /// Whether a [usual](super::usual) event could begin with the next byte.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn is_between_events(&self) -> bool {
         matches!((self.at, self.len), (At::LineStart, _) | (At::Bom, 0))
             && self.json == Json::Absent
@@ -161,7 +161,7 @@ impl Framer {
     }
 
     /// Passes over a usual event, which somebody else has read.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn pass(&mut self, head: Head) {
         self.event_line = self.line + u64::from(head.lines);
         self.line = self.event_line + if head.is_bare() { 0 } else { 2 };

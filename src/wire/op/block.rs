@@ -81,7 +81,7 @@ impl Block {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn from_words(
         at: Target,
         [head, index, id, alias, name]: [u32; Self::WORDS],
@@ -101,23 +101,23 @@ impl Block {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn words(&self) -> [u32; Self::WORDS] {
         let head = self.kind as u32 | u32::from(self.marks) << 8 | u32::from(self.state) << 16;
         [head, self.index.word(), self.id.word(), self.alias.word(), self.name.word()]
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn is(&self, state: State) -> bool {
         self.state & state.0 != 0
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn set(&mut self, state: State, on: bool) {
         self.state = if on { self.state | state.0 } else { self.state & !state.0 };
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn is_open(&self) -> bool {
         !self.is(State::CLOSED)
     }
@@ -135,12 +135,12 @@ impl Block {
         self.is(State::STARTED)
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn has_content(&self) -> bool {
         self.is(State::HAS_CONTENT)
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn is_marked(&self, marks: Marks) -> bool {
         self.marks & marks != 0
     }
@@ -155,7 +155,7 @@ impl Block {
         self.is_call() && !self.has_content() && !self.is(State::HAS_DEFAULT)
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn label(&mut self, label: Label) -> &mut Key {
         match label {
             Label::Index => &mut self.index,
@@ -191,7 +191,7 @@ impl Body {
     pub(crate) const WORDS: usize = 9;
     pub(crate) const EMPTY: Self = Self::from_words([0; Self::WORDS]);
 
-    #[inline(always)]
+    #[inline]
     pub(crate) const fn from_words(words: [u32; Self::WORDS]) -> Self {
         let [number, waiting, id, name, lens, first, last, running, print] = words;
         let (id, name) = ((id, lens as u16), (name, (lens >> 16) as u16));
@@ -207,7 +207,7 @@ impl Body {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn words(&self) -> [u32; Self::WORDS] {
         let Self { number, id, name, notes: (first, last), running, print, .. } = *self;
         let waiting = u32::from(self.high) | u32::from(self.held) << 16;

@@ -33,7 +33,7 @@ pub(crate) struct Blocks<'a> {
 }
 
 impl<'a> Blocks<'a> {
-    #[inline(always)]
+    #[inline]
     pub(crate) fn new(
         scratch: &'a Scratch<'a>,
         progress: &'a Progress,
@@ -44,19 +44,19 @@ impl<'a> Blocks<'a> {
     }
 
     /// Where a row begins in the table.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn place(keep: Keep, at: u16) -> u32 {
         let words = Block::WORDS + if keep == Keep::NOTHING { 0 } else { Body::WORDS };
         u32::from(at) * 4 * words as u32
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn row(&self, at: u16) -> Result<Block, Bug> {
         Ok(Block::from_words(Target(at), self.scratch.words(BLOCKS, Self::place(self.keep, at))?))
     }
 
     /// That of a block that is not kept is empty.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn body(&self, block: &Block) -> Result<Body, Bug> {
         if !block.is(State::KEPT) {
             return Ok(Body::EMPTY);
@@ -70,7 +70,7 @@ impl<'a> Blocks<'a> {
         Target(self.progress.rows)
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn is(&self, flags: Flags) -> bool {
         self.progress.is(flags)
     }
@@ -90,7 +90,7 @@ impl<'a> Blocks<'a> {
     }
 
     /// Whether the reply's id or model is still to come.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn lacks_identity(&self) -> bool {
         self.progress.lacks_identity()
     }
@@ -100,7 +100,7 @@ impl<'a> Blocks<'a> {
         (self.focus != Target::NONE).then(|| self.row(self.focus.0).ok())?
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn open_count(&self, kind: Kind) -> u16 {
         self.progress.of(kind).open
     }
@@ -119,7 +119,7 @@ impl<'a> Blocks<'a> {
     }
 
     /// The latest block that has this key, unless that is absent, and passes the test.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn with(
         &self,
         label: Label,

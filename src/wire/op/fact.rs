@@ -21,7 +21,7 @@ impl Fact {
         self.0 < Self::USAGE.0
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) const fn bit(self) -> u16 {
         1 << (self.0 % 16)
     }

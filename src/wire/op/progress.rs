@@ -102,7 +102,7 @@ impl Flags {
         Self(1 << 16 << number)
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) const fn when(self, condition: bool) -> Self {
         if condition { self } else { Self::NONE }
     }
@@ -111,7 +111,7 @@ impl Flags {
 impl BitOr for Flags {
     type Output = Self;
 
-    #[inline(always)]
+    #[inline]
     fn bitor(self, other: Self) -> Self {
         Self(self.0 | other.0)
     }
@@ -162,43 +162,43 @@ impl Progress {
         doubt: None,
     };
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn same_but_sequence(before: &Self, after: &Self) -> bool {
         Self { sequence: after.sequence, ..*before } == *after
     }
 
     /// Whether any of the flags is raised.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn is(&self, flags: Flags) -> bool {
         self.flags.0 & flags.0 != 0
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn raise(&mut self, flags: Flags) {
         self.flags.0 |= flags.0;
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn lower(&mut self, flags: Flags) {
         self.flags.0 &= !flags.0;
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn knows(&self, fact: Fact) -> bool {
         self.facts & fact.bit() != 0
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn lacks_identity(&self) -> bool {
         !(self.knows(Fact::ID) && self.knows(Fact::MODEL))
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn of(&self, kind: Kind) -> OpenBlocks {
         kind.pick(self.kinds)
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn of_mut(&mut self, kind: Kind) -> &mut OpenBlocks {
         kind.pick(self.kinds.each_mut())
     }

@@ -93,7 +93,7 @@ pub(crate) struct Ops {
 impl Ops {
     pub(crate) const NONE: Self = Self { list: [Op::Mention; MOST_OPS], len: 0, next: 0 };
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn add(&mut self, op: Op) {
         match op {
             Op::Text(_, value)
@@ -110,7 +110,7 @@ impl Ops {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn add_if(&mut self, condition: bool, op: Op) {
         if condition {
             self.add(op);
@@ -130,18 +130,18 @@ impl Ops {
         blocks.latest(kind).unwrap_or_else(|| self.open(blocks, kind, Key::NONE))
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn raise(&mut self, flags: Flags) {
         self.add(Op::Flag(flags, Flags::NONE));
     }
 
     /// Sets the marks that are `on`, and clears the others among `marks`.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn mark(&mut self, block: &Block, marks: Marks, on: Marks) {
         self.add_if(block.marks & marks != on, Op::Mark(block.at, on, marks & !on));
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn identity(&mut self, blocks: &Blocks<'_>, id: Name<'_>, model: Name<'_>) {
         self.add_if(blocks.lacks_identity(), Op::Identity(id.value, model.value));
     }
@@ -163,22 +163,22 @@ impl Ops {
         self.len = self.len.saturating_add(1);
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn is_empty(&self) -> bool {
         self.next == self.len
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn first(&self) -> Option<Op> {
         self.list.get(usize::from(self.next)).copied()
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn drop_first(&mut self) {
         self.next += 1;
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn clear(&mut self) {
         (self.len, self.next) = (0, 0);
     }
@@ -200,7 +200,7 @@ pub(crate) trait Stepper {
 pub(crate) struct Steps<'a>(pub(crate) &'a mut dyn Stepper);
 
 impl Steps<'_> {
-    #[inline(always)]
+    #[inline]
     pub(crate) fn step(&mut self, rule: impl FnOnce(&Blocks<'_>, &mut Ops)) -> Flow {
         let Some((blocks, ops)) = self.0.begin() else { return Ok(()) };
         rule(&blocks, ops);

@@ -42,7 +42,7 @@ impl Lane {
         Self(FRONT as u8 + number)
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn position(self) -> usize {
         usize::from(self.0)
     }
@@ -106,12 +106,12 @@ impl Lanes {
         self.0.iter_mut().for_each(|extent| extent.len = 0);
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn len(&self, lane: Lane) -> u32 {
         self.extent(lane).len
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn all(&self, lane: Lane) -> Span {
         Span::new(lane, 0, self.len(lane))
     }
@@ -122,26 +122,26 @@ impl Lanes {
         (self.0.iter().map(|extent| extent.len).sum::<u32>() - self.len(Lane::CACHE)) as usize
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn truncate(&mut self, lane: Lane, most: u32) {
         self.set_len(lane, self.len(lane).min(most));
     }
 
     /// Where in the buffer a span lies.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn range(&self, span: Span) -> core::ops::Range<usize> {
         debug_assert!(span.end() <= self.len(span.lane) || span.is_empty(), "{span:?} is stale");
         let start = self.extent(span.lane).start as usize + span.start as usize;
         start..start + span.len as usize
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn get<'a>(&self, bytes: &'a [u8], span: Span) -> Result<&'a [u8], Bug> {
         bytes.get(self.range(span)).or_bug()
     }
 
     /// Numbers that were pushed as words.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn words<const N: usize>(
         &self,
         bytes: &[u8],
@@ -175,13 +175,13 @@ impl Lanes {
 
     // A lane's number was checked when it was named, so the last arm of these is never taken.
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn extent(&self, lane: Lane) -> Extent {
         let [.., last] = &self.0;
         *self.0.get(lane.position()).unwrap_or(last)
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn set_len(&mut self, lane: Lane, len: u32) {
         if let Some(extent) = self.0.get_mut(lane.position()) {
             extent.len = len;

@@ -20,7 +20,7 @@ pub(crate) struct Back<'a> {
 }
 
 impl<'a> Back<'a> {
-    #[inline(always)]
+    #[inline]
     pub(crate) fn get(&self, lane: Lane) -> Result<&'a [u8], Bug> {
         let ([first, ..], own) = (self.extents, lane.position().wrapping_sub(FRONT));
         let Extent { start, len } = *self.extents.get(own).or_bug()?;
@@ -33,7 +33,7 @@ impl<'a> Scratch<'a> {
     /// Offsets are 32 bits wide, so no more of a buffer than this is used.
     pub(crate) const MOST_BYTES: usize = i32::MAX as usize;
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn new(bytes: &'a mut [u8], lanes: &'a mut Lanes) -> Self {
         let len = bytes.len().min(Self::MOST_BYTES);
         Self { bytes: bytes.get_mut(..len).unwrap_or_default(), lanes, count: ALL }
@@ -41,7 +41,7 @@ impl<'a> Scratch<'a> {
 
     /// The front lanes to write, and the back ones to read. If the front is then full,
     /// [`widen_front`](Self::widen_front) may find it more room.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn split(&mut self) -> Result<(Scratch<'_>, Back<'_>), Bug> {
         let extents @ [first, ..] = *self.lanes.0.last_chunk::<{ ALL - FRONT }>().or_bug()?;
         let (front, bytes) = self.bytes.split_at_mut_checked(first.start as usize).or_bug()?;
@@ -85,38 +85,38 @@ impl<'a> Scratch<'a> {
         self.bytes.len().saturating_sub(used)
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn len(&self, lane: Lane) -> u32 {
         self.lanes.len(lane)
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn get(&self, span: Span) -> Result<&[u8], Bug> {
         self.lanes.get(self.bytes, span)
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn get_mut(&mut self, span: Span) -> Result<&mut [u8], Bug> {
         self.bytes.get_mut(self.lanes.range(span)).or_bug()
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn lane(&self, lane: Lane) -> Result<&[u8], Bug> {
         self.get(self.all(lane))
     }
 
     /// What has been written to the lane since it had the length `start`.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn since(&self, lane: Lane, start: u32) -> Span {
         self.all(lane).skip(start as usize)
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn all(&self, lane: Lane) -> Span {
         self.lanes.all(lane)
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn truncate(&mut self, lane: Lane, most: u32) {
         self.lanes.truncate(lane, most);
     }
@@ -143,13 +143,13 @@ impl<'a> Scratch<'a> {
         Ok(())
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn words<const N: usize>(&self, lane: Lane, at: u32) -> Result<[u32; N], Bug> {
         self.lanes.words(self.bytes, lane, at)
     }
 
     /// How long the front lanes are, to [cut them back](Self::cut_back) to.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn front_lens(&self) -> [u32; FRONT] {
         let mut lens = [0; FRONT];
         lens.iter_mut().zip(&self.lanes.0).for_each(|(len, extent)| *len = extent.len);

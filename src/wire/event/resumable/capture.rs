@@ -386,7 +386,7 @@ pub(super) fn drop_records(scratch: &mut Scratch<'_>, first: u32) -> Result<u32,
 }
 
 impl Sink for Capture<'_, '_> {
-    #[inline(always)]
+    #[inline]
     fn key_begins(&mut self, depth: u8, at: usize) {
         if depth == self.place.depth {
             self.key_from = at + 1;
@@ -394,7 +394,7 @@ impl Sink for Capture<'_, '_> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     fn key_ends(&mut self, depth: u8, at: usize, escaped: bool) {
         if depth != self.place.depth {
             return;
@@ -415,7 +415,7 @@ impl Sink for Capture<'_, '_> {
         self.place.gathering = Gathering::Nothing;
     }
 
-    #[inline(always)]
+    #[inline]
     fn value_begins(&mut self, depth: u8, at: usize, first: u8) {
         let has_row =
             || self.place.innermost().is_none_or(|frame| frame.is_list || self.place.row != NO_ROW);
@@ -425,7 +425,7 @@ impl Sink for Capture<'_, '_> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     fn value_ends(&mut self, depth: u8, at: usize) {
         if depth < self.place.depth {
             let result = self.close(at);
@@ -436,7 +436,7 @@ impl Sink for Capture<'_, '_> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     fn wants_pause(&self) -> bool {
         self.place.spills
     }
