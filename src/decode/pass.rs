@@ -109,14 +109,17 @@ impl Pass<'_> {
     /// Has the rules read the event that has ended, and lets out its chunks.
     #[inline(never)]
     pub(super) fn interpret(&mut self, held: Held<'_>) -> Flow {
-        if !self.machine.format.is_dialect() {
+        if self.machine.format.is_chunks() {
             self.with_event(held, &mut chunk_json::read)?;
             self.dispatch();
             return Ok(());
         }
+        if !Format::ANY_DIALECT {
+            return Err(bug().into());
+        }
         let (before, repeats) = (
             self.machine.ledger.progress,
-            self.machine.phase == Phase::Interpreting { repeats: true },
+            FAST_PATHS && self.machine.phase == Phase::Interpreting { repeats: true },
         );
         let result = self.build(held, |builder, rules| {
             let event = builder.event();
@@ -137,7 +140,7 @@ impl Pass<'_> {
         let machine = &mut *self.machine;
         let is_same = Progress::same_but_sequence(&before, &machine.ledger.progress);
         match machine.ledger.work.effect {
-            _ if repeats => {}
+            _ if repeats || !FAST_PATHS => {}
             Effect::None if is_same => {}
             _ => machine.memo = None,
         }

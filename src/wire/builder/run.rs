@@ -3,6 +3,7 @@
 use super::ledger::{Builder, Effect};
 use crate::block::Kind;
 use crate::invariant::OrBug;
+use crate::json::FAST_PATHS;
 use crate::keep::Keep;
 use crate::wire::op::{Blocks, Flow, Label, Op, Ops, Stepper, Steps, Target};
 use crate::wire::scratch::Halt;
@@ -156,7 +157,8 @@ impl Builder<'_> {
             Op::Withdraw(_) => self.withdraw()?,
             _ => None.or_bug()?,
         }
-        let is_changed = (block, body) != (self.block, self.body);
+        // Only a template needs to know that nothing changed.
+        let is_changed = !FAST_PATHS || (block, body) != (self.block, self.body);
         let effect = &mut self.ledger.work.effect;
         *effect = match (op, *effect) {
             (Op::Text(_, value), Effect::None) if !is_changed && value.is_string() => {

@@ -9,9 +9,10 @@ pub(super) const ALL: usize = FRONT + 4;
 
 /// Why the reading of an event stopped early.
 #[derive(Clone, Copy, Debug)]
+#[repr(usize)] // A whole register, in which 0 is left for success, makes each `?` one instruction.
 pub(crate) enum Halt {
     /// The buffer has no room.
-    Full,
+    Full = 1,
     /// The stream has failed, and the report says why.
     Failed,
     Bug,
