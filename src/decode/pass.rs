@@ -118,13 +118,13 @@ impl Pass<'_> {
             return Err(bug().into());
         }
         let (before, repeats) = (
-            self.machine.ledger.progress,
+            FAST_PATHS.then_some(self.machine.ledger.progress),
             FAST_PATHS && self.machine.phase == Phase::Interpreting { repeats: true },
         );
         let result = self.build(held, |builder, rules| {
-            let event = builder.event();
+            let (event, rows) = (builder.event(), builder.rows());
             run(builder, |steps| if repeats { Ok(()) } else { (rules.read)(event, steps) })?;
-            let has_opened = builder.rows() > before.rows;
+            let has_opened = builder.rows() > rows;
             if has_opened { Ok(builder.forget_spare()?) } else { Ok(()) }
         });
         if matches!(result, Err(Halt::Full | Halt::Bug)) {
@@ -138,9 +138,10 @@ impl Pass<'_> {
         }
         result?;
         let machine = &mut *self.machine;
-        let is_same = Progress::same_but_sequence(&before, &machine.ledger.progress);
+        let is_same =
+            before.is_some_and(|it| Progress::same_but_sequence(&it, &machine.ledger.progress));
         match machine.ledger.work.effect {
-            _ if repeats || !FAST_PATHS => {}
+            _ if repeats => {}
             Effect::None if is_same => {}
             _ => machine.memo = None,
         }
@@ -311,6 +312,6 @@ impl Pass<'_> {
 }
 
 #[inline]
-pub(super) fn run(builder: &mut Builder<'_>, rules: impl FnOnce(&mut Steps<'_>) -> Flow) -> Flow {
+pub(super) fn run(builder: &mut Builder<'_>, rules: impl Fn(&mut Steps<'_>) -> Flow) -> Flow {
     Runner::<{ Format::ANY_PATHS }>::run(builder, rules)
 }

@@ -71,6 +71,7 @@ impl Builder<'_> {
         self.scratch.words(NOTES, place).map(ArgumentsPrint::from_words)
     }
 
+    #[inline(never)]
     pub(super) fn set_default(&mut self, arguments: Value) -> Flow {
         if self.block.has_content() {
             return Ok(());
@@ -156,6 +157,7 @@ impl Builder<'_> {
 
     /// A namespace travels in the block's end, with all of the call. So the arguments are noted
     /// from here on, and none may have come before.
+    #[inline(never)]
     pub(super) fn set_namespace(&mut self, name: Value) -> Flow {
         if !self.block.is(State::KEPT) || !self.block.is_open() {
             return Ok(());

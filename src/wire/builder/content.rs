@@ -45,6 +45,7 @@ impl<'a> Builder<'a> {
         self.start_opaque(name)
     }
 
+    #[inline(never)]
     pub(super) fn start_by_key(&mut self, object: Value, member: Value) -> Flow {
         if !self.block.is(State::KEPT) {
             return self.start();
@@ -79,6 +80,7 @@ impl<'a> Builder<'a> {
     }
 
     /// The id stands in the block's key, so a provider's id replaces one that was made up.
+    #[inline(never)]
     pub(super) fn identify(&mut self, id: Value, name: Value) -> Flow {
         self.start()?;
         let (id, name) = (id.when(!self.block.id.is_some()), name.when(!self.block.name.is_some()));
@@ -108,6 +110,7 @@ impl<'a> Builder<'a> {
         self.queue(if self.body.name.1 == 0 { Sort::Delta } else { Sort::NamedDelta }, Span::EMPTY)
     }
 
+    #[inline(never)]
     pub(super) fn add_to_name(&mut self, rest: Value) -> Flow {
         self.block.set(State::NAME_IN_PIECES, true);
         self.start()?;

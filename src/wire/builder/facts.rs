@@ -141,6 +141,7 @@ impl Builder<'_> {
         }
     }
 
+    #[inline(never)]
     pub(super) fn set_usage(&mut self, usage: Value) -> Flow {
         let (mut counts, update) = (Counts::NONE, self.rules.usage_update);
         for (_, record) in self.event.inside(usage)? {

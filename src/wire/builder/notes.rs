@@ -88,6 +88,7 @@ impl Builder<'_> {
     }
 
     /// Notes the provider's object in place of all that was noted before.
+    #[inline(never)]
     pub(super) fn note_whole(&mut self, object: Value) -> Flow {
         if !self.block.has_json(self.ledger.keep) {
             return Ok(());
@@ -101,6 +102,7 @@ impl Builder<'_> {
     }
 
     /// Notes an object less the members that stand apart, that were cut, and that hold `less`.
+    #[inline(never)]
     pub(super) fn note_entry(&mut self, object: Value, less: Value) -> Flow {
         if !self.block.has_json(self.ledger.keep) {
             return Ok(());

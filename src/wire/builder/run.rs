@@ -20,13 +20,18 @@ impl<'a, 'b, const PATHS: bool> Runner<'a, 'b, PATHS> {
     #[inline]
     pub(crate) fn run(
         builder: &'a mut Builder<'b>,
-        rules: impl FnOnce(&mut Steps<'_>) -> Flow,
+        rules: impl Fn(&mut Steps<'_>) -> Flow,
     ) -> Flow {
-        let mut runner = Self { builder, steps_seen: 0 };
-        if !runner.builder.ledger.work.ops.is_empty() {
-            runner.drain()?;
+        loop {
+            let mut runner = Runner::<PATHS> { builder, steps_seen: 0 };
+            if !runner.builder.ledger.work.ops.is_empty() {
+                runner.drain()?;
+            }
+            match rules(&mut Steps(&mut runner)) {
+                Err(Halt::Full) if !FAST_PATHS => {}
+                result => return result,
+            }
         }
-        rules(&mut Steps(&mut runner))
     }
 
     #[inline(never)]
@@ -67,7 +72,12 @@ impl<const PATHS: bool> Stepper for Runner<'_, '_, PATHS> {
             self.steps_seen += 1;
             work.steps_done = self.steps_seen;
         }
-        if has_ops { self.drain().map(|()| true) } else { Ok(false) }
+        match has_ops {
+            false => Ok(false),
+            true if FAST_PATHS => self.drain().map(|()| true),
+            // A firmware has no stack for the rules and the builder at once. So the rules leave as they do for a full scratch, and are run again.
+            true => Err(Halt::Full),
+        }
     }
 }
 

@@ -29,6 +29,7 @@ impl Key {
         }
     }
 
+    #[inline(never)]
     fn of_any(json: &[u8]) -> Self {
         let mut digest = Digest::EMPTY;
         match json {

@@ -182,6 +182,7 @@ fn continued(blocks: &Blocks<'_>, ops: &mut Ops, fragment: &Fragment<'_>) -> Opt
 }
 
 /// A closing message gives a second account of a call that deltas brought.
+#[inline(never)]
 fn compare(blocks: &Blocks<'_>, ops: &mut Ops, fragment: &Fragment<'_>) {
     let is_same_index = |call: &Block| !call.index.differs(fragment.index);
     let Some(call) = blocks.with_id(fragment.id, |it| it.is_call() && is_same_index(it)) else {
