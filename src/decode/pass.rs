@@ -43,7 +43,7 @@ impl Held<'_> {
 
 impl Pass<'_> {
     /// Does one piece of work, or says why the machine must stop.
-    #[inline(always)]
+    #[inline]
     pub(super) fn advance(&mut self, input: &[u8], at: &mut usize) -> Result<Option<Status>, Halt> {
         match self.machine.phase {
             Phase::Reading if FAST_PATHS => return self.read_quickly(input, at),
@@ -58,13 +58,13 @@ impl Pass<'_> {
         Ok(None)
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn scratch(&mut self) -> Scratch<'_> {
         Scratch::new(self.bytes, &mut self.machine.lanes)
     }
 
     /// Shows `work` an event and the front lanes, and does so again if these can be given more room.
-    #[inline(always)]
+    #[inline]
     pub(super) fn with_event(
         &mut self,
         held: Held<'_>,
@@ -94,7 +94,7 @@ impl Pass<'_> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn build(
         &mut self,
         held: Held<'_>,
@@ -109,19 +109,22 @@ impl Pass<'_> {
     /// Has the rules read the event that has ended, and lets out its chunks.
     #[inline(never)]
     pub(super) fn interpret(&mut self, held: Held<'_>) -> Flow {
-        if !self.machine.format.is_dialect() {
+        if self.machine.format.is_chunks() {
             self.with_event(held, &mut chunk_json::read)?;
             self.dispatch();
             return Ok(());
         }
+        if !Format::ANY_DIALECT {
+            return Err(bug().into());
+        }
         let (before, repeats) = (
-            self.machine.ledger.progress,
-            self.machine.phase == Phase::Interpreting { repeats: true },
+            FAST_PATHS.then_some(self.machine.ledger.progress),
+            FAST_PATHS && self.machine.phase == Phase::Interpreting { repeats: true },
         );
         let result = self.build(held, |builder, rules| {
-            let event = builder.event();
+            let (event, rows) = (builder.event(), builder.rows());
             run(builder, |steps| if repeats { Ok(()) } else { (rules.read)(event, steps) })?;
-            let has_opened = builder.rows() > before.rows;
+            let has_opened = builder.rows() > rows;
             if has_opened { Ok(builder.forget_spare()?) } else { Ok(()) }
         });
         if matches!(result, Err(Halt::Full | Halt::Bug)) {
@@ -135,7 +138,8 @@ impl Pass<'_> {
         }
         result?;
         let machine = &mut *self.machine;
-        let is_same = Progress::same_but_sequence(&before, &machine.ledger.progress);
+        let is_same =
+            before.is_some_and(|it| Progress::same_but_sequence(&it, &machine.ledger.progress));
         match machine.ledger.work.effect {
             _ if repeats => {}
             Effect::None if is_same => {}
@@ -183,7 +187,7 @@ impl Pass<'_> {
         if seen.event && seen.lost_event { Err(self.lost_event()) } else { Ok(()) }
     }
 
-    #[inline(always)]
+    #[inline]
     fn dispatch(&mut self) {
         let machine = &mut *self.machine;
         let has_marker = machine.ledger.progress.is(Flags::MARKER);
@@ -205,7 +209,7 @@ impl Pass<'_> {
     }
 
     /// An event has ended at this offset of the body.
-    #[inline(always)]
+    #[inline]
     pub(super) fn begin_interpreting(&mut self, offset: u64, repeats: bool) {
         let machine = &mut *self.machine;
         machine.phase = Phase::Interpreting { repeats };
@@ -266,7 +270,7 @@ impl Pass<'_> {
         halt
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn drop_event(&mut self) {
         self.machine.lanes.truncate(RECORDS, 0);
         self.machine.lanes.truncate(BYTES, 0);
@@ -323,7 +327,7 @@ impl Pass<'_> {
     }
 }
 
-#[inline(always)]
-pub(super) fn run(builder: &mut Builder<'_>, rules: impl FnOnce(&mut Steps<'_>) -> Flow) -> Flow {
+#[inline]
+pub(super) fn run(builder: &mut Builder<'_>, rules: impl Fn(&mut Steps<'_>) -> Flow) -> Flow {
     Runner::<{ Format::ANY_PATHS }>::run(builder, rules)
 }
