@@ -63,6 +63,12 @@ impl<'a> Reply<'a> {
         self.assembly.slot(self.slots, index).is_some_and(|slot| slot.held.closed)
     }
 
+    /// Whether the block at this position is a call that the reply took back.
+    #[cfg(any(feature = "store", feature = "turn"))]
+    pub(crate) fn is_withdrawn(&self, position: usize) -> bool {
+        self.slots.get(position).is_some_and(|slot| slot.is_withdrawn)
+    }
+
     /// For display only: as much of a call's arguments as can be shown as valid JSON.
     pub fn preview(&self, index: Index) -> Option<Preview<'a>> {
         let slot = self.assembly.slot(self.slots, index)?;
@@ -132,7 +138,7 @@ impl fmt::Debug for Reply<'_> {
 pub struct SeenBlock<'a> {
     /// The block's key.
     pub index: Index,
-    /// Its content; none for an opaque block that has not been given whole.
+    /// Its content; none for an opaque block that has not been given whole, or a withdrawn call.
     pub block: Option<Block<'a>>,
     /// Whether a block-end has closed it.
     pub closed: bool,

@@ -3,8 +3,8 @@
 use core::fmt;
 use core::hash::Hash;
 
-use crate::wire::dialect::Format;
 use crate::digest::Digest;
+use crate::wire::dialect::Format;
 use crate::wire::id_rule::IdRule;
 
 const ESCAPED: &str = "cfx_";

@@ -26,9 +26,9 @@ pub(crate) use validate::{Closers, Shape, Validator, is_object, is_value};
 pub(crate) use walk::{Elements, elements, member, members, next_value};
 #[cfg(feature = "json")]
 pub(crate) mod write;
-#[cfg(feature = "tools")]
-pub(crate) use validate::string_len;
 #[cfg(feature = "turn")]
 pub(crate) use text::{inside, text_runs};
+#[cfg(feature = "tools")]
+pub(crate) use validate::string_len;
 #[cfg(any(feature = "store", feature = "turn", feature = "translate"))]
 pub(crate) mod writer;

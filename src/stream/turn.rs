@@ -5,12 +5,12 @@ use super::{Outcome, Stream, Verdict, Verdicts};
 use crate::assemble::Reply;
 use crate::block::Block;
 use crate::chunk::{FinishKind, Index};
-use crate::wire::dialect::Format;
 use crate::encode::turn::{self, Ending, ROW_BYTES, Standing, State, dialect_of};
 use crate::encode::{Losses, TurnError};
 use crate::json::writer::Written;
 use crate::storage::{Buffer, Storage};
 use crate::text::has_control;
+use crate::wire::dialect::Format;
 
 /// Writes a reply, and its tools' results, as the JSON array of items to append to the next
 /// request. It needs no heap, and an output buffer of any size will do.
@@ -194,6 +194,10 @@ impl turn::Blocks for Ended<'_> {
     fn get(&self, position: usize) -> Option<(Index, Block<'_>)> {
         let seen = self.reply.seen(position)?;
         Some((seen.index, seen.block?))
+    }
+
+    fn is_withdrawn(&self, position: usize) -> bool {
+        self.reply.is_withdrawn(position)
     }
 
     fn standing(&self, position: usize) -> Standing<'_> {

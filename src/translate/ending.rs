@@ -8,13 +8,13 @@ use super::run::{Run, usage};
 use crate::assemble::Reply;
 use crate::block::{Block, Kind, ToolCall};
 use crate::chunk::FinishKind;
-use crate::wire::dialect::Format;
 use crate::encode::stream::{Close, Entry, Full};
 use crate::encode::{CallId, Loss};
 use crate::failure::{Code, Failure};
 use crate::storage::{Buffer, Storage};
 use crate::stream::{Outcome, Verdict, Verdicts};
 use crate::text::Numbered;
+use crate::wire::dialect::Format;
 use crate::wire::spelling::{Ending, Piece, Raw, Text};
 
 impl<S: Storage, B: Buffer, H: Buffer> Run<'_, S, B, H> {

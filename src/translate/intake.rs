@@ -7,12 +7,12 @@ use super::route::Stop;
 use super::run::{Run, name, usage};
 use crate::block::{Block, Kind};
 use crate::chunk::{BlockEnd, Chunk, Index};
-use crate::wire::dialect::Format;
 use crate::delta::REPLACEMENT;
 use crate::digest::Digest;
 use crate::failure::{Code, Failure};
 use crate::storage::{Buffer, Storage};
 use crate::stream::{Pause, Stream};
+use crate::wire::dialect::Format;
 use crate::wire::spelling::Raw;
 
 /// What must be known of a chunk's block before the chunk is assembled.
@@ -158,7 +158,9 @@ impl<S: Storage, B: Buffer, H: Buffer> Run<'_, S, B, H> {
         if !self.player.may_begin {
             self.begin()?;
         }
-        let (route, (Some(chunk), stream)) = (self.route, self.stream.peek()) else { return Ok(()) };
+        let (route, (Some(chunk), stream)) = (self.route, self.stream.peek()) else {
+            return Ok(());
+        };
         let (position, is_start) =
             (stream.reply().seen_count(), matches!(chunk, Chunk::BlockStart { .. }));
         let is_end = matches!(chunk, Chunk::BlockEnd { .. });
@@ -171,7 +173,9 @@ impl<S: Storage, B: Buffer, H: Buffer> Run<'_, S, B, H> {
                 self.blocks.make_way(route, decoder)?;
                 let is_action = decoder.needs_action();
                 match self.stream.peek().0 {
-                    Some(Chunk::BlockEnd { block: BlockEnd::Whole(Block::Opaque(block)), .. }) => {
+                    Some(Chunk::BlockEnd {
+                        block: BlockEnd::Whole(Block::Opaque(block)), ..
+                    }) => {
                         let names = (route.to.action)(Raw::of(block.json())).map(Raw::inside);
                         let tools = self.tools.filter(|_| is_action && route.is_native);
                         if tools.is_some_and(|tools| !tools.knows_action(names)) {
@@ -202,7 +206,9 @@ impl<S: Storage, B: Buffer, H: Buffer> Run<'_, S, B, H> {
         let (Some(chunk), stream) = self.stream.peek() else { return Err(Stop::TakenBack) };
         let before = Before::of(&chunk, stream);
         self.prepare(before)?;
-        self.stream.push_decoded(&mut None).map_or_else(|| self.follow(before), |it| Err(Stop::Pause(it)))
+        self.stream
+            .push_decoded(&mut None)
+            .map_or_else(|| self.follow(before), |it| Err(Stop::Pause(it)))
     }
 
     fn prepare(&mut self, before: Before) -> Result<(), Stop> {

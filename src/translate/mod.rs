@@ -14,7 +14,6 @@ use self::route::Route;
 use self::run::{Run, name, usage};
 use crate::chunk::Chunk;
 use crate::decode::Response;
-use crate::wire::dialect::Format;
 use crate::encode::Losses;
 use crate::encode::stream::{Close, Player};
 use crate::failure::{Code, Failure};
@@ -22,6 +21,7 @@ use crate::json::writer::{Cursor, Writer, Written};
 use crate::storage::{Buffer, Storage};
 use crate::stream::{ByteStream, Judge, Outcome};
 use crate::usage::Usage;
+use crate::wire::dialect::Format;
 use crate::wire::spelling::Class;
 
 /// Turns one response body, or one stream of chunks, into a dialect's stream or whole reply.

@@ -3,11 +3,11 @@
 use crate::block::Kind;
 use crate::chunk::Index;
 use crate::decode::Decoder;
-use crate::wire::dialect::Format;
 use crate::digest::Digest;
 use crate::encode::stream::{Entry, Full};
 use crate::storage::{Buffer, Limit};
 use crate::stream::Pause;
+use crate::wire::dialect::Format;
 use crate::wire::spelling::{Raw, Spelling};
 
 /// Why no more chunks are taken.

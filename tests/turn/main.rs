@@ -20,3 +20,4 @@ mod own;
 mod properties;
 mod results;
 mod support;
+mod withdrawn;

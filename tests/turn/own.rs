@@ -163,3 +163,23 @@ fn a_missing_id_is_made_up_anew_for_each_reply_and_call() {
     let all = std::collections::HashSet::<_>::from_iter([ids("a"), ids("b"), ids("a")].concat());
     assert!(all.len() == 4 && all.iter().all(|id| id.starts_with("\"call_")), "{all:?}");
 }
+
+#[test]
+fn chat_gets_back_what_only_its_provider_can_read() {
+    let record =
+        json!({ "type": "reasoning.server_tool_call", "tool_name": "search", "result": "r" });
+    for (message, loss) in [
+        (
+            json!({ "content": "Hi", "reasoning_text": "Hm", "reasoning_opaque": "o" }),
+            "signature 1, reasoning 1",
+        ),
+        (json!({ "content": "Hi", "reasoning_opaque": "o" }), "signature 1, reasoning 1"),
+        (json!({ "content": "Hi", "reasoning_details": [record] }), "reasoning 1"),
+        (json!({ "content": "Hi", "audio": { "id": "a" } }), "signature 1"),
+        (json!({ "content": "", "audio": { "id": "a" } }), "signature 1"),
+    ] {
+        let reply = chat(message.clone());
+        assert_eq!(turn(&reply, CHAT), wanted(CHAT, message, ""));
+        assert_eq!(turn(&reply, RESPONSES).1, loss);
+    }
+}

@@ -17,7 +17,7 @@ mod whole;
 use std::io::{self, BufRead, BufReader, Read};
 
 use anyhow::{Context, ensure};
-use chunkfold::{ByteStream, Format, Growing};
+use chunkfold::Format;
 
 pub use self::detect::Reading;
 use self::head::Head;
@@ -27,6 +27,7 @@ pub use self::results::{ToolResult, read_results};
 pub use self::sink::{Flow, HeapStream, Sink, StreamSink};
 use self::unreadable::Unreadable;
 use self::verbose::WithoutNotes;
+use self::whole::Whole;
 
 const READ_BYTES: usize = 64 << 10;
 
@@ -73,9 +74,16 @@ impl<'a> Input<'a> {
     }
 
     /// The file's one reply, which may be a stored one or a message.
-    pub fn into_reply(mut self, limits: Limits) -> anyhow::Result<ByteStream<Growing, Growing>> {
+    pub fn into_reply(mut self, limits: Limits) -> anyhow::Result<HeapStream> {
         let format = self.format.context("is a log, which may hold many replies; give one")?;
-        whole::assemble(&mut self.bytes, format, self.headers.as_ref(), limits)
+        let mut whole = Whole(limits.stream());
+        if format == Format::Chunks && !self.headers.as_ref().is_some_and(Headers::is_error) {
+            // A limit fails the outcome too.
+            let _ = whole.0.load(&whole::read_all(&mut self.bytes, limits)?);
+        } else {
+            self.assemble(limits, &mut whole)?;
+        }
+        Ok(whole.0)
     }
 
     /// The format and the bytes of the file's one body.

@@ -1,40 +1,36 @@
 //! Reads a file's one reply to its end.
 
-use std::io::{BufRead, Read};
+use std::io::{self, Read};
 
 use anyhow::{Context, ensure};
-use chunkfold::{ByteStream, Format, Growing};
+use chunkfold::{Chunk, Failure};
 
-use super::http::Headers;
 use super::limits::Limits;
-use super::unreadable::Unreadable;
+use super::sink::{Flow, HeapStream, Sink, StreamSink};
 
-/// Input that cannot be read is no error: it fails the stream, and so does a limit.
-pub(super) fn assemble(
-    bytes: &mut dyn BufRead,
-    format: Format,
-    headers: Option<&Headers>,
-    limits: Limits,
-) -> anyhow::Result<ByteStream<Growing, Growing>> {
-    let scratch = Growing::new(limits.event_bytes(), 0);
-    let mut stream = ByteStream::new(format, limits.storage(), scratch);
-    headers.iter().for_each(|headers| stream.set_response(&headers.response()));
-    if format == Format::Chunks && !headers.is_some_and(Headers::is_error) {
-        let _ = stream.load(&read_all(&mut *bytes, limits)?);
+/// A sink that only assembles.
+pub(super) struct Whole(pub(super) HeapStream);
+
+impl Sink for Whole {
+    fn chunk(&mut self, chunk: &Chunk<'_>) -> io::Result<Flow> {
+        Ok(if self.0.push(chunk).is_ok() { Flow::More } else { Flow::Enough })
     }
-    while !stream.is_ended() {
-        match bytes.fill_buf() {
-            Ok(piece) if !piece.is_empty() && stream.feed(piece).is_ok() => {
-                let len = piece.len();
-                bytes.consume(len);
-            }
-            Ok(_) => drop(stream.end()),
-            Err(error) => {
-                stream.fail(&Unreadable::malformed(stream.decoder().line(), error).failure());
-            }
-        }
+
+    fn end(&mut self, unreadable: Option<Failure<'_>>, _: u64) -> io::Result<()> {
+        unreadable.iter().for_each(|failure| self.0.fail(failure));
+        self.0.end();
+        Ok(())
     }
-    Ok(stream)
+}
+
+impl StreamSink for Whole {
+    fn stream(&mut self) -> &mut HeapStream {
+        &mut self.0
+    }
+
+    fn feed(&mut self, piece: &[u8]) -> io::Result<Flow> {
+        Ok(if self.0.feed(piece).is_err() || self.0.is_ended() { Flow::Enough } else { Flow::More })
+    }
 }
 
 pub(super) fn read_all(file: impl Read, limits: Limits) -> anyhow::Result<Vec<u8>> {

@@ -95,3 +95,17 @@ fn an_error_status_fails_the_reply_whatever_its_body() {
     assert_eq!((ran.status, &*ran.stdout), (1, "[]\n"));
     assert_eq!(chunkfold("turn", format!("HTTP/2 200\r\n\r\n{body}")), chunkfold("turn", body));
 }
+
+#[test]
+fn a_call_that_the_server_answered_is_in_no_turn() {
+    let call = json!({ "id": "a", "function": { "name": "draw", "arguments": "{}" } });
+    let messages = json!([
+        { "role": "assistant", "tool_calls": [call] },
+        { "role": "tool", "tool_call_id": "a", "content": "ok" },
+        { "role": "assistant", "content": "Done" },
+    ]);
+    let body = json!({ "choices": [{ "messages": messages, "finish_reason": "stop" }] });
+    let ran = chunkfold("turn --from openai-chat", body.to_string());
+    assert_eq!(ran.report(), json!([{ "role": "assistant", "content": "Done" }]));
+    assert_eq!((ran.status, &*ran.stderr), (0, "lost: opaque 1\nlost: call 1\n"));
+}

@@ -6,8 +6,8 @@ use super::envelope;
 use super::hold::{Full, Hold};
 use super::record::{self, Field};
 use crate::block::Kind;
-use crate::wire::dialect::Format;
 use crate::storage::Buffer;
+use crate::wire::dialect::Format;
 use crate::wire::spelling::{Piece, Raw};
 
 /// What a piece ends with.

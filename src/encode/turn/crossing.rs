@@ -7,13 +7,13 @@ use super::reply::{Ending, Reply, Standing, Walk, range_in};
 use super::unseal::unseal;
 use crate::block::{Block, ToolCall};
 use crate::chunk::Index;
-use crate::wire::dialect::Format;
 use crate::digest::Digest;
 use crate::encode::id::CallId;
 use crate::encode::loss::Loss;
 use crate::json::member;
 use crate::storage::Buffer;
 use crate::text::{Numbered, is_blank};
+use crate::wire::dialect::Format;
 use crate::wire::turn::{Entries, Item, Spelling, given, says};
 
 /// What the replay state says of the whole reply.
@@ -147,8 +147,10 @@ impl<'a> Crossing<'a> {
         'a: 'b,
     {
         let entry = core::str::from_utf8(self.entry(walk, opened, workspace)).or(Err(None))?;
+        let absent =
+            if self.reply.blocks.is_withdrawn(walk.position) { Loss::Call } else { Loss::Opaque };
         let mut item = Item {
-            block: self.content(walk, opened).ok_or(Loss::Opaque)?,
+            block: self.content(walk, opened).ok_or(absent)?,
             entry: if entry == "null" { "" } else { entry },
             lent_signature: None,
             note: if self.is_own() { self.reply.cut(&self.origin.note) } else { "" },

@@ -18,9 +18,9 @@ use self::plan::Plan;
 use self::progress::{Job, Progress};
 use self::results::Results;
 use super::loss::Losses;
-use crate::wire::dialect::Format;
 use crate::json::writer::{Cursor, Writer, Written};
 use crate::storage::Buffer;
+use crate::wire::dialect::Format;
 
 /// A turn writer but for its workspace. It holds offsets, and no pointers.
 #[derive(Clone, Debug)]

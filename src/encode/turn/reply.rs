@@ -19,6 +19,9 @@ pub(crate) trait Blocks {
     /// It takes constant time.
     fn get(&self, position: usize) -> Option<(Index, Block<'_>)>;
 
+    /// Whether it gives no block here because the reply took a call back.
+    fn is_withdrawn(&self, position: usize) -> bool;
+
     /// How the call at this position stands.
     fn standing(&self, position: usize) -> Standing<'_>;
 }

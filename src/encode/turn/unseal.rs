@@ -4,9 +4,9 @@ use core::ops::Range;
 
 use super::error::TurnError;
 use super::reply::range_in;
-use crate::wire::dialect::Format;
 use crate::json::{is_object, member, text_runs};
 use crate::storage::Buffer;
+use crate::wire::dialect::Format;
 use crate::wire::turn::says;
 
 const OPENING: &[u8; 12] = br#"{"chunkfold""#;

@@ -1,11 +1,11 @@
 //! Loads a saved reply, or a message.
 
-use crate::wire::dialect::Format;
 use crate::failure::{Code, Failure};
 use crate::json::{elements, is_object, member, spells};
 use crate::storage::{Buffer, Limit, Storage};
 use crate::stream::{ByteStream, Stalled};
 use crate::text::Numbered;
+use crate::wire::dialect::Format;
 
 impl<S: Storage, B: Buffer> ByteStream<S, B> {
     /// Resets the stream to [`Format::Chunks`], reads all of `stored` and ends the stream.

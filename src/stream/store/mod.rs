@@ -1,5 +1,6 @@
 //! Saving a whole reply, and loading it or a message.
 
+mod ending;
 mod load;
 mod save;
 

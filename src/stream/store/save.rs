@@ -2,6 +2,7 @@
 
 use core::fmt;
 
+use super::ending::Ending;
 use crate::assemble::{Reply, SeenBlock};
 use crate::block::Block;
 use crate::chunk::Finish;
@@ -10,7 +11,6 @@ use crate::storage::Storage;
 use crate::stream::stamp::Stamp;
 use crate::stream::state::Phase;
 use crate::stream::{Outcome, Stream};
-use crate::usage::Usage;
 
 /// The stream changed while it was being written. Discard the output, and begin again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -49,14 +49,15 @@ impl core::error::Error for Changed {}
 pub struct Saver {
     cursor: Cursor,
     stamp: Stamp,
-    /// The position of the next block. One more step writes the ending.
+    /// The position of the next block.
     next: usize,
+    ending: Option<Ending>,
 }
 
 impl Saver {
     /// A saver for one reply.
     pub const fn new() -> Self {
-        Self { cursor: Cursor::START, stamp: Stamp::NONE, next: 0 }
+        Self { cursor: Cursor::START, stamp: Stamp::NONE, next: 0, ending: None }
     }
 
     /// Writes the next bytes at the start of `buffer`.
@@ -80,29 +81,14 @@ impl Saver {
         buffer: &mut [u8],
     ) -> Written {
         let mut out = Writer::new(&mut self.cursor, buffer);
-        while self.next <= reply.seen_count() {
-            let taken = match reply.seen(self.next) {
-                Some(seen) => {
-                    let [id, name, body] = seen.block.map_or([""; 3], |block| block.parts());
-                    let namespace = seen.block.and_then(|block| block.namespace()).unwrap_or("");
-                    out.step(&[id, name, body, namespace].map(str::as_bytes), |out| {
-                        block(out, &seen)
-                    })
-                }
-                None => {
-                    let state = reply.replay_state().map(|state| state.as_given());
-                    out.step(&[state.unwrap_or("").as_bytes()], |out| {
-                        reply.usage().iter().for_each(|counts| usage(out, counts));
-                        finish.iter().for_each(|finish| ending(out, finish, state));
-                    })
-                }
-            };
-            if taken.is_none() {
-                return out.written(false);
-            }
-            self.next += 1;
-        }
-        out.written(true)
+        let state = reply.replay_state().map_or("", |state| state.as_given());
+        let has_all = write_blocks(&mut out, reply, &mut self.next)
+            .and_then(|()| {
+                let ending = self.ending.get_or_insert_with(|| Ending::new(reply, state));
+                ending.write(&mut out, reply, finish, state)
+            })
+            .is_some();
+        out.written(has_all)
     }
 }
 
@@ -132,6 +118,19 @@ fn finish<S: Storage>(stream: &Stream<S>) -> Option<Finish<'_>> {
         }
         (None, _) => stream.reply().finish(),
     }
+}
+
+/// A call that was withdrawn is left out, so that no reader can take it for one to run.
+fn write_blocks(out: &mut Writer<'_>, reply: Reply<'_>, next: &mut usize) -> Option<()> {
+    while let Some(seen) = reply.seen(*next) {
+        if !reply.is_withdrawn(*next) {
+            let [id, name, body] = seen.block.map_or([""; 3], |block| block.parts());
+            let namespace = seen.block.and_then(|block| block.namespace()).unwrap_or("");
+            out.step(&[id, name, body, namespace].map(str::as_bytes), |out| block(out, &seen))?;
+        }
+        *next += 1;
+    }
+    Some(())
 }
 
 fn block(out: &mut Writer<'_>, seen: &SeenBlock<'_>) {
@@ -170,26 +169,4 @@ fn content(out: &mut Writer<'_>, block: &Block<'_>, arguments_key: &'static str)
         _ => emit!(out, r#","text":"#),
     }
     emit!(out, body, Optional("namespace", block.namespace().map(Quoted)), "}");
-}
-
-fn usage(out: &mut Writer<'_>, usage: &Usage) {
-    emit!(out, r#"{"type":"usage","usage":{"inputTokens":"#, usage.input_tokens);
-    emit!(out, r#","outputTokens":"#, usage.output_tokens);
-    emit!(out, Optional("cacheReadTokens", usage.cache_read_tokens));
-    emit!(out, Optional("cacheWriteTokens", usage.cache_write_tokens));
-    emit!(out, Optional("reasoningTokens", usage.reasoning_tokens), "}}\n");
-}
-
-fn ending(out: &mut Writer<'_>, finish: &Finish<'_>, replay_state: Option<&str>) {
-    emit!(out, r#"{"type":"finish","reason":{"kind":"#, Quoted(finish.kind.as_str()));
-    if let Some(failure) = &finish.failure {
-        emit!(out, r#","failure":{"message":"#, Quoted(failure.message));
-        emit!(out, r#","code":"#, Quoted(failure.code.as_str()));
-        emit!(out, Optional("status", failure.status.map(u64::from)));
-        emit!(out, Optional("providerRetryAfterMs", failure.provider_retry_after_ms));
-        emit!(out, Optional("requestId", failure.request_id.map(Quoted)));
-        let should_retry = failure.should_retry.map(|it| if it { "true" } else { "false" });
-        emit!(out, Optional("shouldRetry", should_retry), "}");
-    }
-    emit!(out, "}", Optional("replayState", replay_state.map(Json)), "}\n");
 }

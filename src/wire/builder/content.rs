@@ -247,7 +247,9 @@ impl<'a> Builder<'a> {
             return Ok(());
         }
         self.block.set(State::WITHDRAWN, true);
-        self.ledger.progress.calls = self.ledger.progress.calls.saturating_sub(1);
+        let progress = &mut self.ledger.progress;
+        progress.calls = progress.calls.saturating_sub(1);
+        progress.doubt = progress.doubt.filter(|_| progress.calls > 0);
         if self.block.is(State::KEPT) {
             self.tell_withdrawal(self.body.number, self.body.number + 1)
         } else {

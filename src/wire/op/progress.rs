@@ -25,6 +25,7 @@ pub(crate) enum Doubt {
     BeganAgain,
     OutOfSequence,
     Abandoned,
+    AnswersForgotten,
     OtherName,
     OtherArguments,
     OtherNamespace,
@@ -46,6 +47,7 @@ impl Doubt {
             Self::BeganAgain => "the reply began again",
             Self::OutOfSequence => "events of a tool call are missing or out of order",
             Self::Abandoned => "the provider marked a tool call as incomplete",
+            Self::AnswersForgotten => "the reply answers a tool call that came too long before",
             Self::OtherName => "one tool call has two names",
             Self::OtherArguments => "two accounts of a tool call's arguments differ",
             Self::OtherNamespace => "a tool call changed its namespace",
@@ -142,7 +144,7 @@ pub(crate) struct Progress {
     /// A bit for each [`Fact`] that is known.
     pub(crate) facts: u16,
     pub(crate) reason: Option<Reason>,
-    /// It fails the reply, unless that ends with no call to run.
+    /// It fails a reply that ends normally. It is lifted when the last call is withdrawn.
     pub(crate) doubt: Option<Doubt>,
 }
 

@@ -5,6 +5,7 @@ use super::blocks::Blocks;
 use super::fact::Fact;
 use super::progress::{Doubt, Flags, Reason};
 use crate::block::Kind;
+use crate::keep::Keep;
 use crate::wire::event::{Key, Name, Value, Word};
 use crate::wire::scratch::Halt;
 
@@ -75,7 +76,7 @@ pub(crate) enum Op {
     Mention,
     /// Overrules whether the event is an error.
     IsError(bool),
-    /// Fails the reply at its end, unless it has no call to run then.
+    /// Fails the reply if that ends normally, unless all its calls are withdrawn after this.
     Suspect(Doubt),
     /// Fails the reply now.
     Fail(Doubt),
@@ -144,6 +145,18 @@ impl Ops {
     #[inline(always)]
     pub(crate) fn identity(&mut self, blocks: &Blocks<'_>, id: Name<'_>, model: Name<'_>) {
         self.add_if(blocks.lacks_identity(), Op::Identity(id.value, model.value));
+    }
+
+    /// The reply holds the result of the call with this id, so the server has run it.
+    #[cold]
+    pub(crate) fn answer(&mut self, blocks: &Blocks<'_>, id: Name<'_>) {
+        let may_be_forgotten = blocks.is(Flags::FORGOT_CALL) && blocks.keeps(Keep::CALLS);
+        match blocks.with_id(id, Block::is_call) {
+            Some(call) => self.add(Op::Withdraw(call.at)),
+            None => {
+                self.add_if(id.is_some() && may_be_forgotten, Op::Suspect(Doubt::AnswersForgotten))
+            }
+        }
     }
 
     /// Notes a reason for stopping, by its name in the dialect's table.

@@ -144,6 +144,9 @@ fn start_block(steps: &mut Steps<'_>, block: Block<'_>, index: Key, flags: Flags
             Kind::Opaque => {
                 // The calls before it are those of the model that refused.
                 ops.add_if(block.kind().is("fallback"), Op::WithdrawAll);
+                if block.kind().is("tool_result") {
+                    ops.answer(blocks, block.answered_call());
+                }
                 ops.add(Op::Fact(Fact::MODEL, block.fallback_model().value));
                 ops.add(Op::Type(at, block.kind().value));
                 return ops.add(Op::Whole(at, block.value()));
@@ -210,8 +213,8 @@ fn stop_block(steps: &mut Steps<'_>, index: Key, is_incomplete: bool) -> Flow {
         let Some(block) = blocks.with(Label::Index, index, |it| it.is_open()) else { return };
         if is_incomplete {
             ops.add(Op::Note(block.at, schema::INCOMPLETE, schema::TRUE));
-            ops.add_if(block.is_call(), Op::Suspect(Doubt::Abandoned));
             ops.add(Op::Withdraw(block.at));
+            ops.add_if(block.is_call(), Op::Suspect(Doubt::Abandoned));
         }
         ops.add(Op::Close(block.at));
     })

@@ -66,6 +66,7 @@ schema! {
             name: Name = "name", kept(Keep::CALLS), strings();
             toolset: Name = "toolset_name", kept(Keep::CALLS), strings();
             input: Json = "input", kept(Keep::CALLS), or_false(), apart(), asks(INPUT);
+            answered_call: Name = "tool_use_id", kept(Keep::CALLS);
             _to: In = "to", to(&FALLBACK);
         }
         FALLBACK { fallback_model: Word = "model"; }

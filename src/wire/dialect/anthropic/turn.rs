@@ -53,6 +53,8 @@ fn admits(item: &Item<'_>) -> bool {
     match item.block {
         Block::Text(text) => !text.is_empty() && (item.is_own || !is_blank(text)),
         Block::Reasoning(_) => signature(item.entry).is_some() && !is_incomplete(item.entry),
+        // Its call was withdrawn, and only a user's message may hold it.
+        Block::Opaque(opaque) if opaque.block_type().as_str() == "tool_result" => false,
         Block::Opaque(opaque) => {
             let is_use = opaque.block_type().as_str().as_bytes().ends_with(b"tool_use");
             let lacks_result = is_use && item.is_truncated && item.is_last;

@@ -83,7 +83,7 @@ fn read_parts(steps: &mut Steps<'_>, response: Response<'_>) -> Flow {
     for part in candidate.parts() {
         let (text, call) = (part.text(), part.call());
         let unknown = part.others().first().when(!text.is_string() && call.is_none());
-        let data = part.data().or(unknown);
+        let data = part.answer().map_or(part.data().or(unknown), |answer| answer.value());
         let is_prose = call.is_none() && !data.is_some();
         if text.text().is_some() || (is_prose && part.signature().is_some()) {
             steps.step(|blocks, ops| read_prose(blocks, ops, part, is_prose))?;
@@ -93,6 +93,7 @@ fn read_parts(steps: &mut Steps<'_>, response: Response<'_>) -> Flow {
         } else if data.is_some() {
             steps.step(|blocks, ops| {
                 close_prose(blocks, ops);
+                part.answer().into_iter().for_each(|answer| ops.answer(blocks, answer.id()));
                 let at = ops.open(blocks, Kind::Opaque, Key::NONE).at;
                 ops.add(Op::TypeByKey(at, part.value(), data));
                 ops.add(Op::Whole(at, part.value()));

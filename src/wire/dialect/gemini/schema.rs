@@ -39,8 +39,12 @@ schema! {
             /// What makes the part an opaque block.
             data: Json = "inlineData" | "fileData" | "executableCode" | "codeExecutionResult"
                 | "toolCall" | "toolResponse", steers();
+            answer: One<Answer> = "functionResponse";
             others: Jsons = "";
         }
+    }
+    Answer {
+        ANSWER { id: Name = "id", kept(Keep::CALLS); }
     }
     Call {
         CALL {

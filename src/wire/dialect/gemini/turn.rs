@@ -9,7 +9,8 @@ use crate::wire::turn::{Answer, Entries, Item, List, Section, Spelling, Without,
 pub(crate) static TURN: Spelling = Spelling {
     reply: [r#"{"role":"model","parts":["#, "]}"],
     sections: &[Section { write, ..Section::ALL }],
-    admits: |_| true,
+    // A response's call was withdrawn, and only a user's content may hold it.
+    admits: |item| item.block.block_type().as_str() != "functionResponse",
     ids: IdRule { most_chars: usize::MAX, is_plain: false },
     results: [r#"{"role":"user","parts":["#, "]}"],
     result,

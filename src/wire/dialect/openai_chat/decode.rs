@@ -187,9 +187,7 @@ fn read_part(steps: &mut Steps<'_>, account: Account, what: u8, part: Part<'_>) 
 #[cold]
 fn read_result(steps: &mut Steps<'_>, message: Delta<'_>) -> Flow {
     steps.step(|blocks, ops| {
-        if let Some(call) = blocks.with_id(message.answered_call(), |it| it.is_call()) {
-            ops.add(Op::Withdraw(call.at));
-        }
+        ops.answer(blocks, message.answered_call());
         let at = ops.open(blocks, Kind::Opaque, Key::NONE).at;
         ops.add(Op::Type(at, message.role().value));
         ops.add(Op::Note(at, schema::ANSWERED_CALL, message.answered_call().value));

@@ -22,7 +22,7 @@ pub(crate) static TURN: Spelling = Spelling {
             ..Section::ALL
         },
         Section {
-            takes: |item| home(item) == Some(Home::Plain),
+            takes: |item| home(item) == Some(Home::Plain) && item.block != Block::Reasoning(""),
             around: ["", "", "\""],
             write: plain_reasoning,
             ..Section::ALL
@@ -46,16 +46,19 @@ pub(crate) static TURN: Spelling = Spelling {
             ..Section::ALL
         },
         Section {
-            takes: |item| {
-                let has_extra = given(item.entry, "extra_content").is_some();
-                matches!(item.block, Block::Text(_)) && has_extra && item.is_first_in_section
-            },
-            around: ["", "", ""],
-            write: |out, item, _| {
-                emit!(out, item.copy("extra_content"));
-                None
-            },
-            ..Section::ALL
+            takes: |item| matches!(item.block, Block::Text(_)) && gives(item, "extra_content"),
+            write: |out, item, _| copy_key(out, item, "extra_content"),
+            ..ONE_KEY
+        },
+        Section {
+            takes: |item| matches!(item.block, Block::Text(_)) && gives(item, "audio"),
+            write: |out, item, _| copy_key(out, item, "audio"),
+            ..ONE_KEY
+        },
+        Section {
+            takes: |item| home(item).is_some() && gives(item, "reasoning_opaque"),
+            write: |out, item, _| copy_key(out, item, "reasoning_opaque"),
+            ..ONE_KEY
         },
     ],
     admits,
@@ -75,6 +78,18 @@ pub(crate) static TURN: Spelling = Spelling {
         has_metadata: |entry| given(entry, "annotations").is_some(),
     },
 };
+
+/// A key of the message, which the first entry that has it gives.
+const ONE_KEY: Section = Section { around: ["", "", ""], ..Section::ALL };
+
+fn gives(item: &Item<'_>, key: &str) -> bool {
+    item.is_first_in_section && given(item.entry, key).is_some()
+}
+
+fn copy_key<'a>(out: &mut Writer<'_>, item: &Item<'a>, key: &'static str) -> Option<List<'a>> {
+    emit!(out, item.copy(key));
+    None
+}
 
 /// Where reasoning goes.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -109,7 +124,8 @@ fn signature(entry: &str) -> Option<&str> {
         let google = member(member(entry, "extra_content")?, "google")?;
         string(google, "thought_signature")
     };
-    string(entry, "signature").or_else(|| string(entry, "data")).or_else(of_google)
+    let own = ["signature", "data", "reasoning_opaque"].iter().find_map(|key| string(entry, key));
+    own.or_else(of_google).or_else(|| string(member(entry, "audio")?, "id"))
 }
 
 fn admits(item: &Item<'_>) -> bool {
@@ -144,6 +160,13 @@ fn plain_reasoning<'a>(out: &mut Writer<'_>, item: &Item<'a>, _: u8) -> Option<L
 fn detail<'a>(out: &mut Writer<'_>, item: &Item<'a>, _: u8) -> Option<List<'a>> {
     let [.., text] = item.block.parts();
     let detail_type = string(item.entry, "type").unwrap_or(r#""reasoning.text""#);
+    let is_known = |name| says(item.entry, "type", name);
+    let is_prose = is_known("reasoning.text") || DETAILS.iter().any(|(name, ..)| is_known(name));
+    // Such as the record of a tool that the server ran, whose keys are its own.
+    if !is_prose && text.is_empty() && given(item.entry, "type").is_some() {
+        emit!(out, Json(item.entry));
+        return None;
+    }
     emit!(out, r#"{"type":"#, Json(detail_type));
     if let (_, Some(key)) = look_up(item.entry) {
         emit!(out, Optional(key, Some(Quoted(text))));

@@ -47,6 +47,8 @@ fn has_metadata(entry: &str) -> bool {
 fn admits(item: &Item<'_>) -> bool {
     match item.block {
         Block::Reasoning(_) => string(item.entry, "id").is_some(),
+        // Its call was withdrawn, and an output without its call is refused.
+        Block::Opaque(opaque) if opaque.block_type().as_str() == "function_call_output" => false,
         Block::Opaque(opaque) if item.is_truncated && item.is_last => {
             says(opaque.json(), "status", "completed")
         }
