@@ -32,21 +32,20 @@ pub struct Reader {
 }
 
 impl Reader {
-    pub fn sonic(&mut self, format: Format, body: &[u8], piece_len: usize) {
-        self.sonic_with(format, body, piece_len, |_| {});
+    pub fn sonic(&mut self, format: Format, pieces: &[&[u8]]) {
+        self.sonic_with(format, pieces, |_| {});
     }
 
     /// Shows the reply after each event.
     pub fn sonic_with(
         &mut self,
         format: Format,
-        body: &[u8],
-        piece_len: usize,
+        pieces: &[&[u8]],
         mut see: impl FnMut(&mut Reply),
     ) {
         self.clear();
         let mut lines = std::mem::take(&mut self.lines);
-        for piece in body.chunks(piece_len).chain([&b"\n"[..]]) {
+        for piece in pieces.iter().chain([&&b"\n"[..]]) {
             lines.data(piece, |data| {
                 self.event::<Sonic>(format, data);
                 see(&mut self.reply);
@@ -55,10 +54,9 @@ impl Reader {
         self.lines = lines;
     }
 
-    pub fn eventsource(&mut self, format: Format, body: &[u8], piece_len: usize) {
+    pub fn eventsource(&mut self, format: Format, pieces: &[&[u8]]) {
         self.clear();
-        let mut events =
-            stream::iter(body.chunks(piece_len).map(Ok::<_, Infallible>)).eventsource();
+        let mut events = stream::iter(pieces.iter().map(Ok::<_, Infallible>)).eventsource();
         while let Some(Some(Ok(event))) = events.next().now_or_never() {
             self.event::<SerdeJson>(format, event.data.as_bytes());
         }

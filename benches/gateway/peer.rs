@@ -30,7 +30,7 @@ pub fn translate(
 
 fn run(reader: &mut Reader, from: Format, body: &[u8], piece_len: usize, mut target: impl Target) {
     target.begin();
-    reader.sonic_with(from, body, piece_len, |reply| {
+    reader.sonic_with(from, &Vec::from_iter(body.chunks(piece_len)), |reply| {
         for (is_text, text) in [(false, &mut reply.reasoning), (true, &mut reply.text)] {
             if !text.is_empty() {
                 target.prose(is_text, text);

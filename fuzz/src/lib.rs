@@ -3,6 +3,8 @@
 use chunkfold::{Outcome, Storage, Stream, Verdict};
 use serde::de::IgnoredAny;
 
+#[path = "../../tests/damage/mod.rs"]
+pub mod damage;
 pub mod decoding;
 pub mod dialect;
 #[path = "../../tests/model/mod.rs"]

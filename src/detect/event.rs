@@ -8,6 +8,8 @@ pub(super) const DATA: &[u8] = b"data:";
 
 /// The keys whose value names what an event is.
 const NAMING_KEYS: &str = "type object";
+/// Signs that tell one format from another, but not from any other JSON.
+const COMMON_KEYS: &str = "output";
 /// Top-level keys of an error body.
 const ERROR_KEYS: &str = "error errors detail message Message errorMessage base_resp";
 
@@ -80,9 +82,9 @@ impl Sink for Event<'_> {
             let key = self.word(at, room);
             self.is_name = Signs::lists(NAMING_KEYS, key);
             self.is_error |= Signs::lists(ERROR_KEYS, key);
-            self.format = self
-                .format
-                .or_else(|| Format::of_sign(Format::with_sign(|signs| signs.keys, key)?));
+            let sign = Format::with_sign(|signs| signs.keys, key);
+            let sign = sign.filter(|_| !Signs::lists(COMMON_KEYS, key));
+            self.format = self.format.or_else(|| Format::of_sign(sign?));
         }
     }
 

@@ -207,7 +207,7 @@ impl<'a> Crossing<'a> {
         call.id = id.as_ref().map_or(call.id, CallId::as_str);
         let keeps_namespace = self.target.has_namespaces && self.foreign().is_none();
         call.namespace = call.namespace.filter(|_| keeps_namespace);
-        let lender = self.foreign().filter(|source| source.call_signer == Some(self.to));
+        let lender = self.foreign().filter(|source| source.call_signer == Some(self.to.as_str()));
         item.lent_signature = lender.and_then(|source| (source.signature)(entry));
         item.block = Block::ToolCall(call);
         Some(())

@@ -102,17 +102,17 @@ impl Builder<'_> {
     /// Takes a snapshot of all the arguments.
     #[inline(never)]
     pub(super) fn compare(&mut self, snapshot: Value) -> Flow {
-        if self.block.is_open()
-            && self.body.running == 0
-            && (self.block.is(State::KEPT) || !self.block.has_content())
-        {
-            // At most a placeholder has come.
+        let is_null = self.block.is(State::KEPT) && usize::from(self.body.held) == NULL.len();
+        if self.block.is_open() && (!self.block.has_content() || is_null) {
             self.block.set(State::HAS_CONTENT, false);
             self.block.set(State::CONFIRMED, true);
             return self.add(snapshot);
         }
         if !self.block.is(State::KEPT) {
             return Ok(());
+        }
+        if self.block.is_open() {
+            self.release()?;
         }
         let running = if self.block.is_open() { Some(self.running()?) } else { None };
         let print =
@@ -168,9 +168,17 @@ impl Builder<'_> {
     /// A namespace travels in the block's end, with all of the call. So the arguments are noted
     /// from here on, and none may have come before.
     pub(super) fn set_namespace(&mut self, name: Value) -> Flow {
-        if !self.block.is(State::KEPT) || !self.block.is_open() {
+        if !self.block.is(State::KEPT) {
             return Ok(());
         }
+        let key = self.event.key(name)?;
+        if !self.block.is_open() {
+            if key != self.body.namespace {
+                self.suspect(Doubt::OtherNamespace);
+            }
+            return Ok(());
+        }
+        self.body.namespace = key;
         let known = self.last_note(Note::NAMESPACE)?;
         self.note(Note::NAMESPACE, |it| it.push_name(it.scratch.len(NOTES), name).map(drop))?;
         let is_other = match (known, self.last_note(Note::NAMESPACE)?) {

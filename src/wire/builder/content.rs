@@ -84,8 +84,9 @@ impl<'a> Builder<'a> {
         let (id, name) = (id.when(!self.block.id.is_some()), name.when(!self.block.name.is_some()));
         if id.is_some() {
             let key = self.event.key(id)?;
-            let twin = self.blocks().with(Label::Id, key, |it| it.is_bare_call());
-            self.block.set(State::REPEATS_BARE_CALL, twin.is_some());
+            let blocks = self.blocks();
+            let has_twin = blocks.with(Label::Id, key, |it| blocks.awaits_arguments(it)).is_some();
+            self.block.set(State::REPEATS_BARE_CALL, has_twin);
             self.block.id = key;
         }
         if name.is_some() {

@@ -4,7 +4,7 @@ use super::ledger::Builder;
 use crate::chunk::FinishKind;
 use crate::failure::Code;
 use crate::invariant::{Bug, OrBug};
-use crate::wire::op::{Block, Doubt, Fact, Flags, Flow, Reason, State, Target};
+use crate::wire::op::{Block, Doubt, Fact, Flags, Flow, Reason, Target};
 use crate::wire::scratch::Halt;
 
 /// The finish. Where it is a failure, the report says which.
@@ -48,7 +48,7 @@ impl Builder<'_> {
             || (progress.calls > 0
                 && self.blocks().all().any(|it| it.is_open() && it.is_bare_call()));
         let is_vouched_for = progress.is(Flags::MARKER) && progress.reason.is_some();
-        let doubt = progress.doubt.or(self.has_homeless_arguments()?.then_some(Doubt::Homeless));
+        let doubt = progress.doubt.or(self.has_homeless_arguments().then_some(Doubt::Homeless));
         let (code, message) = match (reason, doubt) {
             _ if is_failure => return Ok(self.fail_for(reason)?),
             _ if !is_whole => (Code::STREAM_CLOSED, "the stream ended before the reply did"),
@@ -86,24 +86,23 @@ impl Builder<'_> {
     }
 
     /// Whether arguments came for a call with no name, and could be another call's.
-    fn has_homeless_arguments(&self) -> Result<bool, Bug> {
+    fn has_homeless_arguments(&self) -> bool {
         let (progress, blocks) = (&self.ledger.progress, self.blocks());
         // The later fragments of a forgotten call look homeless.
         if progress.calls < 2 || progress.is(Flags::FORGOT_OPEN_BLOCK) {
-            return Ok(false);
+            return false;
         }
         let (mut homeless, mut has_no_id, mut named, mut lacks_arguments) =
             (false, false, false, false);
         for call in blocks.all().filter(Block::is_call) {
             if call.name.is_some() {
-                let body = blocks.body(&call)?;
                 named = true;
-                lacks_arguments |= call.is_bare_call() || (call.is(State::KEPT) && body.held != 0);
+                lacks_arguments |= blocks.awaits_arguments(&call);
             } else if call.has_content() {
                 (homeless, has_no_id) = (true, has_no_id || !call.id.is_some());
             }
         }
-        Ok(homeless && (lacks_arguments || (named && has_no_id)))
+        homeless && (lacks_arguments || (named && has_no_id))
     }
 
     #[inline(never)]

@@ -179,15 +179,16 @@ pub(crate) struct Body {
     pub(crate) running: u32,
     /// The print of its arguments, once it is closed.
     pub(crate) print: u32,
+    pub(crate) namespace: Key,
 }
 
 impl Body {
-    pub(crate) const WORDS: usize = 9;
+    pub(crate) const WORDS: usize = 10;
     pub(crate) const EMPTY: Self = Self::from_words([0; Self::WORDS]);
 
     #[inline(always)]
     pub(crate) const fn from_words(words: [u32; Self::WORDS]) -> Self {
-        let [number, waiting, id, name, lens, first, last, running, print] = words;
+        let [number, waiting, id, name, lens, first, last, running, print, namespace] = words;
         let (id, name) = ((id, lens as u16), (name, (lens >> 16) as u16));
         Self {
             number,
@@ -198,6 +199,7 @@ impl Body {
             notes: (first, last),
             running,
             print,
+            namespace: Key::from_word(namespace),
         }
     }
 
@@ -215,6 +217,7 @@ impl Body {
             last,
             running,
             print,
+            self.namespace.word(),
         ]
     }
 }

@@ -84,7 +84,7 @@ impl<'a> Blocks<'a> {
         self.progress.remembered
     }
 
-    /// The number of the last event, if it had one.
+    /// The number of the last event that had one.
     pub(crate) fn sequence(&self) -> Option<u32> {
         self.progress.sequence
     }
@@ -103,6 +103,17 @@ impl<'a> Blocks<'a> {
     #[inline(always)]
     pub(crate) fn open_count(&self, kind: Kind) -> u16 {
         self.progress.of(kind).open
+    }
+
+    /// How many calls there are for the client to run, if the host keeps them.
+    pub(crate) fn kept_calls(&self) -> Option<usize> {
+        self.keeps(Keep::CALLS).then_some(self.progress.calls as usize)
+    }
+
+    /// Whether it is a call with no arguments, or with only a placeholder for them so far.
+    pub(crate) fn awaits_arguments(&self, block: &Block) -> bool {
+        let is_held = || self.body(block).is_ok_and(|body| body.held != 0);
+        block.is_bare_call() || (block.is_call() && is_held())
     }
 
     /// The latest open block of a kind.

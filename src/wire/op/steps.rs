@@ -151,7 +151,8 @@ impl Ops {
     #[cold]
     pub(crate) fn answer(&mut self, blocks: &Blocks<'_>, id: Name<'_>) {
         let may_be_forgotten = blocks.is(Flags::FORGOT_CALL) && blocks.keeps(Keep::CALLS);
-        match blocks.with_id(id, Block::is_call) {
+        let withdrawn = || blocks.with_id(id, |it| it.kind == Kind::ToolCall);
+        match blocks.with_id(id, Block::is_call).or_else(withdrawn) {
             Some(call) => self.add(Op::Withdraw(call.at)),
             None => {
                 self.add_if(id.is_some() && may_be_forgotten, Op::Suspect(Doubt::AnswersForgotten))

@@ -183,7 +183,8 @@ fn read_partial(ops: &mut Ops, call: &Block, partial: PartialArg<'_>) {
     let value = values.next().unwrap_or(schema::NULL.when(partial.null().is_some()));
     // A call that is not kept has left too little of its values to judge them by.
     if call.is_kept() {
-        ops.add_if(values.next().is_some(), Op::Fail(Doubt::TwoValues));
+        let is_null_too = partial.values().first().is_some() && partial.null().is("NULL_VALUE");
+        ops.add_if(values.next().is_some() || is_null_too, Op::Fail(Doubt::TwoValues));
         ops.add_if(
             !value.is_some() && partial.others().first().is_some(),
             Op::Fail(Doubt::UnknownValue),

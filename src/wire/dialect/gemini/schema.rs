@@ -61,7 +61,8 @@ schema! {
             values: Texts = "stringValue" | "numberValue" | "boolValue", kept(Keep::CALLS), or_false(), or_empty();
             null: Word = "nullValue", or_null(), or_false(), or_empty();
             will_continue: Word = "willContinue";
-            others: Jsons = "";
+            /// A value of an unknown kind, or one that is not of the kind that its key says.
+            others: Jsons = "stringValue" | "numberValue" | "boolValue" | "", or_false(), or_empty();
         }
     }
     Usage {

@@ -15,6 +15,9 @@ const DESCRIBED: Marks = 2;
 /// It began after the reply may have.
 const AFTER_RESTART: Marks = 4;
 
+/// Each match takes a walk over the calls before it.
+const MOST_MATCHED_IN_ORDER: usize = 64;
+
 /// Where a part of the reply stands.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Account {
@@ -41,10 +44,12 @@ struct Fragment<'e> {
     id: Name<'e>,
     name: Name<'e>,
     arguments: Value,
+    /// Its position in a closing message, and how many calls that has.
+    place: (usize, usize),
 }
 
 impl<'e> Fragment<'e> {
-    fn new(call: Option<Call<'e>>, function: Option<Function<'e>>) -> Self {
+    fn new(call: Option<Call<'e>>, function: Option<Function<'e>>, place: (usize, usize)) -> Self {
         let custom = call.and_then(|call| call.custom());
         Self {
             call,
@@ -52,6 +57,7 @@ impl<'e> Fragment<'e> {
             id: call.map_or(Name::NONE, |call| call.id()),
             name: function.map(|it| it.name()).or(custom.map(|it| it.name())).unwrap_or(Name::NONE),
             arguments: function.map_or(Value::NONE, |function| function.arguments()),
+            place,
         }
     }
 
@@ -62,12 +68,13 @@ impl<'e> Fragment<'e> {
 
 #[inline]
 pub(super) fn read(steps: &mut Steps<'_>, account: Account, delta: Delta<'_>) -> Flow {
-    for call in delta.calls() {
-        read_fragment(steps, account, &Fragment::new(Some(call), call.function()))?;
+    let count = if account == Account::Final { delta.calls().count() } else { 0 };
+    for (position, call) in delta.calls().enumerate() {
+        read_fragment(steps, account, &Fragment::new(Some(call), call.function(), (position, count)))?;
     }
     delta
         .legacy_call()
-        .map_or(Ok(()), |it| read_fragment(steps, account, &Fragment::new(None, Some(it))))
+        .map_or(Ok(()), |it| read_fragment(steps, account, &Fragment::new(None, Some(it), (0, 1))))
 }
 
 #[inline(never)]
@@ -184,11 +191,13 @@ fn continued(blocks: &Blocks<'_>, ops: &mut Ops, fragment: &Fragment<'_>) -> Opt
 /// A closing message gives a second account of a call that deltas brought.
 fn compare(blocks: &Blocks<'_>, ops: &mut Ops, fragment: &Fragment<'_>) {
     let is_same_index = |call: &Block| !call.index.differs(fragment.index);
-    let Some(call) = blocks.with_id(fragment.id, |it| it.is_call() && is_same_index(it)) else {
-        return;
-    };
-    // Servers that give all their calls one id leave no way to match the two accounts.
-    if blocks.with_id(fragment.id, |it| it.is_call() && it.at != call.at).is_none() {
+    let by_id = blocks.with_id(fragment.id, |it| it.is_call() && is_same_index(it));
+    let is_alone = |call: &Block| blocks.with_id(fragment.id, |it| it.is_call() && it.at != call.at).is_none();
+    // Where ids are missing, new or all the same, two lists of one length are matched in order.
+    let (position, count) = fragment.place;
+    let is_parallel = count <= MOST_MATCHED_IN_ORDER && blocks.kept_calls() == Some(count);
+    let in_order = || is_parallel.then(|| blocks.all().filter(Block::is_call).nth(position))?;
+    if let Some(call) = by_id.filter(is_alone).or_else(in_order) {
         ops.add_if(blocks.has_other_name(&call, fragment.name), Op::Suspect(Doubt::OtherName));
         ops.add(Op::Snapshot(call.at, fragment.arguments));
     }

@@ -1,7 +1,6 @@
 //! One assistant message, whose keys each gather blocks of one sort, and a message for each result.
 
 use crate::block::Block;
-use crate::wire::dialect::Format;
 use crate::json::writer::{Json, Optional, Quoted, Unquoted, Writer, emit};
 use crate::json::{member, spells};
 use crate::wire::id_rule::IdRule;
@@ -71,7 +70,7 @@ pub(crate) static TURN: Spelling = Spelling {
     has_namespaces: false,
     entries: Entries {
         signature,
-        call_signer: Some(Format::Gemini),
+        call_signer: Some("gemini"),
         signs_apart: true,
         is_call: |entry| given(entry, "extra_content").is_some(),
         has_id: |_| false,

@@ -6,7 +6,7 @@ use super::schema::{
     TAKES_SNAPSHOT, streamed,
 };
 use crate::block::Kind;
-use crate::wire::event::{Key, Value};
+use crate::wire::event::{Key, Name, Value};
 use crate::wire::op::{Block, Blocks, Doubt, Flags, Flow, Label, Marks, Op, Ops, Steps, Target};
 
 /// When the client must run an item, unless the item says so itself.
@@ -91,7 +91,9 @@ pub(super) fn read_output(steps: &mut Steps<'_>, event: Event<'_>) -> Flow {
                 Some(block) if !block.is_open() => ops.add(Op::Focus(block.at)),
                 None if !is_new => {
                     ops.add(Op::Focus(Target::NONE));
-                    withdraw_answered(blocks, ops, item);
+                    if let Some(call) = blocks.with_id(answered_call(item), Block::is_call) {
+                        ops.add(Op::Withdraw(call.at));
+                    }
                 }
                 _ => describe(blocks, ops, item, names, found),
             }
@@ -159,18 +161,14 @@ fn describe(
                 || runs.is_some_and(|runs| runs == Runs::Always || !item.container().is_some());
             ops.mark(&block, RUN_BY_CLIENT, if is_clients { RUN_BY_CLIENT } else { 0 });
             ops.raise(Flags::NEEDS_ACTION.when(runs == Some(Runs::Always)));
-            withdraw_answered(blocks, ops, item);
+            ops.answer(blocks, answered_call(item));
         }
     }
 }
 
-/// A call whose output the reply holds has been run by the server.
-fn withdraw_answered(blocks: &Blocks<'_>, ops: &mut Ops, item: Item<'_>) {
-    if item.kind().is("function_call_output")
-        && let Some(call) = blocks.with_id(item.call_id(), Block::is_call)
-    {
-        ops.add(Op::Withdraw(call.at));
-    }
+/// The id of the call whose output the item is, if any.
+fn answered_call(item: Item<'_>) -> Name<'_> {
+    if item.kind().is("function_call_output") { item.call_id() } else { Name::NONE }
 }
 
 /// Ends the block in focus with its item. A call that has ended already must still agree with it.
@@ -182,6 +180,7 @@ fn close(steps: &mut Steps<'_>, item: Item<'_>) -> Flow {
                 call.is_call() && item.status().among(GIVEN_UP).is_some(),
                 Op::Suspect(Doubt::Abandoned),
             );
+            ops.add_if(!call.is_open(), Op::Namespace(call.at, item.namespace().value));
             confirm(blocks, ops, &call, item.arguments());
         }
         Some(block) if block.is_open() && block.kind.is_prose() && !block.has_content() => {
