@@ -173,8 +173,8 @@ fn chat_gets_back_what_only_its_provider_can_read() {
             json!({ "content": "Hi", "reasoning_text": "Hm", "reasoning_opaque": "o" }),
             "signature 1, reasoning 1",
         ),
-        (json!({ "content": "Hi", "reasoning_opaque": "o" }), "signature 1, reasoning 1"),
-        (json!({ "content": "Hi", "reasoning_details": [record] }), "reasoning 1"),
+        (json!({ "content": "Hi", "reasoning_opaque": "o" }), "signature 1"),
+        (json!({ "content": "Hi", "reasoning_details": [record] }), "metadata 1"),
         (json!({ "content": "Hi", "audio": { "id": "a" } }), "signature 1"),
         (json!({ "content": "", "audio": { "id": "a" } }), "signature 1"),
     ] {
