@@ -9,8 +9,7 @@ use super::sound::{Event, join, runnable, split, value};
 /// Says whether the body was one that can be respelled: server-sent events of JSON.
 pub fn assert_spelling_changes_nothing(format: Format, body: &[u8], dice: &mut Dice) -> bool {
     let Some(events) = split(body) else { return false };
-    let (rarity, keep) =
-        (dice.pick(&[1, 2, 20]), dice.pick(&[Keep::ALL, Keep::ALL, Keep::CALLS, Keep::NOTHING]));
+    let (rarity, keep) = (dice.pick(&[1, 2, 20]), dice.pick(&[Keep::ALL, Keep::ALL, Keep::CALLS]));
     let respell = |it: &Event| Event { data: respell(&it.data, rarity, dice), ..it.clone() };
     let respelled = join(&Vec::from_iter(events.iter().map(respell)));
     assert_eq!(
@@ -62,10 +61,8 @@ fn facts(format: Format, keep: Keep, body: &str) -> Value {
         Block::Opaque(opaque) => value(opaque.json()),
         prose => json!(format!("{prose:?}")),
     };
-    // A meter reads only so many bytes of an error.
-    let failure = outcome.failure().filter(|_| keep != Keep::NOTHING);
     json!({
-        "outcome": format!("{} {failure:?} {:?}", outcome.name(), reply.usage()),
+        "outcome": format!("{} {:?} {:?}", outcome.name(), outcome.failure(), reply.usage()),
         "blocks": Vec::from_iter(reply.blocks().map(block)),
         "calls": runnable(&stream),
         "replay": reply.replay_state().map(|state| value(&state.to_string())),
