@@ -114,7 +114,7 @@ fn restart_chat(sound: &Sound, dice: &mut Dice) -> Option<Vec<u8>> {
     let deltas = Vec::from_iter(deltas.take_while(|it| at(it, "/choices/0/delta").is_object()));
     let has_role = |event: &Value| is_text(at(event, "/choices/0/delta/role"));
     let is_steady = deltas.iter().all(|it| is_text(&it["id"]) && it["id"] == deltas[0]["id"]);
-    let len = dice.among((2..=deltas.len()).filter(|&len| !has_role(deltas[len - 1])))?;
+    let len = dice.among(2..=deltas.len())?;
     restart(sound, dice, len).filter(|_| is_steady && has_role(deltas[0]))
 }
 

@@ -5,6 +5,7 @@
 
 mod block;
 mod blocks;
+mod choices;
 mod counts;
 mod fact;
 mod progress;
@@ -13,6 +14,7 @@ mod steps;
 
 pub(crate) use block::{Block, Body, Label, Marks, State, Target};
 pub(crate) use blocks::{BLOCKS, Blocks, FINDER, NOTES, finder_slots};
+pub(crate) use choices::Firsts;
 pub(crate) use counts::Counts;
 pub(crate) use fact::Fact;
 pub(crate) use progress::{Doubt, Flags, Progress, Reason};

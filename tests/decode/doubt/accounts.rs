@@ -29,6 +29,7 @@ fn a_snapshot_that_differs_fails_the_reply() {
         (item("other", "rm", SHORT), "arguments differ"),
         (with(item("a", "rm", WHOLE), json!({ "namespace": "remote" })), "namespace"),
         (status("failed"), "incomplete"),
+        (status("cancelled"), "incomplete"),
         (status("incomplete"), "incomplete"),
     ] {
         with_snapshot(WHOLE, &later)
@@ -244,4 +245,10 @@ fn what_gemini_may_repeat_or_leave_empty_raises_no_alarm() {
     ] {
         assert_runs(GEMINI, gemini(&inner), &[["rm", WHOLE]]);
     }
+}
+
+#[test]
+fn a_function_call_takes_no_custom_input() {
+    let custom = json!({ "tool_calls": [{ "index": 0, "custom": { "input": "/old" } }] });
+    assert_doubts(CHAT, chat(json!([fragment(0, "a", "rm", SHORT), custom])), "arguments differ");
 }

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::sound::{CALLS, busy_events};
 use super::support::*;
 use crate::corpus::DIALECTS;
-use crate::drive::{assemble, verdict};
+use crate::drive::{assemble, calls, verdict};
 use crate::write::*;
 
 /// The sound body, with the event that brings `/old` written in another way.
@@ -148,6 +148,23 @@ fn an_open_call_with_no_arguments_needs_both_a_reason_and_the_marker() {
         for lost in [1, 2] {
             let body = sse([events[0].clone(), events[3 - lost].clone()]);
             assert_eq!(verdict(&assemble(format, body)), "STREAM_CLOSED");
+        }
+    }
+}
+
+#[test]
+fn events_that_a_proxy_batched_into_one_list_all_count() {
+    for (format, key) in [(CHAT, "choices"), (GEMINI, "candidates")] {
+        let events = busy_events(format);
+        let all = events
+            .iter()
+            .filter(|it| it.is_object())
+            .map(|it| with(it[key][0].clone(), json!({ "index": 0 })));
+        let all = Vec::from_iter(all);
+        for len in [2, all.len()] {
+            let batches = all.chunks(len).map(|batch| json!({ key: batch }));
+            let stream = assemble(format, sse(batches.chain([json!("[DONE]")])));
+            assert_eq!(calls(&stream, true), calls(&assemble(format, sse(events.clone())), true));
         }
     }
 }

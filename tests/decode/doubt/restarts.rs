@@ -61,7 +61,7 @@ fn two_on_one_index(ids: &str, roles: &str) -> String {
 
 #[test]
 fn chat_begins_again_where_a_steady_id_changes_on_a_fresh_role() {
-    for (ids, roles) in [("xxyy", "r-r-"), ("xxxy", "r--r"), ("xxyy", "--r-")] {
+    for (ids, roles) in [("xxyy", "r-r-"), ("xxxy", "r--r"), ("xxyy", "--r-"), ("xxyy", "rrrr")] {
         assert_doubts(CHAT, two_on_one_index(ids, roles), "began again");
     }
 }
@@ -92,4 +92,19 @@ fn a_gemini_event_with_no_id_is_no_restart() {
     let mut events = busy_events(GEMINI);
     events[3]["responseId"] = json!("");
     assert_runs(GEMINI, sse(events), &CALLS);
+}
+
+#[test]
+fn an_id_that_ticks_with_a_clock_is_no_restart_where_every_chunk_says_the_role() {
+    let body = |ids: &str, deltas: [Value; 4]| {
+        let event = |(id, it): (char, Value)| {
+            chunk(&id.to_string(), with(it, json!({ "role": "assistant" })))
+        };
+        sse(ids.chars().zip(deltas).map(event).chain([stop("tool_calls"), json!("[DONE]")]))
+    };
+    let piece = |piece| fragment(0, "a", "rm", piece);
+    let repeating = [piece(""), piece(PIECES[0]), piece(PIECES[1]), piece(PIECES[2])];
+    assert_runs(CHAT, body("xxyy", repeating), &[["rm", WHOLE]]);
+    let on_one_index = [json!({}), json!({}), piece(WHOLE), fragment(0, "b", "ls", "{}")];
+    assert_runs(CHAT, body("wxxy", on_one_index), &[["rm", WHOLE], ["ls", "{}"]]);
 }

@@ -1,6 +1,6 @@
 //! The rules for reading.
 
-use super::schema::{self, Call, Part, PartialArg, Response};
+use super::schema::{self, Call, Candidate, Part, PartialArg, Response};
 use crate::block::Kind;
 use crate::keep::Keep;
 use crate::usage::Usage;
@@ -11,7 +11,7 @@ use crate::wire::op::{
 };
 
 pub(crate) static RULES: Rules = Rules {
-    read_lists: |event, steps| read_parts(steps, event.root()),
+    read_lists: |event, steps| event.root::<Response<'_>>().candidates().last().map_or(Ok(()), |it| read_parts(steps, it)),
     wind_up,
     need,
     usage,
@@ -51,7 +51,7 @@ const HAS_ARGS: Marks = 1;
 
 fn read<'e>(event: &'e Event<'e>, steps: &mut Steps<'_>) -> Flow {
     let response: Response<'e> = event.root();
-    let (candidate, usage) = (response.candidate(), response.usage());
+    let (candidate, usage) = (response.candidates().last(), response.usage());
     steps.step(|blocks, ops| {
         let id = response.id().key();
         ops.add_if(
@@ -62,7 +62,7 @@ fn read<'e>(event: &'e Event<'e>, steps: &mut Steps<'_>) -> Flow {
         ops.identity(blocks, response.id(), response.model());
         ops.add(Op::Usage(usage.map_or(Value::NONE, |usage| usage.value())));
     })?;
-    read_parts(steps, response)?;
+    response.candidates().try_for_each(|candidate| read_parts(steps, candidate))?;
     steps.step(|blocks, ops| {
         let is_reason = |word: Word<'_>| word.is_some() && word.among(NO_REASONS).is_none();
         let blocked = response.block_reason();
@@ -78,8 +78,7 @@ fn read<'e>(event: &'e Event<'e>, steps: &mut Steps<'_>) -> Flow {
     })
 }
 
-fn read_parts(steps: &mut Steps<'_>, response: Response<'_>) -> Flow {
-    let Some(candidate) = response.candidate() else { return Ok(()) };
+fn read_parts(steps: &mut Steps<'_>, candidate: Candidate<'_>) -> Flow {
     for part in candidate.parts() {
         let (text, call) = (part.text(), part.call());
         let unknown = part.others().first().when(!text.is_string() && call.is_none());

@@ -1,7 +1,7 @@
 //! The values that the rules read.
 
 use crate::wire::event::forms::*;
-use crate::wire::op::{Fact, Join, Member};
+use crate::wire::op::{Fact, Firsts, Join, Member};
 
 // What the rules are asked while an event is still coming.
 pub(super) const PART: u8 = 1;
@@ -12,7 +12,7 @@ schema! {
     Response {
         WRAPPER and RESPONSE { _wrapped: In = "response", to(&RESPONSE); }
         RESPONSE and ERROR_KEYS {
-            candidate: First<Candidate> = "candidates";
+            candidates: Firsts<Candidate> = "candidates";
             usage: One<Usage> = "usageMetadata", kept(Keep::REPLAY);
             model: Identity = "modelVersion";
             id: Identity = "responseId";

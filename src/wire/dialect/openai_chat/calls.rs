@@ -7,6 +7,8 @@ use crate::wire::op::{Block, Blocks, Doubt, Flags, Flow, Label, Marks, Op, Ops, 
 
 /// The calls so far may be those of an attempt that a gateway gave up.
 pub(super) const MAY_HAVE_RESTARTED: Flags = Flags::own(11);
+/// Without this, a call that says its id and name again is only going on.
+pub(super) const ROLE_WAS_FRESH: Flags = Flags::own(14);
 
 /// The block is a function call or a custom call.
 const IS_CALL: Marks = 1;
@@ -114,6 +116,8 @@ fn read_fragment(steps: &mut Steps<'_>, account: Account, fragment: &Fragment<'_
         if call.kind == Kind::Opaque {
             return ops.add(Op::Focus(call.at));
         }
+        let has_input = fragment.custom_input().text().is_some();
+        ops.add_if(has_input && !fragment.arguments.is_some(), Op::Suspect(Doubt::OtherArguments));
         if found.is_some() && blocks.has_other_name(&call, fragment.name) {
             ops.add(Op::MoreName(call.at, fragment.name.value));
         }
@@ -165,10 +169,9 @@ fn continued(blocks: &Blocks<'_>, ops: &mut Ops, fragment: &Fragment<'_>) -> Opt
     let by_index = blocks.with(Label::Index, index, is_call);
     let fits_id = by_index.is_some_and(|call| call.id.is_some() && !blocks.has_other_id(&call, id));
     let by_id = if fits_id { None } else { blocks.with_id(id, is_call) };
-    if name.is_some()
-        && blocks.is(MAY_HAVE_RESTARTED)
-        && by_index.is_some_and(|it| !it.is_marked(AFTER_RESTART))
-    {
+    let is_other = |it: &Block| blocks.has_other_id(it, id) || blocks.has_other_name(it, name);
+    let reopens = |it: Block| !it.is_marked(AFTER_RESTART) && (blocks.is(ROLE_WAS_FRESH) || is_other(&it));
+    if name.is_some() && blocks.is(MAY_HAVE_RESTARTED) && by_index.is_some_and(reopens) {
         ops.add(Op::Fail(Doubt::BeganAgain));
     }
     let call = match (by_id, by_index) {

@@ -10,7 +10,7 @@ use crate::wire::op::{Blocks, Counts, Flags, Flow, Op, Ops, Reason, Rules, Steps
 
 pub(crate) static RULES: Rules = Rules {
     read_lists: |event, steps| {
-        event.root::<Chunk<'_>>().choice().map_or(Ok(()), |it| read_choice(steps, it))
+        event.root::<Chunk<'_>>().choices().last().map_or(Ok(()), |it| read_choice(steps, it))
     },
     need,
     usage,
@@ -48,12 +48,14 @@ const STREAMED: Flags = Flags::own(8);
 /// The last two events had one id, and the last event had a role.
 const STEADY_ID: Flags = Flags::own(9);
 const HAD_ROLE: Flags = Flags::own(10);
+const ID_HAS_CHANGED: Flags = Flags::own(13);
 
 fn read<'e>(event: &'e Event<'e>, steps: &mut Steps<'_>) -> Flow {
     let chunk: Chunk<'e> = event.root();
-    let choice = chunk.choice();
+    let mut choices = chunk.choices();
+    let choice = choices.next();
     steps.step(|blocks, ops| {
-        let usage = chunk.usage().or(chunk.groq_usage()).or(choice.and_then(|it| it.usage()));
+        let usage = chunk.usage().or(chunk.groq_usage()).or(choices.clone().last().or(choice).and_then(|it| it.usage()));
         ops.identity(blocks, chunk.id(), chunk.model());
         ops.add(Op::Usage(usage.map_or(Value::NONE, |usage| usage.value())));
         ops.add(Op::Fact(schema::CITATIONS, chunk.citations()));
@@ -67,13 +69,19 @@ fn read<'e>(event: &'e Event<'e>, steps: &mut Steps<'_>) -> Flow {
             watch_id(blocks, ops, chunk.id().key(), delta.role().is_some());
         }
     })?;
-    let Some(choice) = choice else { return Ok(()) };
-    read_choice(steps, choice)?;
+    for choice in choice.into_iter().chain(choices) {
+        read_choice(steps, choice)?;
+        read_ending(steps, choice, event.is_bare)?;
+    }
+    Ok(())
+}
+
+fn read_ending(steps: &mut Steps<'_>, choice: Choice<'_>, is_bare: bool) -> Flow {
     steps.step(|blocks, ops| {
         let has_message = choice.messages().next().is_some();
         let is_reply = has_message && (choice.delta().is_none() || choice.reason().is_some());
         ops.raise(
-            Flags::MARKER.when(is_reply && event.is_bare && !blocks.is(STREAMED))
+            Flags::MARKER.when(is_reply && is_bare && !blocks.is(STREAMED))
                 | STREAMED.when(!is_reply && choice.delta().is_some()),
         );
         ops.stop(choice.reason(), REASONS);
@@ -82,16 +90,19 @@ fn read<'e>(event: &'e Event<'e>, steps: &mut Steps<'_>) -> Flow {
 }
 
 /// An id that was steady, and changes where the role is said anew, may begin the reply again.
+/// Where every chunk says the role, only an id that had never changed is a sign.
 fn watch_id(blocks: &Blocks<'_>, ops: &mut Ops, id: Key, has_role: bool) {
-    let is_fresh = has_role && !blocks.is(HAD_ROLE);
     let (is_same, is_other) =
         (id.is_some() && id == blocks.remembered(), id.differs(blocks.remembered()));
-    let may_restart = is_other && is_fresh && blocks.is(STEADY_ID) && blocks.is(Flags::HAD_CALL);
+    let is_sign = is_other && has_role && blocks.is(STEADY_ID) && blocks.is(Flags::HAD_CALL);
+    let is_fresh = is_sign && !blocks.is(HAD_ROLE);
     ops.add_if(id.is_some() && !is_same, Op::Remember(id));
     ops.add(Op::Flag(
         STEADY_ID.when(is_same)
+            | ID_HAS_CHANGED.when(is_other)
             | HAD_ROLE.when(has_role)
-            | calls::MAY_HAVE_RESTARTED.when(may_restart),
+            | calls::MAY_HAVE_RESTARTED.when(is_fresh || (is_sign && !blocks.is(ID_HAS_CHANGED)))
+            | calls::ROLE_WAS_FRESH.when(is_fresh),
         STEADY_ID.when(is_other) | HAD_ROLE,
     ));
 }
@@ -198,7 +209,7 @@ fn read_result(steps: &mut Steps<'_>, message: Delta<'_>) -> Flow {
 
 /// Beside deltas, a `message` mostly repeats them.
 fn need(blocks: &Blocks<'_>, sight: &Sight<'_>, what: u8) -> Need {
-    let Some(choice) = sight.root::<Chunk<'_>>().choice() else { return Need::AsListed };
+    let Some(choice) = sight.root::<Chunk<'_>>().choices().take(16).last() else { return Need::AsListed };
     let delta = choice.delta().map_or(0, |delta| delta.value().position());
     // One of Mistral's `messages` may be a tool's result, which repeats nothing.
     let in_message = choice

@@ -2,7 +2,7 @@
 
 use crate::classify::Role;
 use crate::wire::event::forms::*;
-use crate::wire::op::{Fact, Flags, Join, Member};
+use crate::wire::op::{Fact, Firsts, Flags, Join, Member};
 
 // What a `message` may only repeat of the deltas. Each is also a question, asked while an event is
 // still coming.
@@ -22,7 +22,7 @@ const TEXT_OR_RESULT: Keep = Keep::TEXT.with(Keep::OPAQUE);
 schema! {
     Chunk {
         CHUNK and ERROR_KEYS {
-            choice: First<Choice> = "choices";
+            choices: Firsts<Choice> = "choices";
             id: Identity = "id";
             model: Identity = "model";
             usage: One<Usage> = "usage", kept(Keep::REPLAY);

@@ -24,7 +24,7 @@ const CLIENT_RUN: &[(&str, Runs)] = &[
     ("mcp_approval_request", Runs::Always),
     ("shell_call", Runs::WithoutContainer),
 ];
-const GIVEN_UP: &[(&str, ())] = &[("incomplete", ()), ("failed", ())];
+const GIVEN_UP: &[(&str, ())] = &[("incomplete", ()), ("failed", ()), ("cancelled", ())];
 
 pub(super) fn has_streamed(blocks: &Blocks<'_>) -> bool {
     blocks.is(streamed(Kind::Text)
