@@ -3,6 +3,7 @@
 use super::ledger::{Builder, Effect};
 use crate::block::Kind;
 use crate::invariant::OrBug;
+use crate::json::FAST_PATHS;
 use crate::keep::Keep;
 use crate::wire::op::{Blocks, Flow, Label, Op, Ops, Stepper, Steps, Target};
 use crate::wire::scratch::Halt;
@@ -16,7 +17,7 @@ pub(crate) struct Runner<'a, 'b, const PATHS: bool> {
 
 impl<'a, 'b, const PATHS: bool> Runner<'a, 'b, PATHS> {
     /// Does what is left of the step that found the scratch full, and then the steps after it.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn run(
         builder: &'a mut Builder<'b>,
         rules: impl FnOnce(&mut Steps<'_>) -> Flow,
@@ -72,7 +73,7 @@ impl<const PATHS: bool> Stepper for Runner<'_, '_, PATHS> {
 
 impl Builder<'_> {
     /// If the scratch is too small for `work`, leaves all as it was.
-    #[inline(always)]
+    #[inline]
     pub(super) fn atomically(&mut self, work: impl FnOnce(&mut Self) -> Flow) -> Flow {
         let (lens, progress) = (self.scratch.front_lens(), self.ledger.progress);
         let result = work(self);
@@ -84,7 +85,7 @@ impl Builder<'_> {
     }
 
     /// Does an op that takes no room, and says whether it was one.
-    #[inline(always)]
+    #[inline]
     fn note_down(&mut self, op: Op) -> Result<bool, Halt> {
         let (progress, work) = (&mut self.ledger.progress, &mut self.ledger.work);
         match op {
@@ -104,7 +105,7 @@ impl Builder<'_> {
         Ok(true)
     }
 
-    #[inline(always)]
+    #[inline]
     fn perform<const PATHS: bool>(&mut self, op: Op) -> Flow {
         let at = match op {
             Op::Start(at)
@@ -156,7 +157,8 @@ impl Builder<'_> {
             Op::Withdraw(_) => self.withdraw()?,
             _ => None.or_bug()?,
         }
-        let is_changed = (block, body) != (self.block, self.body);
+        // Only a template needs to know that nothing changed.
+        let is_changed = !FAST_PATHS || (block, body) != (self.block, self.body);
         let effect = &mut self.ledger.work.effect;
         *effect = match (op, *effect) {
             (Op::Text(_, value), Effect::None) if !is_changed && value.is_string() => {
