@@ -196,6 +196,10 @@ impl turn::Blocks for Ended<'_> {
         Some((seen.index, seen.block?))
     }
 
+    fn is_withdrawn(&self, position: usize) -> bool {
+        self.reply.is_withdrawn(position)
+    }
+
     fn standing(&self, position: usize) -> Standing<'_> {
         let keeps_calls = matches!(self.ending, Ending::Whole | Ending::Paused);
         let slots = self.reply.slots.get(position..=position).filter(|_| keeps_calls);

@@ -147,8 +147,10 @@ impl<'a> Crossing<'a> {
         'a: 'b,
     {
         let entry = core::str::from_utf8(self.entry(walk, opened, workspace)).or(Err(None))?;
+        let absent =
+            if self.reply.blocks.is_withdrawn(walk.position) { Loss::Call } else { Loss::Opaque };
         let mut item = Item {
-            block: self.content(walk, opened).ok_or(Loss::Opaque)?,
+            block: self.content(walk, opened).ok_or(absent)?,
             entry: if entry == "null" { "" } else { entry },
             lent_signature: None,
             note: if self.is_own() { self.reply.cut(&self.origin.note) } else { "" },
@@ -205,7 +207,7 @@ impl<'a> Crossing<'a> {
         call.id = id.as_ref().map_or(call.id, CallId::as_str);
         let keeps_namespace = self.target.has_namespaces && self.foreign().is_none();
         call.namespace = call.namespace.filter(|_| keeps_namespace);
-        let lender = self.foreign().filter(|source| source.call_signer == Some(self.to));
+        let lender = self.foreign().filter(|source| source.call_signer == Some(self.to.as_str()));
         item.lent_signature = lender.and_then(|source| (source.signature)(entry));
         item.block = Block::ToolCall(call);
         Some(())

@@ -159,9 +159,17 @@ impl Builder<'_> {
     /// from here on, and none may have come before.
     #[inline(never)]
     pub(super) fn set_namespace(&mut self, name: Value) -> Flow {
-        if !self.block.is(State::KEPT) || !self.block.is_open() {
+        if !self.block.is(State::KEPT) {
             return Ok(());
         }
+        let key = self.event.key(name)?;
+        if !self.block.is_open() {
+            if key != self.body.namespace {
+                self.suspect(Doubt::OtherNamespace);
+            }
+            return Ok(());
+        }
+        self.body.namespace = key;
         let known = self.last_note(Note::NAMESPACE)?;
         self.note(Note::NAMESPACE, |it| it.push_name(it.scratch.len(NOTES), name).map(drop))?;
         let is_other = match (known, self.last_note(Note::NAMESPACE)?) {

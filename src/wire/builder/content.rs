@@ -86,8 +86,9 @@ impl<'a> Builder<'a> {
         let (id, name) = (id.when(!self.block.id.is_some()), name.when(!self.block.name.is_some()));
         if id.is_some() {
             let key = self.event.key(id)?;
-            let twin = self.blocks().with(Label::Id, key, |it| it.is_bare_call());
-            self.block.set(State::REPEATS_BARE_CALL, twin.is_some());
+            let blocks = self.blocks();
+            let has_twin = blocks.with(Label::Id, key, |it| blocks.awaits_arguments(it)).is_some();
+            self.block.set(State::REPEATS_BARE_CALL, has_twin);
             self.block.id = key;
         }
         if name.is_some() {
@@ -250,7 +251,9 @@ impl<'a> Builder<'a> {
             return Ok(());
         }
         self.block.set(State::WITHDRAWN, true);
-        self.ledger.progress.calls = self.ledger.progress.calls.saturating_sub(1);
+        let progress = &mut self.ledger.progress;
+        progress.calls = progress.calls.saturating_sub(1);
+        progress.doubt = progress.doubt.filter(|_| progress.calls > 0);
         if self.block.is(State::KEPT) {
             self.tell_withdrawal(self.body.number, self.body.number + 1)
         } else {

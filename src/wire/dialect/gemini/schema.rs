@@ -1,7 +1,7 @@
 //! The values that the rules read.
 
 use crate::wire::event::forms::*;
-use crate::wire::op::{Fact, Join, Member};
+use crate::wire::op::{Fact, Firsts, Join, Member};
 
 // What the rules are asked while an event is still coming.
 pub(super) const PART: u8 = 1;
@@ -12,7 +12,7 @@ schema! {
     Response {
         WRAPPER and RESPONSE { _wrapped: In = "response", to(&RESPONSE); }
         RESPONSE and ERROR_KEYS {
-            candidate: First<Candidate> = "candidates";
+            candidates: Firsts<Candidate> = "candidates";
             usage: One<Usage> = "usageMetadata", kept(Keep::REPLAY);
             model: Identity = "modelVersion";
             id: Identity = "responseId";
@@ -39,8 +39,12 @@ schema! {
             /// What makes the part an opaque block.
             data: Json = "inlineData" | "fileData" | "executableCode" | "codeExecutionResult"
                 | "toolCall" | "toolResponse", steers();
+            answer: One<Answer> = "functionResponse";
             others: Jsons = "";
         }
+    }
+    Answer {
+        ANSWER { id: Name = "id", kept(Keep::CALLS); }
     }
     Call {
         CALL {
@@ -57,7 +61,8 @@ schema! {
             values: Texts = "stringValue" | "numberValue" | "boolValue", kept(Keep::CALLS), or_false(), or_empty();
             null: Word = "nullValue", or_null(), or_false(), or_empty();
             will_continue: Word = "willContinue";
-            others: Jsons = "";
+            /// A value of an unknown kind, or one that is not of the kind that its key says.
+            others: Jsons = "stringValue" | "numberValue" | "boolValue" | "", or_false(), or_empty();
         }
     }
     Usage {

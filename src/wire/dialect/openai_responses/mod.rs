@@ -1,11 +1,11 @@
 //! OpenAI's Responses.
 
 mod decode;
+#[cfg(feature = "translate")]
+pub(super) mod encode;
 mod items;
 mod names;
 mod need;
-#[cfg(feature = "translate")]
-pub(super) mod encode;
 mod schema;
 #[cfg(feature = "turn")]
 pub(super) mod turn;
@@ -15,4 +15,4 @@ pub(super) use decode::RULES;
 use crate::wire::op::Signs;
 
 pub(super) const SIGNS: Signs =
-    Signs { names: "response response.*", keys: "incomplete_details", marker: "" };
+    Signs { names: "response response.*", keys: "incomplete_details output", marker: "" };
