@@ -337,8 +337,7 @@ impl<S: Storage, B: Buffer> ByteStream<S, B> {
 
     /// Ends the stream because the host no longer wants the reply. The usage so far is kept.
     pub fn cancel(&mut self) {
-        self.decoder.cancel();
-        self.drain_after_stop();
+        self.stop_decoder(Decoder::cancel);
         self.stream.cancel();
     }
 
@@ -349,8 +348,7 @@ impl<S: Storage, B: Buffer> ByteStream<S, B> {
             self.end();
             return;
         }
-        self.decoder.fail(failure);
-        self.drain_after_stop();
+        self.stop_decoder(|decoder| decoder.fail(failure));
         self.stream.fail(failure);
     }
 
@@ -446,8 +444,12 @@ impl<S: Storage, B: Buffer> ByteStream<S, B> {
         if Format::ALL.is_empty() { Ok(()) } else { self.feed(&[]) }
     }
 
-    /// Chunk JSON is the host's own stream, so no finish is made up for it.
-    fn drain_after_stop(&mut self) {
+    fn stop_decoder(&mut self, stop: impl FnOnce(&mut Decoder<B>)) {
+        if Format::ALL.is_empty() {
+            return;
+        }
+        stop(&mut self.decoder);
+        // Chunk JSON is the host's own stream, so no finish is made up for it.
         if !self.is_typed() && self.decoder.format() != Format::Chunks {
             // These last chunks need no scratch, so they do not show that its limit was lifted.
             self.holds_scratch = false;

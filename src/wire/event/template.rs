@@ -205,7 +205,7 @@ fn value_at(event: &[u8], place: usize) -> Option<Hole> {
     let is_after_key = |at: usize| {
         matches!(event.get(..at).map(<[u8]>::trim_ascii_end), Some([.., b'a'..=b'z', b'"', b':']))
     };
-    let quote = memchr::memrchr(b'"', event.get(..place)?)?;
+    let quote = event.get(..place)?.iter().rposition(|&byte| byte == b'"')?;
     let (filling, start, after) = if is_after_key(quote) {
         (Filling::String, quote + 1, after_string(event.get(quote + 1..)?)?)
     } else {
