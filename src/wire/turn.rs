@@ -32,8 +32,8 @@ pub(crate) struct Spelling {
 pub(crate) struct Entries {
     /// The raw string that signs the block.
     pub(crate) signature: fn(&str) -> Option<&str>,
-    /// The dialect whose own signature a call's is, if that is another.
-    pub(crate) call_signer: Option<Format>,
+    /// The name of the dialect whose own signature a call's is, if that is another.
+    pub(crate) call_signer: Option<&'static str>,
     /// Whether an envelope comes in a block of its own, after its text.
     pub(crate) signs_apart: bool,
     pub(crate) is_call: fn(&str) -> bool,

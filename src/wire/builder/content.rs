@@ -45,6 +45,7 @@ impl<'a> Builder<'a> {
         self.start_opaque(name)
     }
 
+    #[inline(never)]
     pub(super) fn start_by_key(&mut self, object: Value, member: Value) -> Flow {
         if !self.block.is(State::KEPT) {
             return self.start();
@@ -79,13 +80,15 @@ impl<'a> Builder<'a> {
     }
 
     /// The id stands in the block's key, so a provider's id replaces one that was made up.
+    #[inline(never)]
     pub(super) fn identify(&mut self, id: Value, name: Value) -> Flow {
         self.start()?;
         let (id, name) = (id.when(!self.block.id.is_some()), name.when(!self.block.name.is_some()));
         if id.is_some() {
             let key = self.event.key(id)?;
-            let twin = self.blocks().with(Label::Id, key, |it| it.is_bare_call());
-            self.block.set(State::REPEATS_BARE_CALL, twin.is_some());
+            let blocks = self.blocks();
+            let has_twin = blocks.with(Label::Id, key, |it| blocks.awaits_arguments(it)).is_some();
+            self.block.set(State::REPEATS_BARE_CALL, has_twin);
             self.block.id = key;
         }
         if name.is_some() {
@@ -108,6 +111,7 @@ impl<'a> Builder<'a> {
         self.queue(if self.body.name.1 == 0 { Sort::Delta } else { Sort::NamedDelta }, Span::EMPTY)
     }
 
+    #[inline(never)]
     pub(super) fn add_to_name(&mut self, rest: Value) -> Flow {
         self.block.set(State::NAME_IN_PIECES, true);
         self.start()?;
@@ -247,7 +251,9 @@ impl<'a> Builder<'a> {
             return Ok(());
         }
         self.block.set(State::WITHDRAWN, true);
-        self.ledger.progress.calls = self.ledger.progress.calls.saturating_sub(1);
+        let progress = &mut self.ledger.progress;
+        progress.calls = progress.calls.saturating_sub(1);
+        progress.doubt = progress.doubt.filter(|_| progress.calls > 0);
         if self.block.is(State::KEPT) {
             self.tell_withdrawal(self.body.number, self.body.number + 1)
         } else {

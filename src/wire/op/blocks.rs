@@ -33,7 +33,7 @@ pub(crate) struct Blocks<'a> {
 }
 
 impl<'a> Blocks<'a> {
-    #[inline(always)]
+    #[inline]
     pub(crate) fn new(
         scratch: &'a Scratch<'a>,
         progress: &'a Progress,
@@ -44,19 +44,19 @@ impl<'a> Blocks<'a> {
     }
 
     /// Where a row begins in the table.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn place(keep: Keep, at: u16) -> u32 {
         let words = Block::WORDS + if keep == Keep::NOTHING { 0 } else { Body::WORDS };
         u32::from(at) * 4 * words as u32
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn row(&self, at: u16) -> Result<Block, Bug> {
         Ok(Block::from_words(Target(at), self.scratch.words(BLOCKS, Self::place(self.keep, at))?))
     }
 
     /// That of a block that is not kept is empty.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn body(&self, block: &Block) -> Result<Body, Bug> {
         if !block.is(State::KEPT) {
             return Ok(Body::EMPTY);
@@ -70,7 +70,7 @@ impl<'a> Blocks<'a> {
         Target(self.progress.rows)
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn is(&self, flags: Flags) -> bool {
         self.progress.is(flags)
     }
@@ -84,13 +84,13 @@ impl<'a> Blocks<'a> {
         self.progress.remembered
     }
 
-    /// The number of the last event, if it had one.
+    /// The number of the last event that had one.
     pub(crate) fn sequence(&self) -> Option<u32> {
         self.progress.sequence
     }
 
     /// Whether the reply's id or model is still to come.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn lacks_identity(&self) -> bool {
         self.progress.lacks_identity()
     }
@@ -100,9 +100,20 @@ impl<'a> Blocks<'a> {
         (self.focus != Target::NONE).then(|| self.row(self.focus.0).ok())?
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn open_count(&self, kind: Kind) -> u16 {
         self.progress.of(kind).open
+    }
+
+    /// How many calls there are for the client to run, if the host keeps them.
+    pub(crate) fn kept_calls(&self) -> Option<usize> {
+        self.keeps(Keep::CALLS).then_some(self.progress.calls as usize)
+    }
+
+    /// Whether it is a call with no arguments, or with only a placeholder for them so far.
+    pub(crate) fn awaits_arguments(&self, block: &Block) -> bool {
+        let is_held = || self.body(block).is_ok_and(|body| body.held != 0);
+        block.is_bare_call() || (block.is_call() && is_held())
     }
 
     /// The latest open block of a kind.
@@ -119,7 +130,7 @@ impl<'a> Blocks<'a> {
     }
 
     /// The latest block that has this key, unless that is absent, and passes the test.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn with(
         &self,
         label: Label,

@@ -95,7 +95,7 @@ fn watch_sequence(blocks: &Blocks<'_>, ops: &mut Ops, event: Event<'_>, kind: Op
         let counts = blocks.is(COUNTS_UP) || number != last;
         ops.add_if(!is_next && counts && touches_call, Op::Flag(GAP_IN_CALL, Flags::NONE));
     }
-    ops.add_if(number != blocks.sequence(), Op::Sequence(number));
+    ops.add_if(number.is_some() && number != blocks.sequence(), Op::Sequence(number));
 }
 
 /// Reads a delta, or all the text or arguments of one part.

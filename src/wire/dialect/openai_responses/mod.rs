@@ -15,4 +15,4 @@ pub(super) use decode::RULES;
 use crate::wire::op::Signs;
 
 pub(super) const SIGNS: Signs =
-    Signs { names: "response response.*", keys: "incomplete_details", marker: "" };
+    Signs { names: "response response.*", keys: "incomplete_details output", marker: "" };
