@@ -80,6 +80,8 @@ pub(super) struct Seen {
     pub(super) lost_event: bool,
     /// The sign of another format, by its position in the table of all.
     pub(super) foreign: Option<u8>,
+    #[cfg(feature = "salvage")]
+    pub(super) salvage: Salvage,
 }
 
 impl Seen {
@@ -91,6 +93,8 @@ impl Seen {
         event: false,
         lost_event: false,
         foreign: None,
+        #[cfg(feature = "salvage")]
+        salvage: Salvage::NONE,
     };
 }
 
@@ -120,8 +124,6 @@ pub(super) struct Machine {
     pub(super) drains_carry: bool,
     /// The scratch was full, and has not been replaced since.
     pub(super) stalled: bool,
-    #[cfg(feature = "salvage")]
-    pub(super) salvage: Salvage,
 }
 
 impl Machine {
@@ -147,21 +149,21 @@ impl Machine {
             owes_event_end: false,
             drains_carry: false,
             stalled: false,
-            #[cfg(feature = "salvage")]
-            salvage: Salvage::NONE,
         }
     }
 
     /// Starts a new stream, with the same settings.
     pub(super) fn reset(&mut self) {
         #[cfg(feature = "salvage")]
-        self.salvage.reset();
+        let reads_on = self.seen.salvage.is(Salvage::WANTED);
         self.ledger.reset();
         self.lanes.clear();
         (self.phase, self.framer, self.memo, self.seen) =
             (Phase::Reading, Framer::START, None, Seen::NOTHING);
         (self.released, self.owes_event_end, self.drains_carry, self.stalled) =
             (None, false, false, false);
+        #[cfg(feature = "salvage")]
+        self.seen.salvage.set(Salvage::WANTED, reads_on);
     }
 
     /// Takes the host's settings, and says whether it still could.
@@ -193,7 +195,7 @@ impl Machine {
                 Phase::Over { unreadable: false }
             }
             #[cfg(feature = "salvage")]
-            _ if self.salvage.is(Salvage::FAILED) => {
+            _ if self.seen.salvage.is(Salvage::FAILED) => {
                 Phase::Finishing { ending: Ending::Error, has_replay: false }
             }
             Phase::Summing(Ending::Error) => {

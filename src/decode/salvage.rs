@@ -30,17 +30,14 @@ impl Salvage {
     pub(super) fn set(&mut self, flag: Self, is_on: bool) {
         self.0 = self.0 & !flag.0 | if is_on { flag.0 } else { 0 };
     }
-
-    pub(super) fn reset(&mut self) {
-        self.0 &= Self::WANTED.0;
-    }
 }
 
 impl Machine {
     /// Takes the first failure out of the way of a pass, which gathers text where that lies.
     #[inline(always)]
     pub(super) fn set_failure_aside(&mut self) -> Option<Report> {
-        self.salvage
+        self.seen
+            .salvage
             .is(Salvage::FAILED)
             .then(|| core::mem::replace(&mut self.ledger.report, Report::new()))
     }
@@ -59,17 +56,17 @@ impl Machine {
         if matches!(result, Err(Halt::Failed)) && self.can_salvage() {
             return self.begin_again(bytes).map(|()| None);
         }
-        if self.salvage.is(Salvage::FAILED) && matches!(self.phase, Phase::Concluding { .. }) {
+        if self.seen.salvage.is(Salvage::FAILED) && matches!(self.phase, Phase::Concluding { .. }) {
             self.phase = Phase::Finishing { ending: Ending::Error, has_replay: false };
         }
         result
     }
 
     fn can_salvage(&self) -> bool {
-        self.salvage.is(Salvage::WANTED)
+        self.seen.salvage.is(Salvage::WANTED)
             && self.keep == Keep::NOTHING
             && self.format.is_dialect()
-            && !self.salvage.is(Salvage::ERROR_STATUS)
+            && !self.seen.salvage.is(Salvage::ERROR_STATUS)
             && matches!(self.phase, Phase::Reading | Phase::Interpreting { .. })
     }
 
@@ -79,9 +76,9 @@ impl Machine {
         self.ledger.forget_blocks(&mut self.lanes);
         self.lanes.truncate(Lane::CACHE, 0);
         (self.memo, self.seen.lost_event) = (None, false);
-        self.salvage.set(Salvage::FAILED, true);
-        if self.salvage.is(Salvage::MID_EVENT) {
-            self.salvage.set(Salvage::MID_EVENT, false);
+        self.seen.salvage.set(Salvage::FAILED, true);
+        if self.seen.salvage.is(Salvage::MID_EVENT) {
+            self.seen.salvage.set(Salvage::MID_EVENT, false);
             return Ok(self.reader.drop_spill(&mut Scratch::new(bytes, &mut self.lanes))?);
         }
         self.framer.drop_event(self.phase == Phase::Reading);

@@ -150,6 +150,7 @@ impl Pass<'_> {
         });
         #[cfg(feature = "salvage")]
         self.machine
+            .seen
             .salvage
             .set(super::salvage::Salvage::MID_EVENT, matches!(built, Err(Halt::Failed)));
         built?;
