@@ -188,7 +188,10 @@ impl Template {
             .any(|it| it.start <= hole.end && hole.start <= it.end && it.filling == hole.filling);
         (!is_read && !is_known).then_some(())?;
         let position = self.holes.iter().take_while(|it| it.end <= hole.start).count();
-        self.holes.insert(position, hole).ok()
+        // Unlike `insert`, this leaves no panic path.
+        let later = self.holes.iter_mut().skip(position);
+        let last = later.fold(hole, |moved, place| core::mem::replace(place, moved));
+        self.holes.push(last).ok()
     }
 
     /// The spaces before the last brace, where Anthropic pads its events.
