@@ -1,6 +1,6 @@
 /* A Cortex-M4 with 32 KB of RAM in all. The library's code is kept together, to be measured. */
 MEMORY {
-  FLASH (rx) : ORIGIN = 0, LENGTH = 512K
+  FLASH (rx) : ORIGIN = 0, LENGTH = 1024K
   RAM (rw) : ORIGIN = 0x20000000, LENGTH = 32K
 }
 ENTRY(board_reset)
