@@ -10,6 +10,8 @@ use crate::status::*;
 use crate::trailing::Trailing;
 use crate::types::*;
 
+type Feeder<'a> = &'a mut dyn FnMut(&[u8], &mut [u8]) -> (usize, Written);
+
 /// The arguments of one feed.
 pub(super) struct Feed {
     pub(super) bytes: (*const c_void, usize),
@@ -21,11 +23,7 @@ pub(super) struct Feed {
 
 impl Feed {
     /// Each argument must keep out of every handle.
-    pub(super) fn run(
-        self,
-        [mut own, mut other]: [Args; 2],
-        feed: &mut dyn FnMut(&[u8], &mut [u8]) -> (usize, Written),
-    ) -> Result {
+    pub(super) fn run(self, [mut own, mut other]: [Args; 2], feed: Feeder<'_>) -> Result {
         let ((bytes, len), (buffer, capacity)) = (self.bytes, self.buffer);
         let buffer = other.buffer(buffer, capacity).and(own.buffer(buffer, capacity))?;
         let bytes = own.slice(bytes.cast(), len)?;
