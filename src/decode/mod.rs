@@ -20,7 +20,7 @@ pub use event_end::EventEnd;
 pub(crate) use machine::Status;
 pub use response::Response;
 
-use self::machine::Machine;
+use self::machine::{CARRY, Machine};
 use crate::block::Kind;
 use crate::chunk::{Chunk, Finish, Index};
 use crate::failure::{Code, Failure};
@@ -304,6 +304,27 @@ impl<B: Buffer> Decoder<B> {
         };
         self.machine.seen.len += taken as u64;
         Some(taken)
+    }
+
+    /// Ends an event that the last piece began, if that is a [repeat](Self::repeat), and says how
+    /// many bytes it took.
+    #[inline(always)]
+    pub(crate) fn repeat_joined(
+        &mut self,
+        input: &[u8],
+        take: &mut impl FnMut(Index, Kind, &str, u64) -> bool,
+    ) -> usize {
+        if !(FAST_PATHS && Format::ANY_DIALECT && self.machine.lanes.len(CARRY) > 0) {
+            return 0;
+        }
+        let Ok(taken) =
+            self.machine.repeat_joined(self.buffer.bytes_mut(), self.given, input, take)
+        else {
+            self.abandon();
+            return 0;
+        };
+        self.machine.seen.len += taken as u64;
+        taken
     }
 
     #[inline]

@@ -64,13 +64,20 @@ impl Pass<'_> {
         if rest.is_empty() {
             return Ok(Some(Status::NeedsInput));
         }
-        let mut result = Ok(());
-        match self.try_event(Source::Piece(rest), origin.wrapping_add(*at as u64), &mut result)? {
+        // Finding no line end is much quicker than reading half an event in vain.
+        let is_half = |pass: &mut Self| {
+            rest.len() <= pass.carry_room() && usual::extent(rest, 0) == Err(Not::Yet)
+        };
+        let (mut result, offset) = (Ok(()), origin.wrapping_add(*at as u64));
+        let is_seen_half = !rest.ends_with(b"\n") && is_half(self);
+        let tried = match is_seen_half {
+            true => Tried::Left,
+            false => self.try_event(Source::Piece(rest), offset, &mut result)?,
+        };
+        match tried {
             Tried::Taken(len) => *at += len,
             Tried::Wants(room) => return Ok(Some(Status::Wants(room))),
-            Tried::Left
-                if rest.len() <= self.carry_room() && usual::extent(rest, 0) == Err(Not::Yet) =>
-            {
+            Tried::Left if is_seen_half || is_half(self) => {
                 self.scratch().push(CARRY, rest)?;
                 *at += rest.len();
                 return Ok(Some(Status::NeedsInput));

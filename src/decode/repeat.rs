@@ -11,15 +11,21 @@ use crate::wire::scratch::{Halt, Lane, Scratch};
 
 /// The longest delta with escapes that takes this way.
 const ESCAPED_BYTES: usize = 256;
+/// The longest event that takes it though it lies in two pieces.
+const JOINED_BYTES: usize = 640;
 
 impl Machine {
     /// Whether the next byte could begin such an event, with no chunk owed before it.
     #[inline(always)]
     pub(super) fn may_repeat(&self, given: u32) -> bool {
+        self.lanes.len(CARRY) == 0 && self.awaits_repeat(given)
+    }
+
+    #[inline(always)]
+    fn awaits_repeat(&self, given: u32) -> bool {
         self.memo.is_some()
             && self.phase == Phase::Reading
             && given >= self.released.unwrap_or(0)
-            && self.lanes.len(CARRY) == 0
             && self.framer.is_between_events()
             && !self.seen.end_of_input
     }
@@ -40,6 +46,30 @@ impl Machine {
             taken += len;
         }
         Ok(taken)
+    }
+
+    /// Takes one such event whose start is the carry, and says how many bytes of `input` it had.
+    #[inline(never)]
+    pub(super) fn repeat_joined(
+        &mut self,
+        bytes: &mut [u8],
+        given: u32,
+        input: &[u8],
+        take: &mut impl FnMut(Index, Kind, &str, u64) -> bool,
+    ) -> Result<usize, Bug> {
+        let carry = self.lanes.get(bytes, self.lanes.all(CARRY))?;
+        let mut event = heapless::Vec::<u8, JOINED_BYTES>::new();
+        if !self.awaits_repeat(given)
+            || self.drains_carry
+            || event.extend_from_slice(carry).is_err()
+        {
+            return Ok(0);
+        }
+        let (known, more) = (event.len(), input.get(..JOINED_BYTES - event.len()).unwrap_or(input));
+        event.extend_from_slice(more).map_err(|_| bug())?;
+        let len @ 1.. = self.repeat_once(bytes, &event, take)? else { return Ok(0) };
+        self.lanes.truncate(CARRY, 0);
+        len.checked_sub(known).or_bug()
     }
 
     /// The length of the event that it took, or 0. Inlined, its set-up would be paid for a loop

@@ -250,7 +250,7 @@ impl<S: Storage, B: Buffer> ByteStream<S, B> {
         let mut taken = 0;
         loop {
             let Stream { state, storage, .. } = &mut self.stream;
-            let take = |index, kind, text: &str, line| {
+            let mut take = |index, kind, text: &str, line| {
                 // A call's delta is shown with its id, which only the decoder's other ways have.
                 let is_taken = (show.is_none() || kind != Kind::ToolCall)
                     && state.extend(storage, index, kind, text);
@@ -264,6 +264,9 @@ impl<S: Storage, B: Buffer> ByteStream<S, B> {
                 }
                 is_taken
             };
+            if taken == 0 && !self.holds_scratch {
+                taken = self.decoder.repeat_joined(input, &mut take);
+            }
             if !self.holds_scratch
                 && let Some(more) =
                     self.decoder.repeat(input.get(taken..).unwrap_or_default(), take)

@@ -11,7 +11,9 @@ use crate::wire::op::{
 };
 
 pub(crate) static RULES: Rules = Rules {
-    read_lists: |event, steps| event.root::<Response<'_>>().candidates().last().map_or(Ok(()), |it| read_parts(steps, it)),
+    read_lists: |event, steps| {
+        event.root::<Response<'_>>().candidates().last().map_or(Ok(()), |it| read_parts(steps, it))
+    },
     wind_up,
     need,
     usage,

@@ -72,7 +72,11 @@ impl<'e> Fragment<'e> {
 pub(super) fn read(steps: &mut Steps<'_>, account: Account, delta: Delta<'_>) -> Flow {
     let count = if account == Account::Final { delta.calls().count() } else { 0 };
     for (position, call) in delta.calls().enumerate() {
-        read_fragment(steps, account, &Fragment::new(Some(call), call.function(), (position, count)))?;
+        read_fragment(
+            steps,
+            account,
+            &Fragment::new(Some(call), call.function(), (position, count)),
+        )?;
     }
     delta
         .legacy_call()
@@ -170,7 +174,8 @@ fn continued(blocks: &Blocks<'_>, ops: &mut Ops, fragment: &Fragment<'_>) -> Opt
     let fits_id = by_index.is_some_and(|call| call.id.is_some() && !blocks.has_other_id(&call, id));
     let by_id = if fits_id { None } else { blocks.with_id(id, is_call) };
     let is_other = |it: &Block| blocks.has_other_id(it, id) || blocks.has_other_name(it, name);
-    let reopens = |it: Block| !it.is_marked(AFTER_RESTART) && (blocks.is(ROLE_WAS_FRESH) || is_other(&it));
+    let reopens =
+        |it: Block| !it.is_marked(AFTER_RESTART) && (blocks.is(ROLE_WAS_FRESH) || is_other(&it));
     if name.is_some() && blocks.is(MAY_HAVE_RESTARTED) && by_index.is_some_and(reopens) {
         ops.add(Op::Fail(Doubt::BeganAgain));
     }
@@ -196,7 +201,8 @@ fn continued(blocks: &Blocks<'_>, ops: &mut Ops, fragment: &Fragment<'_>) -> Opt
 fn compare(blocks: &Blocks<'_>, ops: &mut Ops, fragment: &Fragment<'_>) {
     let is_same_index = |call: &Block| !call.index.differs(fragment.index);
     let by_id = blocks.with_id(fragment.id, |it| it.is_call() && is_same_index(it));
-    let is_alone = |call: &Block| blocks.with_id(fragment.id, |it| it.is_call() && it.at != call.at).is_none();
+    let is_alone =
+        |call: &Block| blocks.with_id(fragment.id, |it| it.is_call() && it.at != call.at).is_none();
     // Where ids are missing, new or all the same, two lists of one length are matched in order.
     let (position, count) = fragment.place;
     let is_parallel = count <= MOST_MATCHED_IN_ORDER && blocks.kept_calls() == Some(count);

@@ -55,7 +55,11 @@ fn read<'e>(event: &'e Event<'e>, steps: &mut Steps<'_>) -> Flow {
     let mut choices = chunk.choices();
     let choice = choices.next();
     steps.step(|blocks, ops| {
-        let usage = chunk.usage().or(chunk.groq_usage()).or(choices.clone().last().or(choice).and_then(|it| it.usage()));
+        let usage = chunk.usage().or(chunk.groq_usage()).or(choices
+            .clone()
+            .last()
+            .or(choice)
+            .and_then(|it| it.usage()));
         ops.identity(blocks, chunk.id(), chunk.model());
         ops.add(Op::Usage(usage.map_or(Value::NONE, |usage| usage.value())));
         ops.add(Op::Fact(schema::CITATIONS, chunk.citations()));
@@ -209,7 +213,9 @@ fn read_result(steps: &mut Steps<'_>, message: Delta<'_>) -> Flow {
 
 /// Beside deltas, a `message` mostly repeats them.
 fn need(blocks: &Blocks<'_>, sight: &Sight<'_>, what: u8) -> Need {
-    let Some(choice) = sight.root::<Chunk<'_>>().choices().take(16).last() else { return Need::AsListed };
+    let Some(choice) = sight.root::<Chunk<'_>>().choices().take(16).last() else {
+        return Need::AsListed;
+    };
     let delta = choice.delta().map_or(0, |delta| delta.value().position());
     // One of Mistral's `messages` may be a tool's result, which repeats nothing.
     let in_message = choice

@@ -74,7 +74,10 @@ pub(crate) static TURN: Spelling = Spelling {
         signs_apart: true,
         is_call: |entry| given(entry, "extra_content").is_some(),
         has_id: |_| false,
-        has_metadata: |entry| given(entry, "annotations").is_some() || says(entry, "type", "reasoning.server_tool_call"),
+        has_metadata: |entry| {
+            given(entry, "annotations").is_some()
+                || says(entry, "type", "reasoning.server_tool_call")
+        },
     },
 };
 
