@@ -131,7 +131,8 @@ static ngx_inline size_t ngx_chunkfold_len(const ngx_buf_t *buffer) {
 }
 
 // After a cut, nginx sends an empty flush in place of the last buffer.
-static ngx_inline ngx_flag_t ngx_chunkfold_is_last(const ngx_chunkfold_t *state, const ngx_buf_t *buffer) {
+static ngx_inline ngx_flag_t ngx_chunkfold_is_last(const ngx_chunkfold_t *state,
+                                                   const ngx_buf_t *buffer) {
   return buffer->last_buf || (state->is_cut && buffer->flush && ngx_buf_special(buffer));
 }
 

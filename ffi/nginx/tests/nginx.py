@@ -89,11 +89,7 @@ class Nginx:
         finally:
             self.process.terminate()
         alarms = re.findall(r".*\[(?:crit|alert|emerg)\].*", self.read("error.log"))
-        for report in self.folder.glob("asan.*"):
-            # nginx itself leaves some memory for the system to free.
-            parts = re.split(r"\n(?=\w+ leak of)", report.read_text())
-            alarms += [part for part in parts[1:] if "ngx_chunkfold_" in part]
-            alarms += [] if "LeakSanitizer: detected" in parts[0] else parts[:1]
+        alarms += [report.read_text() for report in self.folder.glob("asan.*")]
         shutil.rmtree(self.folder)
         assert not alarms, "\n".join(alarms)
 
