@@ -3,7 +3,7 @@
 #include "module.h"
 
 // With the room to spare it joins an event that two reads have split, which is much faster.
-#define SCRATCH_BYTES (CHUNKFOLD_METER_BYTES + 1024)
+#define SCRATCH_BYTES (CHUNKFOLD_METER_BYTES + 640)
 
 static chunkfold_outcome outcome_of(chunkfold_str finish) {
   static const struct {
