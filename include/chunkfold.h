@@ -797,6 +797,12 @@ chunkfold_status chunkfold_decoder_resume_from(struct chunkfold_decoder *decoder
 // Chooses what is kept of a provider's reply. Call it before any bytes. It ends all views.
 chunkfold_status chunkfold_decoder_set_keep(struct chunkfold_decoder *decoder, chunkfold_keep keep);
 
+// As `chunkfold_decoder_set_keep`, which does nothing once bytes have come. This sets `is_set` to 0
+// then, and otherwise to 1. It ends all views.
+chunkfold_status chunkfold_decoder_try_set_keep(struct chunkfold_decoder *decoder,
+                                                chunkfold_keep keep,
+                                                uint8_t *is_set);
+
 // Gives what the host knows of the HTTP response, which is copied. Call it before any bytes.
 // An error status makes the finish an error, classified with the body. It ends all views.
 chunkfold_status chunkfold_decoder_set_response(struct chunkfold_decoder *decoder,
@@ -1103,6 +1109,12 @@ chunkfold_status chunkfold_stream_fail(struct chunkfold_stream *stream,
 
 // Chooses what is kept of a provider's reply. Call it before any bytes. It ends all views.
 chunkfold_status chunkfold_stream_set_keep(struct chunkfold_stream *stream, chunkfold_keep keep);
+
+// As `chunkfold_stream_set_keep`, which does nothing once bytes have come. This sets `is_set` to 0
+// then, and otherwise to 1. It ends all views.
+chunkfold_status chunkfold_stream_try_set_keep(struct chunkfold_stream *stream,
+                                               chunkfold_keep keep,
+                                               uint8_t *is_set);
 
 // Gives what the host knows of the HTTP response, which is copied. Call it before any bytes.
 // An error status fails the stream, classified with the body. It ends all views.

@@ -101,6 +101,24 @@ pub unsafe extern "C" fn chunkfold_decoder_set_keep(
     }
 }
 
+/// As `chunkfold_decoder_set_keep`, which does nothing once bytes have come. This sets `is_set` to 0
+/// then, and otherwise to 1. It ends all views.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn chunkfold_decoder_try_set_keep(
+    decoder: *mut chunkfold_decoder,
+    keep: chunkfold_keep,
+    is_set: *mut u8,
+) -> chunkfold_status {
+    // SAFETY: the header's conventions.
+    unsafe {
+        handle::change(decoder, |this, args| {
+            let is_set = args.out(is_set)?;
+            is_set.put(this.decoder.try_set_keep(keep_of(keep)?).into());
+            Ok(())
+        })
+    }
+}
+
 /// Gives what the host knows of the HTTP response, which is copied. Call it before any bytes.
 /// An error status makes the finish an error, classified with the body. It ends all views.
 #[unsafe(no_mangle)]

@@ -1,16 +1,20 @@
 //! What holds for every stream, however it is split, cut, damaged or kept.
 
-use chunkfold::{Borrowed, ByteStream, Chunk, Decoded, Decoder, Growing, Keep, Outcome, Slot};
+use chunkfold::{
+    Borrowed, ByteStream, Chunk, Decoded, Decoder, Growing, Keep, Outcome, Slot, Step,
+};
 use serde_json::{Value, json};
 
 use crate::corpus::{Case, on_every_stream};
 use crate::counting::allocations;
 use crate::drive::{
-    Random, assemble, assemble_keeping, blocks, calls, chunks, fed, heap, replay, verdict, visit,
+    Heap, Random, assemble, assemble_keeping, blocks, calls, chunks, fed, heap, replay, verdict,
+    visit,
 };
 
 on_every_stream!(
     any_split_gives_the_same_chunks,
+    feeding_shows_and_assembles_what_stepping_does,
     a_tiny_buffer_that_grows_gives_the_same_chunks,
     a_stream_that_outgrows_all_its_memory_loses_nothing,
     a_cut_fails_or_changes_nothing,
@@ -27,6 +31,30 @@ pub fn any_split_gives_the_same_chunks(case: &Case) {
     let mut random = Random(7);
     for most in [3, 40, 700] {
         assert_eq!(chunks(case.format, random.split(&case.body, most)), whole, "{}", case.name);
+    }
+}
+
+/// `feed` has ways of its own for an event that repeats the last.
+pub fn feeding_shows_and_assembles_what_stepping_does(case: &Case) {
+    let all =
+        |stream: &Heap| (verdict(stream), blocks(stream), replay(stream), stream.chunk_count());
+    let (mut stepped, mut wanted, mut rest) = (heap(case.format), Vec::new(), &case.body[..]);
+    while let (taken, Step::Chunk { chunk, line, .. }) = stepped.step(rest) {
+        wanted.push(format!("{line} {chunk:?}"));
+        rest = &rest[taken..];
+    }
+    stepped.end();
+    for most in [300, 1 << 20] {
+        let (mut quiet, mut showing, mut shown) =
+            (heap(case.format), heap(case.format), Vec::new());
+        for piece in Random(3).split(&case.body, most) {
+            quiet.feed(piece).unwrap();
+            showing
+                .feed_with(piece, |it| shown.push(format!("{} {:?}", it.line, it.chunk)))
+                .unwrap();
+        }
+        quiet.end();
+        assert_eq!((all(&quiet), &shown), (all(&stepped), &wanted), "{}", case.name);
     }
 }
 

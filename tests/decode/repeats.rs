@@ -1,11 +1,27 @@
 //! An event that repeats an earlier one is read by comparing the two, which must change nothing.
 
 use chunkfold::{Decoder, Format};
+use serde_json::{Value, json};
 
-use crate::drive::visit;
+use crate::corpus::Case;
+use crate::drive::{checked, replay, visit};
+use crate::promises::feeding_shows_and_assembles_what_stepping_does;
+use crate::write::sse;
 
 /// Each `@` is the event's number, so that the decoder learns where events differ.
-const EVENTS: [(Format, &str); 5] = [
+const EVENTS: [(Format, &str); 8] = [
+    (
+        Format::OpenAiChat,
+        r#"{"choices":[{"delta":{"reasoning":"@","reasoning_details":[{"text":"@"}]}}]}"#,
+    ),
+    (
+        Format::Anthropic,
+        r#"{"type":"content_block_delta","index":7,"delta":{"partial_json":"é@"}  }"#,
+    ),
+    (
+        Format::OpenAiResponses,
+        r#"{"type":"response.output_text.delta","sequence_number":@,"delta":"@","pad":"@"}"#,
+    ),
     (
         Format::OpenAiChat,
         r#"{"n":@,"choices":[{"index":0,"delta":{"content":"a\"@"}}],"pad":"x@"}"#,
@@ -25,8 +41,12 @@ const EVENTS: [(Format, &str); 5] = [
     ),
 ];
 
-fn chunks(format: Format, body: &str, piece_len: usize) -> Vec<String> {
-    let (mut decoder, mut all) = (Decoder::new(format, [0; 8192]), Vec::new());
+const OPAQUE_START: &str =
+    r#"{"type":"content_block_start","index":7,"content_block":{"type":"x"}}"#;
+
+fn chunks(format: Format, body: &str, piece_len: usize, room: usize) -> Vec<String> {
+    let mut buffer = vec![0; room];
+    let (mut decoder, mut all) = (Decoder::new(format, &mut buffer[..]), Vec::new());
     visit(&mut decoder, body.as_bytes().chunks(piece_len), |chunk| all.push(format!("{chunk:?}")));
     all
 }
@@ -37,26 +57,46 @@ fn stray_text_before_a_repeated_event_is_no_part_of_a_later_error() {
         let framed = format!("stray\n\ndata: {}\n\n", event.replace('@', "1"));
         let body = framed.repeat(5) + "error: overloaded\n\n";
 
-        let last = chunks(format, &body, body.len()).pop().unwrap();
+        let last = chunks(format, &body, body.len(), 8192).pop().unwrap();
         assert!(last.contains("overloaded") && !last.contains("stray"), "{last}");
     }
 }
 
-/// Only an event that lies whole in one piece is compared, so short pieces are the reference.
+/// In a small buffer, an event in pieces goes to the resumable reader, so that is the reference.
 #[test]
 fn any_change_to_a_repeated_event_is_seen() {
     for (format, event) in EVENTS {
         let framed = |number: u32| format!("data: {}\n\n", event.replace('@', &number.to_string()));
-        let (before, changed, after) = ([8, 9, 10].map(framed).concat(), framed(1), framed(2));
-        for at in 0..changed.len() {
+        let before = format!("data: {OPAQUE_START}\n\n") + &[7, 8, 9, 10].map(framed).concat();
+        let (changed, after) = (framed(11), framed(12));
+        for at in (0..changed.len()).filter(|&at| changed.get(at..=at).is_some()) {
             for (removed, put) in
                 [(1, ""), (1, "0"), (0, "\""), (0, "\\"), (0, " "), (0, "\n"), (1, "é")]
             {
                 let body =
                     [&before, &changed[..at], put, &changed[at + removed..], &after].concat();
 
-                assert_eq!(chunks(format, &body, body.len()), chunks(format, &body, 50), "{body}");
+                assert_eq!(
+                    chunks(format, &body, body.len(), 8192),
+                    chunks(format, &body, 50, 1024),
+                    "{body}"
+                );
+                if at % 3 == 0 {
+                    let case =
+                        Case { name: body.clone(), format, body: body.into(), label: Value::Null };
+                    feeding_shows_and_assembles_what_stepping_does(&case);
+                }
             }
         }
     }
+}
+
+#[test]
+fn the_latest_usage_stands_at_any_split() {
+    let event = |cost| {
+        let usage = json!({ "prompt_tokens": 1, "cost": cost });
+        json!({ "choices": [{ "delta": { "content": "a" }, "finish_reason": "stop" }], "usage": usage })
+    };
+    let stream = checked(Format::OpenAiChat, sse((1..=5).map(event)));
+    assert_eq!(replay(&stream)["response"]["usage"]["cost"], 5);
 }
