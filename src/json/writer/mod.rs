@@ -8,7 +8,7 @@
 
 mod pen;
 mod spell;
-#[cfg(test)]
+#[cfg(all(test, any(feature = "store", feature = "turn")))]
 mod tests;
 
 use core::ops::Range;
@@ -200,9 +200,11 @@ impl Emit for u64 {
 }
 
 /// Text, as a string.
+#[cfg(any(feature = "store", feature = "turn"))]
 #[derive(Clone, Copy)]
 pub(crate) struct Quoted<'a>(pub(crate) &'a str);
 
+#[cfg(any(feature = "store", feature = "turn"))]
 impl Emit for Quoted<'_> {
     fn emit(self, out: &mut Writer<'_>) {
         emit!(out, "\"", Unquoted(self.0), "\"");
@@ -210,9 +212,11 @@ impl Emit for Quoted<'_> {
 }
 
 /// Text, as a part of a string.
+#[cfg(any(feature = "store", feature = "turn"))]
 #[derive(Clone, Copy)]
 pub(crate) struct Unquoted<'a>(pub(crate) &'a str);
 
+#[cfg(any(feature = "store", feature = "turn"))]
 impl Emit for Unquoted<'_> {
     fn emit(self, out: &mut Writer<'_>) {
         out.piece(self.0.as_bytes(), Form::Text);
@@ -220,9 +224,11 @@ impl Emit for Unquoted<'_> {
 }
 
 /// JSON that is known to be valid, put on one line.
+#[cfg(any(feature = "store", feature = "turn"))]
 #[derive(Clone, Copy)]
 pub(crate) struct Json<'a>(pub(crate) &'a str);
 
+#[cfg(any(feature = "store", feature = "turn"))]
 impl Emit for Json<'_> {
     fn emit(self, out: &mut Writer<'_>) {
         out.piece(self.0.as_bytes(), Form::Json);
@@ -265,7 +271,7 @@ impl<T: Emit> Emit for Optional<T> {
 }
 
 /// All that `write` gives, on the heap.
-#[cfg(feature = "alloc")]
+#[cfg(all(feature = "alloc", any(feature = "store", feature = "turn")))]
 pub(crate) fn collect<E>(
     mut write: impl FnMut(&mut [u8]) -> Result<Written, E>,
 ) -> Result<alloc::string::String, E> {
