@@ -4,7 +4,6 @@ use super::id_rule::IdRule;
 use crate::block::{Block, ToolCall};
 use crate::json::writer::{Emit, Json, Optional, Quoted, Unquoted, Writer, emit};
 use crate::json::{inside, member, next_value, spells};
-use crate::wire::dialect::Format;
 
 /// All that sets one dialect's turn apart.
 pub(crate) struct Spelling {

@@ -27,7 +27,15 @@ impl Builder<'_> {
             self.body.held = if is_replaced { 0 } else { held };
             self.release()?;
         }
+        self.suspect_twin();
         self.emit_arguments(text)
+    }
+
+    /// Arguments have come, which may be those of an earlier call with this id.
+    pub(super) fn suspect_twin(&mut self) {
+        if self.block.is(State::REPEATS_BARE_CALL) {
+            self.suspect(Doubt::Homeless);
+        }
     }
 
     /// Hands out what was held back.

@@ -10,7 +10,7 @@ use crate::json::{next_value, plain_end};
 use crate::keep::Keep;
 use crate::text::Numbered;
 use crate::wire::event::{BYTES, Value};
-use crate::wire::op::{Body, Doubt, Flags, Flow, Label, NOTES, State, Target};
+use crate::wire::op::{Block, Body, Flags, Flow, Label, NOTES, State, Target};
 use crate::wire::scratch::{Halt, Span};
 
 /// The longest id, name, namespace or opaque type.
@@ -84,15 +84,19 @@ impl<'a> Builder<'a> {
     pub(super) fn identify(&mut self, id: Value, name: Value) -> Flow {
         self.start()?;
         let (id, name) = (id.when(!self.block.id.is_some()), name.when(!self.block.name.is_some()));
-        if id.is_some() {
-            let key = self.event.key(id)?;
-            let blocks = self.blocks();
-            let has_twin = blocks.with(Label::Id, key, |it| blocks.awaits_arguments(it)).is_some();
-            self.block.set(State::REPEATS_BARE_CALL, has_twin);
-            self.block.id = key;
-        }
         if name.is_some() {
             self.block.name = self.event.key(name)?;
+        }
+        if id.is_some() {
+            let (key, blocks) = (self.event.key(id)?, self.blocks());
+            // Some servers give all calls one id, and to another tool `{}` is no placeholder.
+            let is_twin = |it: &Block| {
+                it.is_bare_call()
+                    || (blocks.awaits_arguments(it) && !it.name.differs(self.block.name))
+            };
+            let has_twin = blocks.with(Label::Id, key, is_twin).is_some();
+            self.block.set(State::REPEATS_BARE_CALL, has_twin);
+            self.block.id = key;
         }
         if !self.block.is(State::KEPT) || !(id.is_some() || name.is_some() || self.body.id.1 == 0) {
             return Ok(());
@@ -173,9 +177,6 @@ impl<'a> Builder<'a> {
     pub(super) fn begin_content(&mut self) -> Result<bool, Halt> {
         let is_first = !self.block.has_content();
         self.block.set(State::HAS_CONTENT, true);
-        if self.block.is(State::REPEATS_BARE_CALL) {
-            self.suspect(Doubt::Homeless);
-        }
         self.start().map(|()| is_first)
     }
 

@@ -39,6 +39,7 @@ impl Builder<'_> {
             return Ok(());
         }
         self.body.held = 0;
+        self.suspect_twin();
         if is_first {
             self.scratch.push_words(PATHS, &[0])?;
         }

@@ -108,3 +108,11 @@ fn gemini_arguments_after_the_end_of_their_call_fail_the_reply() {
         assert_doubts(GEMINI, parts(all.into(), "STOP"), "may belong to another");
     }
 }
+
+#[test]
+fn a_repeated_id_raises_no_alarm_where_no_arguments_can_be_the_first_calls() {
+    for (first, name, second) in [("{}", "ls", "{}"), ("", "ls", "{}"), ("{}", "rm", WHOLE)] {
+        let deltas = [fragment(0, "a", "ls", first), fragment(1, "a", name, second)];
+        assert_runs(CHAT, chat(json!(deltas)), &[["ls", "{}"]]);
+    }
+}
