@@ -805,6 +805,12 @@ chunkfold_status chunkfold_decoder_resume_from(struct chunkfold_decoder *decoder
 // Chooses what is kept of a provider's reply. Call it before any bytes. It ends all views.
 chunkfold_status chunkfold_decoder_set_keep(struct chunkfold_decoder *decoder, chunkfold_keep keep);
 
+// As `chunkfold_decoder_set_keep`, which does nothing once bytes have come. This sets `is_set` to 0
+// then, and otherwise to 1. It ends all views.
+chunkfold_status chunkfold_decoder_try_set_keep(struct chunkfold_decoder *decoder,
+                                                chunkfold_keep keep,
+                                                uint8_t *is_set);
+
 // If `reads_on` is not 0, a meter reads on after damage or an error event, for the usage that
 // follows. Its finish is then the first failure, and comes only at the terminal marker or the end
 // of input. Call it before any bytes. It ends all views. Needs the feature `salvage`.
@@ -1123,6 +1129,12 @@ chunkfold_status chunkfold_stream_fail(struct chunkfold_stream *stream,
 
 // Chooses what is kept of a provider's reply. Call it before any bytes. It ends all views.
 chunkfold_status chunkfold_stream_set_keep(struct chunkfold_stream *stream, chunkfold_keep keep);
+
+// As `chunkfold_stream_set_keep`, which does nothing once bytes have come. This sets `is_set` to 0
+// then, and otherwise to 1. It ends all views.
+chunkfold_status chunkfold_stream_try_set_keep(struct chunkfold_stream *stream,
+                                               chunkfold_keep keep,
+                                               uint8_t *is_set);
 
 // As `chunkfold_decoder_read_past_damage`, for a stream that keeps nothing.
 chunkfold_status chunkfold_stream_read_past_damage(struct chunkfold_stream *stream,
