@@ -2,7 +2,7 @@
 
 use super::event_end::EventEnd;
 #[cfg(feature = "salvage")]
-use super::salvage::Salvage;
+use super::salvage_flags::Salvage;
 use crate::failure::{Code, Failure};
 use crate::invariant::Bug;
 use crate::keep::Keep;

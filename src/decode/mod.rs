@@ -14,6 +14,8 @@ mod response;
 mod run;
 #[cfg(feature = "salvage")]
 mod salvage;
+#[cfg(feature = "salvage")]
+mod salvage_flags;
 mod slow;
 #[cfg(feature = "relay")]
 mod watch;
@@ -138,7 +140,7 @@ impl<B: Buffer> Decoder<B> {
     #[cfg(feature = "salvage")]
     pub fn read_past_damage(&mut self, reads_on: bool) {
         if self.is_untouched() {
-            self.machine.seen.salvage.set(salvage::Salvage::WANTED, reads_on);
+            self.machine.seen.salvage.set(salvage_flags::Salvage::WANTED, reads_on);
         }
     }
 
@@ -150,7 +152,10 @@ impl<B: Buffer> Decoder<B> {
         report.should_retry = response.should_retry.filter(|_| report.has_error_status());
         report.set_request_id(response.request_id.filter(|id| !id.is_empty()));
         #[cfg(feature = "salvage")]
-        self.machine.seen.salvage.set(salvage::Salvage::ERROR_STATUS, report.has_error_status());
+        self.machine
+            .seen
+            .salvage
+            .set(salvage_flags::Salvage::ERROR_STATUS, report.has_error_status());
     }
 
     /// Takes input until there is a chunk, and says how many bytes it took and why it stopped.

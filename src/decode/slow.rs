@@ -152,7 +152,7 @@ impl Pass<'_> {
         self.machine
             .seen
             .salvage
-            .set(super::salvage::Salvage::MID_EVENT, matches!(built, Err(Halt::Failed)));
+            .set(super::salvage_flags::Salvage::MID_EVENT, matches!(built, Err(Halt::Failed)));
         built?;
         self.machine.ledger.work.restart();
         self.machine.memo = None;
