@@ -10,7 +10,7 @@ struct Forgetful(Vec<u8>);
 
 impl Clone for Forgetful {
     fn clone(&self) -> Self {
-        Self(vec![0x7f; self.0.len()])
+        Self(vec![0x77; self.0.len()])
     }
 }
 

@@ -55,7 +55,7 @@ fn chunks(format: Format, body: &str, piece_len: usize, room: usize) -> Vec<Stri
 fn stray_text_before_a_repeated_event_is_no_part_of_a_later_error() {
     for (format, event) in EVENTS {
         let framed = format!("stray\n\ndata: {}\n\n", event.replace('@', "1"));
-        let body = framed.repeat(5) + "error: overloaded\n\n";
+        let body = format!("data: {OPAQUE_START}\n\n{}error: overloaded\n\n", framed.repeat(5));
 
         let last = chunks(format, &body, body.len(), 8192).pop().unwrap();
         assert!(last.contains("overloaded") && !last.contains("stray"), "{last}");

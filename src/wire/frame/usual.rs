@@ -6,13 +6,13 @@ use crate::json::plain_end;
 /// What stands before an event's JSON.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Head {
-    len: u32,
+    len: u16,
     pub(crate) lines: u8,
 }
 
 impl Head {
     pub(crate) fn len(self) -> usize {
-        self.len as usize
+        self.len.into()
     }
 
     pub(crate) fn is_bare(self) -> bool {
