@@ -66,6 +66,38 @@ fn a_layer_imports_only_from_those_above_it() {
 }
 
 #[test]
+fn a_room_of_the_wire_imports_only_from_those_before_it() {
+    let rooms = [
+        "scratch",
+        "frame",
+        "event",
+        "op",
+        "builder",
+        "chunk_json",
+        "id_rule",
+        "spelling",
+        "turn",
+        "dialect",
+    ];
+    let room = |module: &str| {
+        let name = module.strip_prefix("wire/")?.split('/').next()?;
+        (name != "mod").then(|| rooms.iter().position(|room| *room == name).expect(name))
+    };
+    let (graph, mut checked) =
+        (Crate::read(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src")).graph(), 0);
+    for (module, imports) in &graph {
+        for import in imports {
+            let Some((own, other)) = room(module).zip(room(import)) else { continue };
+            let is_rule = module.ends_with("/decode") || module.ends_with("/schema");
+            let is_hidden = is_rule && ["scratch", "builder"].contains(&rooms[other]);
+            assert!(other <= own && !is_hidden, "{module} imports from {import}");
+            checked += 1;
+        }
+    }
+    assert!(checked > 50, "few imports were found");
+}
+
+#[test]
 fn the_tool_set_imports_only_json_and_the_vocabulary() {
     let source = source(Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/src/toolset")));
     let code: String = source.lines().filter(|line| !line.trim_start().starts_with("//")).collect();
