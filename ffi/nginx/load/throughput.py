@@ -8,7 +8,7 @@ from statistics import median
 from nginx import Nginx, reserve_port
 from proxy import END, MODES, START, proxy, word
 
-TURNS, SECONDS = 5, 1
+TURNS, SECONDS = 9, 1
 
 
 def run_wrk(nginx: Nginx, url: str) -> tuple[float, float]:

@@ -110,7 +110,9 @@ class Nginx:
 
     def workers(self) -> list[int]:
         found = subprocess.run(
-            ["pgrep", "-P", str(self.process.pid)], capture_output=True, check=False
+            ["pgrep", "-P", str(self.process.pid), "-f", "worker process"],
+            capture_output=True,
+            check=False,
         )
         return [int(pid) for pid in found.stdout.split()]
 
