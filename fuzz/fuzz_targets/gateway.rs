@@ -17,14 +17,15 @@ use drive::DIALECTS;
 // The length chooses the settings, so that any saved stream is an input.
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let len = data.len();
-    let (to, is_whole, splits) = (DIALECTS[len % 4], len % 3 == 0, [1 + len % 29, 1 + len % 211]);
+    let (to, is_whole, splits) =
+        (DIALECTS[len % 4], len.is_multiple_of(3), [1 + len % 29, 1 + len % 211]);
     let pass_on = |from: Format, body: &[u8]| {
         laws::a_body_survives(from, body, to, is_whole, splits);
         relay_laws::a_body_is_relayed(from, body, splits);
     };
     match data {
         [0xfe, choices @ ..] => {
-            drop(chunks(&mut Unstructured::new(choices), to, is_whole, splits[1]))
+            _ = chunks(&mut Unstructured::new(choices), to, is_whole, splits[1])
         }
         [0xff, choices @ ..] => {
             let from = DIALECTS[len / 4 % 4];
