@@ -167,3 +167,15 @@ fn within_a_dialect_an_error_keeps_the_provider_s_type_and_code() {
         }
     }
 }
+
+#[test]
+fn an_error_that_tells_of_a_filter_closes_the_open_block() {
+    let error = json!({"error": {"code": "content_filter", "message": "No"}});
+    let body = chat_text("Hi") + &sse([error]);
+    for to in [Anthropic, OpenAiResponses, Gemini] {
+        let mut translator = translator(OpenAiChat, to);
+        let target = read(to, &translator.run(&body));
+        assert_eq!(target.outcome().failure().unwrap().code, Code::CONTENT_FILTER);
+        assert_eq!((translator.status(), target.reply().block(0)), (200, Some(Block::Text("Hi"))));
+    }
+}

@@ -34,10 +34,13 @@ impl Builder<'_> {
     #[cfg(feature = "translate")]
     pub(crate) fn entry_so_far(&mut self, number: u32, len: u32) -> Result<(Span, u8), Halt> {
         use super::ledger::OUT;
+        use crate::wire::op::BLOCKS;
 
         let blocks = self.blocks();
         let has_number = |block| blocks.body(&block).is_ok_and(|body| body.number == number);
-        let mut rows = (0..self.ledger.progress.rows).rev().filter_map(|at| blocks.row(at).ok());
+        // Once the replay state is written the table is gone, even if a failure left blocks open.
+        let rows = if self.scratch.len(BLOCKS) == 0 { 0 } else { self.ledger.progress.rows };
+        let mut rows = (0..rows).rev().filter_map(|at| blocks.row(at).ok());
         let block = rows.find(|&it| it.is_kept() && it.is_started() && has_number(it));
         let Some(open) = block.filter(|it| it.is_open()) else {
             let [start, len] = self.scratch.words(PLACES, 8 * number)?;
