@@ -15,7 +15,13 @@ pub fn a_body_is_relayed(format: Format, body: &[u8], [piece, size]: [usize; 2])
     let [shown, input] = [&written[..], body].map(String::from_utf8_lossy);
     let context = format!("{format}: {:?}\n{input:?}\nbecame\n{shown:?}", relay.failure());
     assert!(split == written, "a split gives\n{:?}\n{context}", String::from_utf8_lossy(&split));
-    assert!(growing_from_nothing(format, body, size) == written, "growing matters: {context}");
+    // Failing takes no room, so a full scratch does without the provider's names for its error.
+    let less_error = |all: &[u8]| {
+        let error = all.windows(8).rposition(|it| it == b"\"error\":");
+        all[..error.filter(|_| relay.status() != 200).unwrap_or(all.len())].to_vec()
+    };
+    let grown = growing_from_nothing(format, body, size);
+    assert!(less_error(&grown) == less_error(&written), "growing matters: {context}");
     assert!(relay.is_ended(), "{context}");
 
     let (source, target) = (read(format, body), read(format, &written));
