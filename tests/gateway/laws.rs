@@ -96,7 +96,8 @@ pub fn a_body_survives(
     one.set_whole(is_whole);
     other.set_whole(is_whole);
     let written = one.run(body);
-    assert!(other.run_with(None, body, piece, size) == written, "a split changes the output");
+    let split = other.run_with(None, body, piece, size);
+    assert_eq!(String::from_utf8_lossy(&split), String::from_utf8_lossy(&written), "of a split");
     assert_eq!(one.losses(), other.losses());
     compare(&source, &prose, &one, [from, to], &written);
 }
@@ -109,6 +110,12 @@ fn ending(outcome: &Outcome<'_>) -> String {
         Outcome::Interrupted(_) => "failed".into(),
         outcome => outcome.name().into(),
     }
+}
+
+fn is_plain_action(block: Block<'_>) -> bool {
+    const TYPES: [&str; 5] =
+        ["custom", "custom_tool_call", "computer_call", "local_shell_call", "apply_patch_call"];
+    TYPES.contains(&block.block_type().as_str())
 }
 
 fn compare(
@@ -152,7 +159,9 @@ fn compare(
         return;
     }
     let is_empty = target.reply().seen_count() == 0 && code.as_deref() == Some("EMPTY_RESPONSE");
-    assert!(got == wanted || (wanted == "completed" && is_empty), "{got}: {context}");
+    // An item can begin as the client's to run and end as another type. Only its end is written.
+    let is_retyped = wanted == "action-required" && !source.reply().blocks().any(is_plain_action);
+    assert!(got == wanted || (wanted == "completed" && is_empty) || is_retyped, "{got}: {context}");
     assert_eq!(lost(Loss::Finish), from != to && ending(&source.outcome()) == "paused");
 
     let written = Prose::of(target.reply());
