@@ -23,15 +23,27 @@ pub fn check(format: Format, data: &[u8]) {
 fn check_body(format: Format, body: &[u8]) {
     let status = if body.len() % 16 == 15 { 429 } else { 200 };
     let run = Run { status, ..Run::new(format, body) };
-    let all = Summary::of(&well_formed(run));
-    let fed = run.feed(AMPLE);
-    assert_eq!(Summary::of(&fed), all);
+    let (pushed, fed) = (well_formed(run), run.feed(AMPLE));
+    let all = Summary::of(&fed);
+    let calls = |stream: &Stream<Growing>| {
+        let seen = (0..stream.reply().seen_count()).filter_map(|at| stream.reply().seen(at)?.block);
+        seen.filter(|block| matches!(block, Block::ToolCall(_))).count()
+    };
+    if calls(&fed) == calls(&pushed) {
+        assert_eq!(Summary::of(&pushed), all);
+    } else {
+        // Chunks cannot take back a call that the reply withdraws.
+        assert!(calls(&fed) < calls(&pushed) && !matches!(pushed.outcome(), Outcome::ToolCalls(_)));
+    }
     assert_stored_with_the_same_turn(&fed, body.len());
 
     // Each input takes one of the slower checks, and its length says which.
     let some = Run { keep: some_parts(body.len() / 5), ..run };
     match body.len() % 5 {
-        0 => run.assert_any_split_gives_the_same(),
+        0 => {
+            run.assert_any_split_gives_the_same();
+            assert_eq!(Summary::of(&Run { largest_piece: 300, ..run }.feed(AMPLE)), all);
+        }
         1 => run.assert_limits_lose_nothing_in_silence(),
         2 => {
             well_formed(Run { scratch: body.len() * 7 % 1500, resumes: false, ..some });
