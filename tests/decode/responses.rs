@@ -76,6 +76,19 @@ fn a_snapshot_counts_where_no_delta_came() {
 }
 
 #[test]
+fn a_snapshot_goes_to_the_text_that_was_streamed_under_its_id() {
+    let item = |text| {
+        let mut item = message(text);
+        item["id"] = json!("m");
+        item
+    };
+    let mut delta = text(3, "Hi");
+    delta["item_id"] = json!("m");
+    let all = json!([added(2, &item("")), delta, done(2, &item("Hi"))]);
+    assert_eq!(decoded(all, json!([item("Hi")])), json!(["completed", ["Hi"]]));
+}
+
+#[test]
 fn calls_that_share_an_index_stay_apart() {
     let all = json!([done(0, &call("a", "{}")), done(0, &call("b", "{}"))]);
     assert_eq!(decoded(all, json!([]))[1], json!([["a", "f", "{}"], ["b", "f", "{}"]]));

@@ -68,6 +68,13 @@ impl<'e> Names<'e> {
     ) -> Result<Option<Block>, Disagree> {
         let by_index = self.by_index(blocks, kind);
         let is_streaming = |it: &Block| it.is_open() && it.is_marked(HAD_DELTA);
+        if is_snapshot
+            && kind.is_prose()
+            && !by_index.as_ref().is_some_and(is_streaming)
+            && let Some(by_id) = self.by_id(blocks, kind).filter(is_streaming)
+        {
+            return Ok(Some(by_id));
+        }
         if by_index.is_some_and(|it| {
             !self.has_id() || self.are(blocks, &it) || (kind.is_prose() && is_streaming(&it))
         }) {

@@ -35,10 +35,7 @@ pub(super) fn need(blocks: &Blocks<'_>, sight: &Sight<'_>, question: u8) -> Need
 /// The open item with deltas that either of the names stands for.
 fn streaming(blocks: &Blocks<'_>, names: Names<'_>, kind: Kind) -> Option<Block> {
     let is_streaming = |it: &Block| it.is_open() && it.is_marked(HAD_DELTA);
-    names
-        .by_index(blocks, kind)
-        .filter(is_streaming)
-        .or_else(|| names.by_id(blocks, kind).filter(is_streaming))
+    names.find_named(blocks, kind, true).ok()?.filter(is_streaming)
 }
 
 fn need_output(blocks: &Blocks<'_>, item: Item<'_>, is_early: bool) -> Need {
