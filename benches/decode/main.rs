@@ -70,7 +70,8 @@ fn agreed_bodies(format: Format) -> Vec<Vec<u8>> {
 fn race(format: Format, streams: &[Pieces<'_>]) -> [Duration; 4] {
     let (mut full, mut meter) = (stream(format, Keep::ALL), stream(format, Keep::NOTHING));
     let (mut sonic, mut eventsource) = (Reader::default(), Reader::default());
-    let mut contenders: [&mut dyn FnMut(&[&[u8]]); 4] = [
+    type Contender<'a> = &'a mut dyn FnMut(&[&[u8]]);
+    let mut contenders: [Contender<'_>; 4] = [
         &mut |pieces| feed(&mut full, pieces),
         &mut |pieces| feed(&mut meter, pieces),
         &mut |pieces| sonic.sonic(format, pieces),
