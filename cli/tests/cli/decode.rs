@@ -11,6 +11,11 @@ fn decoding_first_changes_no_result() {
         let direct = chunkfold(&format!("assemble --json --from {dialect}"), &body);
         let (got, wanted) =
             (chunkfold("assemble --json", &decoded.stdout).report(), direct.report());
+        // Chunks cannot take back a call that the reply withdraws, so they must not let it run.
+        if got["blocks"].as_array().unwrap().len() > wanted["blocks"].as_array().unwrap().len() {
+            assert_eq!(got["outcome"]["failure"]["code"], "MALFORMED_RESPONSE", "{path:?}");
+            continue;
+        }
         assert_eq!(decoded.status, direct.status, "{path:?}");
         for key in ["blocks", "usage", "finish", "replayState", "outcome"] {
             assert_eq!(got[key], wanted[key], "{path:?}");
