@@ -62,6 +62,11 @@ func TestQuirksComeOutAsFromTheCommandLine(t *testing.T) {
 		push(t, pushed, slices.Collect(newDecoder(t, config).Chunks(t.Context(), bytes.NewReader(body)))...)
 		for _, stream := range []*Stream{whole, bytewise, ranged, pushed} {
 			stream.End()
+			// Chunks cannot take back a call that the reply withdraws, so they must not let it run.
+			if stream == pushed && len(pushed.Blocks()) > len(whole.Blocks()) {
+				want.Equal(t, pushed.Outcome().Kind, OutcomeFailed)
+				continue
+			}
 			for key, value := range report(stream) {
 				want.JSON(t, value, string(printed[key]))
 			}
