@@ -72,7 +72,7 @@ impl Pass<'_> {
                 }
                 Frame::Text(text) if is_dialect => {
                     ledger.report.add_text(text);
-                    (is_lost, *memo) = (text.contains(&b'{'), None);
+                    (is_lost, *memo) = (text.iter().any(|it| matches!(it, b'{' | b'}')), None);
                 }
                 Frame::Lost => is_lost = true,
                 Frame::Broken(why) => return Err(self.broken(why)),

@@ -71,13 +71,10 @@ fn misspell(line: &mut Vec<u8>, dice: &mut Dice) {
     );
 }
 
-/// A brace is left to show that it was an event.
 fn lose_start(line: &mut Vec<u8>, dice: &mut Dice) {
-    let last = line.iter().rposition(|&byte| byte == b'{').unwrap();
-    let start = place(line, dice).min(last);
-    line.drain(..start);
-    // The rest must be neither a bare event nor a comment.
-    if matches!(line.trim_ascii_start(), [b'{' | b'[' | b':', ..]) {
+    line.drain(..place(line, dice).min(line.len() - 1));
+    // Nothing tells the rest from a comment.
+    if line.trim_ascii_start().starts_with(b":") {
         line.insert(0, b'"');
     }
 }
@@ -103,10 +100,13 @@ fn wrap(line: &mut Vec<u8>, dice: &mut Dice) {
     line.extend(wrapped.bytes());
 }
 
-/// An event runs into the one before, or into a comment.
+/// An event runs into the one before, or into a line that is skipped.
 fn glue(sound: &Sound, dice: &mut Dice) -> Option<Vec<u8>> {
     let (before, after) = sound.events.split_at(sound.victim(dice));
-    let (before, after) = (join(before) + dice.pick(&["", ": keep-alive"]), join(after));
+    let (before, after) = (
+        join(before) + dice.pick(&["", ": keep-alive", "event: delta", "event: ping\ndata: {}"]),
+        join(after),
+    );
     let after = if dice.below(2) == 0 { after } else { after.replacen("\ndata:", "data:", 1) };
     Some([before.trim_end(), dice.pick(&["", "\n"]), &after].concat().into())
 }

@@ -90,7 +90,8 @@ fn restart(sound: &Sound, dice: &mut Dice, len: usize) -> Option<Vec<u8>> {
         event
     };
     let attempt = Vec::from_iter(sound.events[..len].iter().map(abandon));
-    Some((join(&attempt) + &join(&sound.events)).into())
+    let half = dice.pick(&["", "", "da", "data: {\"", "event: ping\nda"]);
+    Some((join(&attempt) + half + &join(&sound.events)).into())
 }
 
 fn rename(json: &mut Value, keys: &[&str]) {

@@ -3,6 +3,7 @@
 use super::usual::Head;
 
 const BOM: &[u8] = b"\xef\xbb\xbf";
+const EVENT: &[u8] = b"data:{";
 const DONE: &[u8] = b"[DONE]";
 /// The longest field name, `retry`, or event name, ` error`, and one byte more.
 const WORD_BYTES: usize = 7;
@@ -320,13 +321,8 @@ impl Framer {
 
     /// A lost line end can leave an event in a comment, or in a field that is not read.
     fn skip(&mut self, byte: u8, at: &mut usize) -> Option<Frame<'static>> {
-        const EVENT: &[u8] = b"data:{";
         *at += 1;
-        self.len = match byte {
-            _ if EVENT.get(usize::from(self.len)) == Some(&byte) => self.len + 1,
-            b' ' if usize::from(self.len) == EVENT.len() - 1 => self.len,
-            _ => (byte == b'd').into(),
-        };
+        self.len = event_matched(self.len, byte);
         (usize::from(self.len) == EVENT.len()).then_some(Frame::Lost)
     }
 
@@ -416,7 +412,10 @@ impl Framer {
                 return Ok(Some(Frame::Event { ahead: self.len }));
             }
             b"data" => self.begin_data(),
-            b"event" => (self.at, self.promised, self.is_named) = (At::EventName, true, true),
+            b"event" => {
+                (self.at, self.promised, self.is_named) = (At::EventName, true, true);
+                self.ping = Ping::None;
+            }
             b"error" => {
                 (self.at, self.promised, self.is_error, self.json) =
                     (At::Data, true, true, Json::Absent)
@@ -434,7 +433,8 @@ impl Framer {
         if is_ping {
             self.ping = Ping::Data;
         }
-        (self.at, self.promised) = (if is_ping { At::Ignoring } else { At::Data }, true);
+        (self.at, self.promised) = (if is_ping { At::Skipping } else { At::Data }, true);
+        self.len = 0;
     }
 
     fn begin(&mut self) -> Frame<'static> {
@@ -451,7 +451,10 @@ impl Framer {
     fn add_to_word(&mut self, byte: u8) {
         match self.word.get_mut(usize::from(self.len)) {
             Some(place) => (*place, self.len) = (byte, self.len + 1),
-            None => (self.at, self.len) = (At::Skipping, 0),
+            None => {
+                let len = self.word.into_iter().chain([byte]).fold(0, event_matched);
+                (self.at, self.len) = (At::Skipping, len);
+            }
         }
     }
 
@@ -465,8 +468,17 @@ impl Framer {
 
     /// What looked like a field's name is the start of other text. `data` alone is empty data.
     fn stray_word(&mut self) -> Frame<'_> {
-        (self.at, self.has_text) = (At::Text, true);
+        (self.at, self.has_text, self.ping) = (At::Text, true, Ping::None);
         Frame::Text(if self.word() == b"data" { b"" } else { self.word() })
+    }
+}
+
+/// How much of [`EVENT`] has come, after one more byte.
+fn event_matched(len: u8, byte: u8) -> u8 {
+    match (EVENT.get(usize::from(len)), byte) {
+        (None, _) | (Some(b'{'), b' ') => len,
+        (Some(&next), _) if next == byte => len + 1,
+        _ => (byte == b'd').into(),
     }
 }
 

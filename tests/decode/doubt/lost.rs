@@ -31,6 +31,8 @@ fn junk_before_or_inside_the_field_fails_the_reply_and_keeps_its_text() {
         ": keep-alivedata: ",
         "id: 7data: ",
         "event: content_block_deltadata: ",
+        "event: deltadata: ",
+        "event: ping\ndata: {}data: ",
     ];
     for (format, field) in DIALECTS.into_iter().flat_map(|format| fields.map(|it| (format, it))) {
         let body = rewritten(format, |event| format!("{field}{event}\n\n"));

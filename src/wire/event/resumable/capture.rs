@@ -130,7 +130,8 @@ impl<'a, 'b> Capture<'a, 'b> {
     /// The innermost recorded object among the first frames, and its depth.
     fn object(&self, frames: u8) -> Option<(u8, Frame)> {
         let open = (1..=frames).zip(self.place.frames.iter().copied());
-        open.filter(|(_, frame)| frame.kept != Kept::Nothing && !frame.is_list).last()
+        open.filter(|(_, frame)| frame.kept != Kept::Nothing && !frame.is_list)
+            .fold(None, |_, it| Some(it))
     }
 
     /// What is needed of a value that lies inside this many frames. Its own values begin at `own`.
