@@ -29,7 +29,6 @@ impl Pass<'_> {
         while self.machine.phase == Phase::Reading {
             let Machine { framer, ledger, seen, reader, format, memo, drains_carry, lanes, .. } =
                 &mut *self.machine;
-            let is_error = framer.is_error || ledger.report.has_error_status();
             let frame = if seen.end_of_input && !*drains_carry {
                 framer.end()
             } else {
@@ -83,6 +82,8 @@ impl Pass<'_> {
                 Frame::End { .. } => self.machine.phase = Phase::Over { unreadable: false },
                 Frame::Between | Frame::Marker | Frame::Text(_) => {}
             }
+            let Machine { framer, ledger, .. } = &*self.machine;
+            let is_error = framer.is_error || ledger.report.has_error_status();
             // Before any event, the text may be all that the body has, and then says more.
             self.machine.seen.lost_event |= is_lost && !is_error;
             if self.machine.seen.lost_event && self.machine.seen.event {

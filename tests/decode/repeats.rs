@@ -62,6 +62,19 @@ fn stray_text_before_a_repeated_event_is_no_part_of_a_later_error() {
     }
 }
 
+#[test]
+fn a_brace_in_an_error_s_text_is_no_lost_event_however_it_is_split() {
+    for (format, event) in EVENTS {
+        let event = event.replace('@', "1");
+        let error = "event: error\ndata: oops {a} overloaded\n\n";
+        let body = format!("data: {OPAQUE_START}\n\ndata: {event}\n\n{error}");
+        for piece_len in (1..=body.len()).step_by(3) {
+            let last = chunks(format, &body, piece_len, 8192).pop().unwrap();
+            assert!(last.contains("oops {a} overloaded"), "{last}");
+        }
+    }
+}
+
 /// In a small buffer, an event in pieces goes to the resumable reader, so that is the reference.
 #[test]
 fn any_change_to_a_repeated_event_is_seen() {
