@@ -83,8 +83,9 @@ impl Pass<'_> {
                 Frame::Between | Frame::Marker | Frame::Text(_) => {}
             }
             let Machine { framer, ledger, .. } = &*self.machine;
-            let is_error = framer.is_error || ledger.report.has_error_status();
             // Before any event, the text may be all that the body has, and then says more.
+            let is_error =
+                self.machine.framer.is_error || self.machine.ledger.report.has_error_status();
             self.machine.seen.lost_event |= is_lost && !is_error;
             if self.machine.seen.lost_event && self.machine.seen.event {
                 return Err(self.lost_event());

@@ -45,6 +45,15 @@ fn a_ping_is_skipped_in_all_its_lines_and_hides_no_event() {
 }
 
 #[test]
+fn an_error_in_plain_text_may_hold_a_brace() {
+    let stream = checked(
+        Format::OpenAiChat,
+        format!("data: {HI}\n\nevent: error\ndata: busy {{7}} now\n\n"),
+    );
+    assert_eq!(stream.outcome().failure().unwrap().message, "busy {7} now");
+}
+
+#[test]
 fn half_an_event_after_the_reason_is_a_cut() {
     for tail in ["d", "data", "data: ", "data: {", "data: {\n", "event: x\n", "err", "{\"a\":"] {
         let body = format!("data: @\n\n{tail}");

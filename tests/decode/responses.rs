@@ -85,7 +85,15 @@ fn a_snapshot_goes_to_the_text_that_was_streamed_under_its_id() {
     let mut delta = text(3, "Hi");
     delta["item_id"] = json!("m");
     let all = json!([added(2, &item("")), delta, done(2, &item("Hi"))]);
-    assert_eq!(decoded(all, json!([item("Hi")])), json!(["completed", ["Hi"]]));
+    assert_eq!(decoded(all, json!([item("Hi")])), json!(["completed", ["Hi", ""]]));
+}
+
+#[test]
+fn an_item_with_no_type_is_kept_whole_though_it_has_a_streamed_calls_id() {
+    let item = r#"{"call_id":"a","arguments":"{\"b\":1}"}"#;
+    let done = format!(r#"{{"type":"response.output_item.done","item":{item}}}"#);
+    let all = json!([added(0, &call("a", "")), arguments(0, "{\"b\":1}"), done]);
+    assert_eq!(decoded(all, json!([]))[1][1]["arguments"], "{\"b\":1}");
 }
 
 #[test]

@@ -63,11 +63,10 @@ fn need_output(blocks: &Blocks<'_>, item: Item<'_>, is_early: bool) -> Need {
 /// An item's arguments, or a text of its own.
 fn need_content(blocks: &Blocks<'_>, event: Event<'_>, item: Item<'_>, question: u8) -> Need {
     let is_done = event.item().is_some_and(|it| it.value() == item.value());
-    let kind = item.block_kind();
-    // With no type yet, only the id shows that this is the item that was streamed.
-    let names =
-        Names::of_item(item, if is_done && kind.is_some() { event.index() } else { Key::NONE });
-    if kind == Some(Kind::Opaque) {
+    // With no type yet, it may turn out to be an opaque item, which needs all of itself.
+    let Some(kind) = item.block_kind() else { return Need::AsListed };
+    let names = Names::of_item(item, if is_done { event.index() } else { Key::NONE });
+    if kind == Kind::Opaque {
         return Need::For(Keep::NOTHING);
     }
     if question == schema::ARGUMENTS {
@@ -82,14 +81,7 @@ fn need_content(blocks: &Blocks<'_>, event: Event<'_>, item: Item<'_>, question:
         schema::SUMMARY => (Place::Summary, item.summaries()),
         _ => (Place::Content, item.texts()),
     };
-    let kinds =
-        [Kind::Text, Kind::Reasoning].into_iter().filter(|&it| kind.is_none_or(|kind| kind == it));
-    let mut found = kinds.filter_map(|kind| streaming(blocks, names, kind));
-    match kind {
-        _ if !texts.first().is_some() && found.any(|block| sole_place(&block) == Some(place)) => {
-            Need::Nothing
-        }
-        Some(kind) => Need::For(Keep::of(kind)),
-        None => Need::AsListed,
-    }
+    let is_repeat =
+        streaming(blocks, names, kind).is_some_and(|block| sole_place(&block) == Some(place));
+    if is_repeat && !texts.first().is_some() { Need::Nothing } else { Need::For(Keep::of(kind)) }
 }
