@@ -82,7 +82,6 @@ impl Pass<'_> {
                 Frame::End { .. } => self.machine.phase = Phase::Over { unreadable: false },
                 Frame::Between | Frame::Marker | Frame::Text(_) => {}
             }
-            let Machine { framer, ledger, .. } = &*self.machine;
             // Before any event, the text may be all that the body has, and then says more.
             let is_error =
                 self.machine.framer.is_error || self.machine.ledger.report.has_error_status();
