@@ -29,7 +29,6 @@ impl Pass<'_> {
         while self.machine.phase == Phase::Reading {
             let Machine { framer, ledger, seen, reader, format, memo, drains_carry, lanes, .. } =
                 &mut *self.machine;
-            let is_error = framer.is_error || ledger.report.has_error_status();
             let frame = if seen.end_of_input && !*drains_carry {
                 framer.end()
             } else {
@@ -72,7 +71,7 @@ impl Pass<'_> {
                 }
                 Frame::Text(text) if is_dialect => {
                     ledger.report.add_text(text);
-                    (is_lost, *memo) = (text.contains(&b'{'), None);
+                    (is_lost, *memo) = (text.iter().any(|it| matches!(it, b'{' | b'}')), None);
                 }
                 Frame::Lost => is_lost = true,
                 Frame::Broken(why) => return Err(self.broken(why)),
@@ -84,6 +83,8 @@ impl Pass<'_> {
                 Frame::Between | Frame::Marker | Frame::Text(_) => {}
             }
             // Before any event, the text may be all that the body has, and then says more.
+            let is_error =
+                self.machine.framer.is_error || self.machine.ledger.report.has_error_status();
             self.machine.seen.lost_event |= is_lost && !is_error;
             if self.machine.seen.lost_event && self.machine.seen.event {
                 return Err(self.lost_event());
