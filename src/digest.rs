@@ -6,6 +6,7 @@ use core::hash::{Hash, Hasher};
 pub(crate) const ODD_MULTIPLIER: u64 = 0x9e37_79b9_7f4a_7c15;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(Rust, packed(4))] // It would pad a meter past its 2 KB.
 pub(crate) struct Digest {
     words: u64,
     /// The bytes after the last whole word.
@@ -32,7 +33,7 @@ impl Digest {
         self.tail = self.tail << 8 | u64::from(byte);
         self.len = self.len.wrapping_add(1);
         if self.len.is_multiple_of(8) {
-            self.words = mix(self.words, core::mem::take(&mut self.tail));
+            (self.words, self.tail) = (mix(self.words, self.tail), 0);
         }
     }
 }

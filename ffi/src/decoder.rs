@@ -7,13 +7,13 @@ use chunkfold::{Chunk, Decoded, Decoder, Finish, Format};
 use crate::handle::{self, State, chunkfold_config};
 use crate::status::*;
 use crate::stream::MISUSE;
-use crate::trailing::Trailing;
+use crate::trailing::TrailingScratch;
 use crate::types::*;
 
 /// Turns a response's bytes into chunks, and keeps no text. It uses `format` and `max_scratch`.
 /// Keeping nothing, it is a meter: usage and finish for any stream in `CHUNKFOLD_METER_BYTES`.
 pub struct chunkfold_decoder {
-    decoder: Decoder<Trailing>,
+    decoder: Decoder<TrailingScratch>,
     nested: Nested,
 }
 
@@ -22,7 +22,7 @@ impl State for chunkfold_decoder {
 
     #[inline(always)]
     fn blank() -> Self {
-        Self { decoder: Decoder::new(Format::Chunks, Trailing::new()), nested: Nested::NONE }
+        Self { decoder: Decoder::new(Format::Chunks, TrailingScratch::new()), nested: Nested::NONE }
     }
 
     fn room(config: &chunkfold_config) -> (usize, [usize; 2]) {
@@ -32,7 +32,7 @@ impl State for chunkfold_decoder {
     unsafe fn set_up(&mut self, config: &chunkfold_config, address: usize) -> Result {
         self.decoder.set_format(format_of(config.format)?.ok_or(CHUNKFOLD_ERR_FORMAT)?);
         // SAFETY: passed on to the caller.
-        unsafe { self.decoder.buffer().place(address, 0, config.max_scratch) };
+        unsafe { self.decoder.buffer().place(address, config.max_scratch) };
         Ok(())
     }
 

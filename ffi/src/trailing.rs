@@ -102,3 +102,57 @@ unsafe impl Storage for Trailing {
         }
     }
 }
+
+/// A decoder's scratch, as [`Trailing`] but in fewer bytes, since a meter must fit in 2 KB.
+pub(crate) struct TrailingScratch {
+    distance: Cell<u32>,
+    max_bytes: Cell<u32>,
+    len: u32,
+}
+
+impl TrailingScratch {
+    pub(crate) const fn new() -> Self {
+        Self { distance: Cell::new(0), max_bytes: Cell::new(0), len: 0 }
+    }
+
+    /// Gives it the memory at `address`, of which no decoder uses more than 2 GiB.
+    ///
+    /// # Safety
+    ///
+    /// As for [`Trailing::place`], and the memory must begin where the handle's state ends.
+    pub(crate) unsafe fn place(&self, address: usize, max_bytes: usize) {
+        self.distance.set((address - ptr::from_ref(self).addr()) as u32);
+        self.max_bytes.set(max_bytes.min(i32::MAX as usize) as u32);
+    }
+
+    #[inline]
+    fn start(&self) -> *mut u8 {
+        with_exposed_provenance_mut(ptr::from_ref(self).addr() + self.distance.get() as usize)
+    }
+}
+
+// SAFETY: as for `Trailing`.
+unsafe impl Buffer for TrailingScratch {
+    #[inline]
+    fn bytes(&self) -> &[u8] {
+        // SAFETY: this many bytes are initialised, and `self` is borrowed for as long.
+        unsafe { slice::from_raw_parts(self.start(), self.len as usize) }
+    }
+
+    #[inline]
+    fn bytes_mut(&mut self) -> &mut [u8] {
+        // SAFETY: as in `bytes`, and the borrow is exclusive.
+        unsafe { slice::from_raw_parts_mut(self.start(), self.len as usize) }
+    }
+
+    fn max_bytes(&self) -> usize {
+        self.max_bytes.get() as usize
+    }
+
+    fn grow_bytes(&mut self, wanted: usize) {
+        let more = wanted.min(self.max_bytes()).saturating_sub(self.len as usize);
+        // SAFETY: the range lies within the room.
+        unsafe { self.start().add(self.len as usize).write_bytes(0, more) };
+        self.len += more as u32;
+    }
+}

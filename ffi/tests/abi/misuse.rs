@@ -104,7 +104,7 @@ fn values(function: &Function, kind: &str, name: &str) -> (String, Vec<Bad>) {
             (
                 _,
                 "index" | "position" | "format" | "is_whole" | "is_error" | "now_unix_ms"
-                | "created" | "cancelled" | "retries_so_far" | "random",
+                | "created" | "stalls" | "reads_on" | "cancelled" | "retries_so_far" | "random",
             ) => ("0".into(), vec![]),
             _ => panic!("{}: no row covers `{kind} {name}`", function.name),
         };

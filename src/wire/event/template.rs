@@ -11,7 +11,7 @@ use crate::json::{after_number, after_spaces, after_string, plain_ascii};
 use crate::wire::scratch::{Halt, Lane, Scratch};
 
 const MOST_BYTES: usize = 2048;
-const MOST_HOLES: usize = 6;
+const MOST_HOLES: usize = 5;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Filling {

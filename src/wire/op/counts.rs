@@ -5,6 +5,7 @@ use crate::wire::event::Count;
 
 /// The latest token counts, as the provider gave them.
 #[derive(Clone, Copy, Debug)]
+#[repr(Rust, packed)] // A meter's 2 KB are tight.
 pub(crate) struct Counts {
     values: [u64; Count::Detail as usize],
     given: u8,
@@ -22,7 +23,7 @@ impl Counts {
     }
 
     pub(crate) fn get(&self, count: Count) -> Option<u64> {
-        self.values.get(count as usize).copied().filter(|_| self.has(count))
+        { self.values }.get(count as usize).copied().filter(|_| self.has(count))
     }
 
     pub(crate) fn or_zero(&self, count: Count) -> u64 {
@@ -32,9 +33,11 @@ impl Counts {
     /// Of two names for one count, the larger wins.
     pub(crate) fn add(&mut self, position: usize, value: u64) {
         self.given |= 1 << (position % Count::ALL);
-        if let Some(place) = self.values.get_mut(position) {
+        let mut values = self.values;
+        if let Some(place) = values.get_mut(position) {
             *place = value.max(*place);
         }
+        self.values = values;
     }
 
     /// Takes from `earlier` the counts that these lack, unless they `replace` them. No request has
@@ -55,9 +58,11 @@ impl Counts {
 
     fn take(&mut self, earlier: &Self, counts: u8) {
         let counts = counts & earlier.given;
-        for (at, (value, earlier)) in self.values.iter_mut().zip(earlier.values).enumerate() {
+        let mut values = self.values;
+        for (at, (value, earlier)) in values.iter_mut().zip(earlier.values).enumerate() {
             *value = if counts >> at & 1 == 1 { earlier } else { *value };
         }
+        self.values = values;
         self.given |= counts;
     }
 
