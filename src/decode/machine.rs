@@ -10,7 +10,7 @@ use crate::storage::Limit;
 use crate::text::Numbered;
 use crate::wire::builder::{Ending, Ledger, Repeat};
 use crate::wire::dialect::Format;
-use crate::wire::event::{Reader, Template};
+use crate::wire::event::Template;
 use crate::wire::frame::Framer;
 use crate::wire::frame::usual::Head;
 use crate::wire::op::Flags;
@@ -111,7 +111,8 @@ pub(super) struct Machine {
     pub(super) lanes: Lanes,
     pub(super) phase: Phase,
     pub(super) framer: Framer,
-    pub(super) reader: Reader,
+    /// The tags in the present event's other choices, which only the resumable reader takes.
+    pub(super) other_choices: u32,
     pub(super) template: Template,
     pub(super) memo: Option<Memo>,
     pub(super) seen: Seen,
@@ -140,7 +141,7 @@ impl Machine {
             lanes: Lanes::EMPTY,
             phase: Phase::Reading,
             framer: Framer::START,
-            reader: Reader::START,
+            other_choices: 0,
             template: Template::NONE,
             memo: None,
             seen: Seen::NOTHING,

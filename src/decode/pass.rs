@@ -70,10 +70,10 @@ impl Pass<'_> {
         held: Held<'_>,
         work: &mut dyn for<'e> FnMut(Scratch<'_>, &mut Ledger, &'e Event<'e>) -> Flow,
     ) -> Flow {
-        let Machine { lanes, ledger, reader, framer, format, .. } = &mut *self.machine;
+        let Machine { lanes, ledger, other_choices, framer, format, .. } = &mut *self.machine;
         let literals = format.rules().map_or(&[][..], |rules| rules.literals);
         let other_choices =
-            if held.records.is_none() && framer.has_json() { reader.other_choices() } else { 0 };
+            if held.records.is_none() && framer.has_json() { *other_choices } else { 0 };
         let mut scratch = Scratch::new(self.bytes, lanes);
         loop {
             let (front, back) = scratch.split()?;

@@ -189,7 +189,7 @@ impl Pass<'_> {
         let (before, framer) = (machine.ledger.progress, machine.framer);
         machine.ledger.work.clear();
         if let Some(memo) = machine.memo.filter(|_| found.repeats) {
-            machine.ledger.work.ops.add(memo.repeat.op(Value::FIRST));
+            machine.ledger.work.stage.ops().add(memo.repeat.op(Value::FIRST));
             machine.ledger.progress.sequence = before.sequence.map(|last| last + 1);
         }
         machine.framer.pass(found.head);
@@ -264,7 +264,7 @@ impl Pass<'_> {
     #[cold]
     fn pin(&mut self, source: Source<'_>, len: usize, records: &[u8]) -> Result<(), Bug> {
         self.drop_event();
-        self.machine.reader = crate::wire::event::Reader::START;
+        self.machine.other_choices = 0;
         let mut scratch = self.scratch();
         let pinned = match source {
             Source::Piece(piece) => scratch.push(BYTES, piece.get(..len).or_bug()?),

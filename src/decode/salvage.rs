@@ -51,13 +51,16 @@ impl Machine {
     #[cold]
     #[inline(never)]
     fn begin_again(&mut self, bytes: &mut [u8]) -> Result<(), Halt> {
+        let stage = self.ledger.work.stage;
         self.ledger.forget_blocks(&mut self.lanes);
         self.lanes.truncate(Lane::CACHE, 0);
         (self.memo, self.seen.lost_event) = (None, false);
         self.seen.salvage.set(Salvage::FAILED, true);
         if self.seen.salvage.is(Salvage::MID_EVENT) {
             self.seen.salvage.set(Salvage::MID_EVENT, false);
-            return Ok(self.reader.drop_spill(&mut Scratch::new(bytes, &mut self.lanes))?);
+            self.ledger.work.stage = stage;
+            let reader = self.ledger.work.stage.reader()?;
+            return Ok(reader.drop_spill(&mut Scratch::new(bytes, &mut self.lanes))?);
         }
         self.framer.drop_event(self.phase == Phase::Reading);
         self.phase = Phase::Reading;

@@ -7,12 +7,12 @@ use crate::failure::Code;
 use crate::json::{FAST_PATHS, Stop};
 use crate::keep::Keep;
 use crate::storage::Limit;
-use crate::wire::builder::{identity_bytes, meter_bytes};
+use crate::wire::builder::{Stage, identity_bytes, meter_bytes};
 use crate::wire::chunk_json;
 use crate::wire::dialect::Format;
 use crate::wire::event::{ERROR_BODY, Need, Plan, Reader};
 use crate::wire::frame::Frame;
-use crate::wire::op::{Flags, Flow};
+use crate::wire::op::{Blocks, Flags, Flow};
 use crate::wire::scratch::{Halt, Scratch};
 
 impl Pass<'_> {
@@ -27,8 +27,17 @@ impl Pass<'_> {
     ) -> Result<Option<Status>, Halt> {
         let is_dialect = self.machine.format.is_dialect();
         while self.machine.phase == Phase::Reading {
-            let Machine { framer, ledger, seen, reader, format, memo, drains_carry, lanes, .. } =
-                &mut *self.machine;
+            let Machine {
+                framer,
+                ledger,
+                seen,
+                other_choices,
+                format,
+                memo,
+                drains_carry,
+                lanes,
+                ..
+            } = &mut *self.machine;
             let frame = if seen.end_of_input && !*drains_carry {
                 framer.end()
             } else {
@@ -44,14 +53,22 @@ impl Pass<'_> {
                 Frame::NeedsInput => return Ok(Some(Status::NeedsInput)),
                 Frame::Between if FAST_PATHS => break,
                 Frame::Begins => {
-                    *reader = Reader::START;
                     ledger.work.clear();
+                    (ledger.work.stage, *other_choices) = (Stage::Reading(Reader::START), 0);
                     self.drop_event();
                 }
-                Frame::Json => self.scan(input, at)?,
+                Frame::Json => {
+                    if self.scan(input, at)? {
+                        self.spill()?;
+                    }
+                }
                 Frame::LineEnd(byte) => {
                     if !is_dialect {
-                        reader.keep_line_end(&mut Scratch::new(self.bytes, lanes), byte)?;
+                        ledger
+                            .work
+                            .stage
+                            .reader()?
+                            .keep_line_end(&mut Scratch::new(self.bytes, lanes), byte)?;
                     }
                     self.machine.framer.take_line_end(byte, at);
                 }
@@ -93,11 +110,12 @@ impl Pass<'_> {
         Ok(None)
     }
 
+    /// Says whether a meter must [spill](Self::spill).
     #[inline(never)]
-    fn scan(&mut self, input: &[u8], at: &mut usize) -> Flow {
-        let Machine { framer, ledger, reader, format, lanes, seen, .. } = &mut *self.machine;
-        let (ledger, rules, mut scratch) =
-            (&*ledger, format.rules(), Scratch::new(self.bytes, lanes));
+    fn scan(&mut self, input: &[u8], at: &mut usize) -> Result<bool, Halt> {
+        let Machine { framer, ledger, other_choices, format, lanes, seen, .. } = &mut *self.machine;
+        let (rules, mut scratch) = (format.rules(), Scratch::new(self.bytes, lanes));
+        let (reader, focus) = (ledger.work.stage.reader()?, ledger.work.focus);
         let is_meter = ledger.keep == Keep::NOTHING;
         if is_meter && scratch.capacity() < Keep::METER_BYTES {
             return Err(Halt::Full);
@@ -119,16 +137,20 @@ impl Pass<'_> {
             meter_bytes: if is_meter { meter_bytes(&scratch)? } else { 0 },
             need: &|scratch, sight, question| {
                 rules.map_or(Need::AsListed, |rules| {
-                    (rules.need)(&ledger.blocks(scratch), sight, question)
+                    (rules.need)(
+                        &Blocks::new(scratch, &ledger.progress, ledger.keep, focus),
+                        sight,
+                        question,
+                    )
                 })
             },
             sign: is_unknown.then_some(|key| Format::with_sign(|signs| signs.keys, key)),
         };
         let stop;
         (*at, stop) = reader.scan(&mut scratch, &plan, input, *at)?;
+        *other_choices = reader.other_choices();
         match stop {
-            Stop::More if reader.spills() => self.spill()?,
-            Stop::More => {}
+            Stop::More => return Ok(reader.spills()),
             Stop::LineEnd => framer.json_pauses(),
             Stop::Done => {
                 seen.foreign = seen.foreign.or(reader.sign());
@@ -139,16 +161,19 @@ impl Pass<'_> {
                 return Err(self.machine.ledger.fail(Code::LIMIT_EXCEEDED, Limit::Depth.as_str()));
             }
         }
-        Ok(())
+        Ok(false)
     }
 
     /// A meter has no room to keep a long list until its event ends.
     #[cold]
+    #[inline(never)]
     fn spill(&mut self) -> Flow {
+        let reading = self.machine.ledger.work.stage;
         let built = self.build(Held::PINNED, |builder, rules| {
             let event = builder.event();
             run(builder, |steps| (rules.read_lists)(event, steps))
         });
+        self.machine.ledger.work.stage = reading;
         #[cfg(feature = "salvage")]
         self.machine
             .seen
@@ -157,9 +182,7 @@ impl Pass<'_> {
         built?;
         self.machine.ledger.work.restart();
         self.machine.memo = None;
-        Ok(self
-            .machine
-            .reader
-            .drop_spill(&mut Scratch::new(self.bytes, &mut self.machine.lanes))?)
+        let reader = self.machine.ledger.work.stage.reader()?;
+        Ok(reader.drop_spill(&mut Scratch::new(self.bytes, &mut self.machine.lanes))?)
     }
 }

@@ -1,6 +1,7 @@
 //! The builder's state.
 
 use super::report::Report;
+use super::stage::Stage;
 use crate::block::Kind;
 use crate::failure::Code;
 use crate::invariant::{Bug, OrBug};
@@ -31,9 +32,9 @@ pub(crate) enum Effect {
 /// How far the present event has been read.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Work {
-    pub(crate) ops: Ops,
+    pub(crate) stage: Stage,
     pub(super) steps_done: u32,
-    pub(super) focus: Target,
+    pub(crate) focus: Target,
     pub(crate) effect: Effect,
     /// What the rules have said of it.
     pub(crate) is_error: Option<bool>,
@@ -45,7 +46,7 @@ impl Work {
     /// Readies it for the next event.
     #[inline]
     pub(crate) fn clear(&mut self) {
-        self.ops.clear();
+        self.stage.ops().clear();
         (self.steps_done, self.focus, self.effect) = (0, Target::NONE, Effect::None);
         (self.is_error, self.mentions_call, self.has_reason) = (None, false, false);
     }
@@ -76,7 +77,7 @@ impl Ledger {
             has_stream: false,
             progress: Progress::START,
             work: Work {
-                ops: Ops::NONE,
+                stage: Stage::Doing(Ops::NONE),
                 steps_done: 0,
                 focus: Target::NONE,
                 effect: Effect::None,

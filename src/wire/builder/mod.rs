@@ -17,6 +17,7 @@ mod queue;
 mod repeat;
 mod report;
 mod run;
+mod stage;
 mod table;
 
 pub(crate) use ending::Ending;
@@ -29,3 +30,4 @@ pub(crate) use repeat::{Goes, Repeat};
 #[cfg(feature = "salvage")]
 pub(crate) use report::Report;
 pub(crate) use run::Runner;
+pub(crate) use stage::Stage;

@@ -24,7 +24,7 @@ impl<'a, 'b, const PATHS: bool> Runner<'a, 'b, PATHS> {
     ) -> Flow {
         loop {
             let mut runner = Runner::<PATHS> { builder, steps_seen: 0 };
-            if !runner.builder.ledger.work.ops.is_empty() {
+            if !runner.builder.ledger.work.stage.ops().is_empty() {
                 runner.drain()?;
             }
             match rules(&mut Steps(&mut runner)) {
@@ -37,14 +37,14 @@ impl<'a, 'b, const PATHS: bool> Runner<'a, 'b, PATHS> {
     #[inline(never)]
     fn drain(&mut self) -> Flow {
         let builder = &mut *self.builder;
-        while !builder.ledger.work.ops.is_empty() {
-            let op = builder.ledger.work.ops.first().or_bug()?;
+        while !builder.ledger.work.stage.ops().is_empty() {
+            let op = builder.ledger.work.stage.ops().first().or_bug()?;
             if !builder.note_down(op)? {
                 builder.atomically(|builder| builder.perform::<PATHS>(op))?;
             }
-            builder.ledger.work.ops.drop_first();
+            builder.ledger.work.stage.ops().drop_first();
         }
-        builder.ledger.work.ops.clear();
+        builder.ledger.work.stage.ops().clear();
         if builder.ledger.keep == Keep::NOTHING {
             builder.forget_for_meter()?;
         }
@@ -61,13 +61,13 @@ impl<const PATHS: bool> Stepper for Runner<'_, '_, PATHS> {
         }
         Some((
             Blocks::new(scratch, &ledger.progress, ledger.keep, ledger.work.focus),
-            &mut ledger.work.ops,
+            ledger.work.stage.ops(),
         ))
     }
 
     fn commit(&mut self, repeats: bool) -> Result<bool, Halt> {
         let work = &mut self.builder.ledger.work;
-        let has_ops = !work.ops.is_empty();
+        let has_ops = !work.stage.ops().is_empty();
         if !(repeats && has_ops) {
             self.steps_seen += 1;
             work.steps_done = self.steps_seen;
@@ -75,7 +75,8 @@ impl<const PATHS: bool> Stepper for Runner<'_, '_, PATHS> {
         match has_ops {
             false => Ok(false),
             true if FAST_PATHS => self.drain().map(|()| true),
-            // A firmware has no stack for the rules and the builder at once. So the rules leave as they do for a full scratch, and are run again.
+            // A firmware has no stack for the rules and the builder at once. So the rules leave as
+            // they do for a full scratch, and are run again.
             true => Err(Halt::Full),
         }
     }
