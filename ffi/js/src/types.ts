@@ -1,0 +1,172 @@
+/** A provider's way of writing a reply. */
+export type Dialect = "openai-chat" | "anthropic" | "openai-responses" | "gemini";
+
+/** How bytes are read: as a dialect, as chunk JSON, or as their first events show. */
+export type Format = Dialect | "chunks" | "auto";
+
+/** A piece of a body, of any size. */
+export type Piece = Uint8Array | ArrayBuffer | string;
+
+/** A body. A `Response` also gives its status and headers, and `null` is an empty body. */
+export type Source = Response | ReadableStream<Piece> | AsyncIterable<Piece> | Iterable<Piece> | Piece | null;
+
+export interface Options {
+  /** The default is `auto`. */
+  from?: Format | undefined;
+  /** The only tools that may be called: a request, its `tools` or a list of names, parsed or as JSON. */
+  tools?: object | string | undefined;
+  /** The upstream's status and headers. An error status fails the reply, classified with the body. */
+  response?: Pick<Response, "status" | "headers"> | undefined;
+  /** Ends the reply as `ABORTED`, or as `TIMEOUT` if its reason is a `TimeoutError`, and cancels the body. */
+  signal?: AbortSignal | undefined;
+  /** The most bytes of content. The default is 64 MiB. */
+  maxBytes?: number | undefined;
+  /** The most blocks. The default is 4,096. */
+  maxBlocks?: number | undefined;
+}
+
+export interface RelayOptions extends Options {
+  from?: Dialect | "auto" | undefined;
+  /** The silence after which the dialect's keep-alive is written. By default none is. */
+  keepAliveMs?: number | undefined;
+}
+
+export interface TranslateOptions extends Omit<RelayOptions, "from"> {
+  from?: Format | undefined;
+  to: Dialect;
+  /** Writes one JSON body in place of events. */
+  whole?: boolean | undefined;
+  /** The reply's id, if the source has none. */
+  id?: string | undefined;
+  /** The model's name, if the source has none. */
+  model?: string | undefined;
+  /** The time of the reply, in seconds since 1970. The default is 0. */
+  created?: number | undefined;
+}
+
+/** The answer to the call with this id. A value that is no string goes as its JSON, and an `Error` as its message. */
+export type ToolResult = { id: string; output: unknown } | { id: string; error: unknown };
+
+export interface TurnOptions {
+  /** The dialect of the next request. The default is the reply's own. */
+  to?: Dialect | undefined;
+  /** If given, the calls are answered too: it needs one result for each runnable call. */
+  results?: Iterable<ToolResult> | undefined;
+  /** Is told of each kind of thing that the turn lacks of the reply. */
+  onLoss?: ((kind: string, count: number) => void) | undefined;
+}
+
+export interface ToolCall {
+  id: string;
+  name: string;
+  /** JSON as the model wrote it, never repaired. */
+  arguments: string;
+  /** The group that the tool belongs to. Tools in two groups can share a name. */
+  namespace?: string;
+}
+
+export interface RejectedToolCall extends ToolCall {
+  code: string;
+  /** What to tell the model. Only against `tools`. */
+  answer?: string;
+}
+
+/** An image, a server tool's result or any other block, as it came. */
+export interface OpaqueBlock {
+  type: string;
+  [key: string]: unknown;
+}
+
+/** A `tool-call` block may be incomplete: run only an outcome's `toolCalls`. */
+export type Block = { type: "text" | "reasoning"; text: string } | ({ type: "tool-call" } & ToolCall) | OpaqueBlock;
+
+/** The counts are disjoint, except that reasoning is part of output. Absent is not zero. */
+export interface Usage {
+  inputTokens: number;
+  outputTokens: number;
+  cacheReadTokens?: number;
+  cacheWriteTokens?: number;
+  reasoningTokens?: number;
+}
+
+/** Route on the code, never on the message. */
+export interface Failure {
+  message: string;
+  code: string;
+  status?: number;
+  providerRetryAfterMs?: number;
+  requestId?: string;
+  shouldRetry?: boolean;
+  /** What the body threw, or the signal's reason. It is not enumerable. */
+  cause?: unknown;
+}
+
+export interface Finish {
+  kind: string;
+  failure?: Failure;
+}
+
+export type Chunk =
+  | { type: "block-start"; index: number; blockType: string }
+  | { type: "text-delta" | "reasoning-delta"; index: number; text: string }
+  | { type: "tool-call-delta"; index: number; id: string; name?: string; argumentsDelta: string }
+  | { type: "block-end"; index: number; block: Block }
+  | { type: "usage"; usage: Usage }
+  | { type: "finish"; reason: Finish; replayState?: unknown };
+
+export interface Violation {
+  rule: string;
+  level: "grammar" | "contract";
+  chunk: number;
+  line: number;
+  message: string;
+}
+
+export interface Outcome {
+  kind: "completed" | "tool-calls" | "truncated" | "interrupted" | "failed" | "other";
+  failure: Failure | null;
+  /** The only calls that may be run. */
+  toolCalls: ToolCall[];
+  rejectedToolCalls: RejectedToolCall[];
+}
+
+/** What `chunkfold assemble --json` prints for standard input. */
+export interface Report {
+  source: string;
+  blocks: Block[];
+  interruptedBlocks: Block[];
+  usage: Usage | null;
+  finish: Finish | null;
+  replayState: unknown;
+  /** The first 1,000. */
+  violations: Violation[];
+  outcome: Outcome;
+}
+
+export interface Message<From> {
+  id: string;
+  role: "assistant";
+  content: Block[];
+  source: From;
+}
+
+export interface Chunks extends AsyncIterableIterator<Chunk> {
+  /** Settles when the iteration ends. */
+  readonly report: Promise<Report>;
+}
+
+/** How a reply went through a gateway. */
+export interface GatewayReport {
+  /** Why it ended in an error or a filter's finish, or was not delivered. */
+  failure: Failure | null;
+  /** The HTTP status that suits a whole reply. */
+  status: number;
+  usage: Usage | null;
+  /** What translating had no place for, counted by kind. */
+  losses: Record<string, number>;
+}
+
+export interface Gateway extends TransformStream<Piece, Uint8Array> {
+  /** Resolves once the reply has ended, however that came. It never rejects. */
+  readonly report: Promise<GatewayReport>;
+}
