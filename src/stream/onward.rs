@@ -5,7 +5,7 @@ use super::judge::Judge;
 use super::outcome::{Verdict, Verdicts};
 use crate::block::{Block, Opaque};
 use crate::chunk::{BlockEnd, Chunk};
-use crate::decode::Decoder;
+use crate::decode::{Decoder, Entry};
 use crate::encode::stream::Hold;
 use crate::failure::{Code, Failure, FailureField};
 use crate::storage::{Buffer, Storage};
@@ -20,17 +20,24 @@ impl<S: Storage, B: Buffer> ByteStream<S, B> {
         self.decoder.is_untouched()
     }
 
-    /// The chunk that [`advance`](Self::advance) has found, and the reply before it.
+    /// The chunk that [`advance`](Self::advance) has found, and the reply before it. There is
+    /// none if a call is being withdrawn.
     #[inline]
-    pub(crate) fn peek(&mut self) -> (Chunk<'_>, &super::Stream<S>) {
-        (self.decoder.offer().0, &self.stream)
+    pub(crate) fn peek(&mut self) -> (Option<Chunk<'_>>, &super::Stream<S>) {
+        let chunk = match self.decoder.offer().0 {
+            Entry::Chunk(chunk) => Some(chunk),
+            Entry::Withdrawal(_) => None,
+        };
+        (chunk, &self.stream)
     }
 
     /// Moves past that chunk, and stores neither prose nor the JSON of an opaque block.
     /// Only a dialect's chunks are sure to break no rule by them.
     #[inline]
     pub(crate) fn pass(&mut self) -> Option<Pause> {
-        let (chunk, receipt) = self.decoder.offer();
+        let (Entry::Chunk(chunk), receipt) = self.decoder.offer() else {
+            return self.push_decoded(&mut None);
+        };
         let hollow = match chunk {
             Chunk::TextDelta { .. } | Chunk::ReasoningDelta { .. } => {
                 receipt.sign();

@@ -18,7 +18,7 @@ use self::plan::Plan;
 use self::progress::{Job, Progress};
 use self::results::Results;
 use super::loss::Losses;
-use crate::decode::Format;
+use crate::wire::dialect::Format;
 use crate::json::writer::{Cursor, Writer, Written};
 use crate::storage::Buffer;
 

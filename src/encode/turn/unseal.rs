@@ -4,7 +4,7 @@ use core::ops::Range;
 
 use super::error::TurnError;
 use super::reply::range_in;
-use crate::decode::Format;
+use crate::wire::dialect::Format;
 use crate::json::{is_object, member, text_runs};
 use crate::storage::Buffer;
 use crate::wire::turn::says;

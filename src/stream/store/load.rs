@@ -1,6 +1,6 @@
 //! Loads a saved reply, or a message.
 
-use crate::decode::Format;
+use crate::wire::dialect::Format;
 use crate::failure::{Code, Failure};
 use crate::json::{elements, is_object, member, spells};
 use crate::storage::{Buffer, Limit, Storage};

@@ -1,4 +1,15 @@
+//! Google's Gemini, on its own API and on Vertex AI.
+
+
+mod decode;
 #[cfg(feature = "translate")]
 pub(super) mod encode;
+mod schema;
 #[cfg(feature = "turn")]
 pub(super) mod turn;
+
+pub(super) use decode::RULES;
+
+use crate::wire::op::Signs;
+
+pub(super) const SIGNS: Signs = Signs { names: "", keys: "candidates promptFeedback usageMetadata", marker: "" };

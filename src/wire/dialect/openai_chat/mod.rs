@@ -1,4 +1,16 @@
+//! OpenAI's Chat Completions, and the servers that imitate it.
+
+mod calls;
+mod reasoning;
+mod decode;
 #[cfg(feature = "translate")]
 pub(super) mod encode;
+mod schema;
 #[cfg(feature = "turn")]
 pub(super) mod turn;
+
+pub(super) use decode::RULES;
+
+use crate::wire::op::Signs;
+
+pub(super) const SIGNS: Signs = Signs { names: "chat.completion*", keys: "choices", marker: "[DONE]" };

@@ -1,7 +1,7 @@
 //! One assistant message, whose keys each gather blocks of one sort, and a message for each result.
 
 use crate::block::Block;
-use crate::decode::Format;
+use crate::wire::dialect::Format;
 use crate::json::writer::{Json, Optional, Quoted, Unquoted, Writer, emit};
 use crate::json::{member, spells};
 use crate::wire::id_rule::IdRule;

@@ -1,5 +1,6 @@
 //! Writing OpenAI's Responses.
 
+use super::schema::IN_SUMMARY;
 use crate::block::Kind;
 use crate::json::writer::{Emit, Optional, Writer, emit};
 use crate::wire::id_rule::IdRule;
@@ -31,9 +32,6 @@ pub(crate) static SPELLING: Spelling = Spelling {
     counts_cache_writes: true,
     has_namespaces: true,
 };
-
-/// The mark of a block whose text stands in its item's summary.
-const IN_SUMMARY: u8 = 2;
 
 /// The start of an event, up to its sequence number.
 macro_rules! event {
