@@ -87,7 +87,7 @@ fn len_of<T: State>(config: &chunkfold_config) -> Result<usize> {
     const { assert!(size_of::<Handle<T>>() <= 1024 * size_of::<usize>()) };
     const { assert!(align_of::<Handle<T>>() == ALIGNMENT) };
     format_of(config.format)?;
-    let (slots, bytes) = T::room(config);
+    let (slots, bytes) = if cfg!(chunkfold_js) { (0, [0; 2]) } else { T::room(config) };
     let len = slots.saturating_mul(size_of::<Slot>()).saturating_add(size_of::<Handle<T>>());
     let len = bytes.into_iter().fold(len, usize::saturating_add);
     require(len <= isize::MAX as usize, CHUNKFOLD_ERR_SIZE).map(|()| len)

@@ -21,8 +21,16 @@ mod args;
 /// cbindgen:ignore
 mod growable;
 mod handle;
+#[cfg(chunkfold_js)]
+/// cbindgen:ignore
+mod js;
 mod status;
+#[cfg(not(chunkfold_js))]
 mod trailing;
+#[cfg(chunkfold_js)]
+mod trailing {
+    pub(crate) use crate::js::Hosted as Trailing;
+}
 mod types;
 #[cfg(any(feature = "store", feature = "turn"))]
 mod writing;
