@@ -98,7 +98,9 @@ export function finishAt(heap: Heap, kindAt: Pointer, failurePointer: Pointer): 
 
 export function violationAt(heap: Heap, at: Pointer, line: number): Violation {
   const level = word(heap, at + 4) === 1 ? "grammar" : "contract";
-  return { rule: textAt(heap, at + 8), level, chunk: long(heap, at + 24), line, message: textAt(heap, at + 16) };
+  const index = heap.view.getBigInt64(at + 32, true);
+  const message = (index < 0 ? "" : `block ${String(index)}: `) + textAt(heap, at + 16);
+  return { rule: textAt(heap, at + 8), level, chunk: long(heap, at + 24), line, message };
 }
 
 /** A delta keeps the halves of split surrogate pairs, so that joining deltas joins the pairs. */

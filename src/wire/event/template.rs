@@ -187,9 +187,12 @@ impl Template {
             .holes
             .iter()
             .any(|it| it.start <= hole.end && hole.start <= it.end && it.filling == hole.filling);
-        (!is_read && !is_known).then_some(())?;
+        (!is_read && !is_known && !self.holes.is_full()).then_some(())?;
         let position = self.holes.iter().take_while(|it| it.end <= hole.start).count();
-        self.holes.insert(position, hole).ok()
+        // `insert` has a path to a panic.
+        let last =
+            self.holes.iter_mut().skip(position).fold(hole, |new, at| core::mem::replace(at, new));
+        self.holes.push(last).ok()
     }
 
     /// The hole that would cover `place`, where the input has the byte `given`. A token begins at

@@ -375,7 +375,8 @@ impl Name<'_> {
     /// Whether it is known not to be this text, which has the same key.
     pub(crate) fn is_not(self, text: &[u8]) -> bool {
         // Invalid bytes were replaced in the text, so it cannot be compared.
-        let text = str::from_utf8(text).ok().filter(|it| !it.contains(char::REPLACEMENT_CHARACTER));
+        let is_intact = |it: &&str| it.chars().all(|it| it != char::REPLACEMENT_CHARACTER);
+        let text = str::from_utf8(text).ok().filter(is_intact);
         self.json.starts_with(b"\"") && text.is_some_and(|text| !spells(self.json, text))
     }
 }
