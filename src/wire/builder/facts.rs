@@ -22,12 +22,12 @@ const MERGED_MEMBERS: usize = 32;
 const MERGED_BYTES: u32 = 4096;
 
 /// Where a fact's bytes lie.
-fn find(lane: &[u8], fact: Fact) -> Option<Span> {
+pub(super) fn find(lane: &[u8], fact: Fact) -> Option<Span> {
     let mut at = 0;
     loop {
         let header = u32::from_le_bytes(*lane.get(at as usize..)?.first_chunk()?);
         let span = Span::new(FACTS, at + 4, header >> 4);
-        if header & 15 == fact.0.into() {
+        if header & 15 == u32::from(fact.0) {
             return Some(span);
         }
         at = span.end();
