@@ -62,7 +62,21 @@ export interface Abi {
   chunkfold_translator_keep_alive: Call;
   chunkfold_translator_ending: Call;
   chunkfold_translator_usage: Call;
+  chunkfold_translator_summary: Call;
   chunkfold_translator_loss: Call;
+
+  chunkfold_relay_size: Call;
+  chunkfold_relay_init: Call;
+  chunkfold_relay_set_whole: Call;
+  chunkfold_relay_set_response: Call;
+  chunkfold_relay_feed: Call;
+  chunkfold_relay_feed_against: Call;
+  chunkfold_relay_end: Call;
+  chunkfold_relay_fail: Call;
+  chunkfold_relay_keep_alive: Call;
+  chunkfold_relay_ending: Call;
+  chunkfold_relay_usage: Call;
+  chunkfold_relay_summary: Call;
 }
 
 export const VERSION = 1;

@@ -3,7 +3,7 @@ import { iterate, read } from "./reading.js";
 import { reportOf } from "./report.js";
 import { Stream } from "./stream.js";
 import { turnOf } from "./turn.js";
-import type { Chunks, Gateway, Options, Report, Source, TranslateOptions, TurnOptions } from "./types.js";
+import type { Chunks, Gateway, Options, RelayOptions, Report, Source, TranslateOptions, TurnOptions } from "./types.js";
 
 export { BlockAssembler } from "./assembler.js";
 export type * from "./types.js";
@@ -35,6 +35,11 @@ export function chunks(source: Source, options: Options = {}): Chunks {
   return iterate(stream, source, options.signal, () => {
     stream.scope.release();
   });
+}
+
+/** Copies a reply, and holds its calls until all are runnable. Any failure ends in the dialect's error event. */
+export function relay(options: RelayOptions = {}): Gateway {
+  return gateway("relay", options);
 }
 
 /** Writes a reply in another dialect. Calls go out only if all are runnable, and any failure ends in the error event. */

@@ -5,11 +5,11 @@ import { NO_BYTES } from "./pieces.js";
 import { Scope } from "./scope.js";
 import { configOf, countOf, dialectOf, formatOf, responseOf, toolsOf } from "./settings.js";
 import { type Stop, UNKNOWN_FORMAT } from "./stop.js";
-import { blank, failureAt, lossesOf, SIZE, usageAt, word } from "./structs.js";
+import { blank, failureAt, lossesOf, SIZE, summaryAt, usageAt, word } from "./structs.js";
 import type { GatewayReport, TranslateOptions } from "./types.js";
 
 export type PassOptions = Partial<TranslateOptions>;
-export type PassKind = "translator";
+export type PassKind = "translator" | "relay";
 
 /** A `chunkfold_translator` or a `chunkfold_relay`, whose functions have the same shapes. */
 export class Pass {
@@ -59,10 +59,13 @@ export class Pass {
     const scope = this.#scope;
     const { to, whole, id = "", model = "", created = 0, response } = this.#options;
     const config = configOf(format, this.#options);
-    const handle = scope.handle("translator", config, dialectOf("to", to));
-    const time = BigInt(countOf("created", created, Number.MAX_SAFE_INTEGER));
-    checked(scope.abi.chunkfold_translator_set_whole(handle, whole ? 1 : 0));
-    checked(scope.abi.chunkfold_translator_set_identity(handle, scope.text(id), scope.text(model), time));
+    const isRelay = this.#kind === "relay";
+    const handle = isRelay ? scope.handle("relay", config) : scope.handle("translator", config, dialectOf("to", to));
+    checked(scope.abi[`chunkfold_${this.#kind}_set_whole`](handle, whole ? 1 : 0));
+    if (!isRelay) {
+      const time = BigInt(countOf("created", created, Number.MAX_SAFE_INTEGER));
+      checked(scope.abi.chunkfold_translator_set_identity(handle, scope.text(id), scope.text(model), time));
+    }
     if (response) checked(scope.abi[`chunkfold_${this.#kind}_set_response`](handle, responseOf(scope, response)));
     return handle;
   }
@@ -118,8 +121,9 @@ export class Pass {
     this.#stop?.explain(failure);
     const hasUsage = checked(abi[`chunkfold_${this.#kind}_usage`](handle, blank(heap, at, SIZE.usage))) === OK;
     const usage = hasUsage ? usageAt(heap, at) : null;
-    const losses = lossesOf(heap, (...rest) => abi.chunkfold_translator_loss(handle, ...rest));
-    this.report = { failure, status, usage, losses };
+    const losses = this.#kind === "relay" ? {} : lossesOf(heap, (...rest) => abi.chunkfold_translator_loss(handle, ...rest));
+    checked(abi[`chunkfold_${this.#kind}_summary`](handle, blank(heap, at, SIZE.summary)));
+    this.report = { ...summaryAt(heap, at), failure, status, usage, losses };
     this.#scope.release();
   }
 }

@@ -2,10 +2,8 @@
 
 import { checked, OK, type Pointer } from "./abi.js";
 import type { Stream } from "./stream.js";
-import { blank, blockAt, decode, failureAt, finishAt, putWords, SIZE, usageAt, verdictAt, word } from "./structs.js";
+import { blank, blockAt, decode, failureAt, finishAt, outcomeAt, putWords, SIZE, usageAt, verdictAt, word } from "./structs.js";
 import type { Block, Finish, Outcome, Report, Usage } from "./types.js";
-
-const OUTCOMES = [undefined, "completed", "tool-calls", "truncated", "interrupted", "failed"] as const;
 
 export function blocksOf({ scope, handle }: Stream, areInterrupted: boolean, texts?: Map<Pointer, string>): Block[] {
   const { abi, heap } = scope;
@@ -42,7 +40,7 @@ export function outcomeOf(stream: Stream): Outcome {
   const { scope, handle } = stream;
   const { abi, heap } = scope;
   checked(abi.chunkfold_stream_outcome(handle, heap.out, blank(heap, heap.struct, SIZE.failure)));
-  const kind = OUTCOMES[word(heap, heap.out)] ?? "other";
+  const kind = outcomeAt(heap, heap.out);
   const outcome: Outcome = { kind, failure: failureAt(heap, heap.struct), toolCalls: [], rejectedToolCalls: [] };
   stream.stop?.explain(outcome.failure);
   if (kind === "tool-calls") judge(stream, outcome);

@@ -65,7 +65,7 @@ export class Scope implements Caller {
   }
 
   /** Makes a handle. `more` is what its `_init` takes after the config. */
-  handle(kind: "stream" | "tools" | "turn" | "translator", config: Config, ...more: number[]): Pointer {
+  handle(kind: "stream" | "tools" | "turn" | "translator" | "relay", config: Config, ...more: number[]): Pointer {
     const { heap } = this;
     const at = blank(heap, heap.struct, 20);
     putWords(heap, at + 4, ...config);

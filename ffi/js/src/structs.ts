@@ -2,9 +2,11 @@
 
 import { type Pointer, OK, type Status } from "./abi.js";
 import type { Heap } from "./heap.js";
-import type { Block, Chunk, Failure, Finish, RejectedToolCall, ToolCall, Usage, Violation } from "./types.js";
+import type { Block, Chunk, Failure, Finish, GatewayReport, Outcome, RejectedToolCall, ToolCall, Usage, Violation } from "./types.js";
 
-export const SIZE = { block: 64, chunk: 88, failure: 48, progress: 32, response: 40, usage: 48, verdict: 56, violation: 40 };
+export const SIZE = { block: 64, chunk: 88, failure: 48, progress: 32, response: 40, summary: 40, usage: 48, verdict: 56, violation: 40 };
+
+const OUTCOMES = [undefined, "completed", "tool-calls", "truncated", "interrupted", "failed"] as const;
 
 const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
 /** Up to this length, a loop is quicker than a call to the decoder. */
@@ -94,6 +96,20 @@ export function failureAt(heap: Heap, at: Pointer): Failure | null {
 export function finishAt(heap: Heap, kindAt: Pointer, failurePointer: Pointer): Finish {
   const failure = failureAt(heap, failurePointer);
   return { kind: textAt(heap, kindAt), ...(failure && { failure }) };
+}
+
+export function outcomeAt(heap: Heap, at: Pointer): Outcome["kind"] {
+  return OUTCOMES[word(heap, at)] ?? "other";
+}
+
+export function summaryAt(heap: Heap, at: Pointer): Omit<GatewayReport, "failure" | "status" | "usage" | "losses"> {
+  return {
+    outcome: outcomeAt(heap, at + 4),
+    id: textAt(heap, at + 16) || null,
+    model: textAt(heap, at + 24) || null,
+    runnableCalls: word(heap, at + 32),
+    rejectedCalls: word(heap, at + 36),
+  };
 }
 
 export function violationAt(heap: Heap, at: Pointer, line: number): Violation {

@@ -27,6 +27,8 @@ export interface Options {
 
 export interface RelayOptions extends Options {
   from?: Dialect | "auto" | undefined;
+  /** The client expects one JSON body in place of events. Nothing is then written before the outcome. */
+  whole?: boolean | undefined;
   /** The silence after which the dialect's keep-alive is written. By default none is. */
   keepAliveMs?: number | undefined;
 }
@@ -34,8 +36,6 @@ export interface RelayOptions extends Options {
 export interface TranslateOptions extends Omit<RelayOptions, "from"> {
   from?: Format | undefined;
   to: Dialect;
-  /** Writes one JSON body in place of events. */
-  whole?: boolean | undefined;
   /** The reply's id, if the source has none. */
   id?: string | undefined;
   /** The model's name, if the source has none. */
@@ -157,6 +157,13 @@ export interface Chunks extends AsyncIterableIterator<Chunk> {
 
 /** How a reply went through a gateway. */
 export interface GatewayReport {
+  outcome: Outcome["kind"];
+  /** The source's own id and model. */
+  id: string | null;
+  model: string | null;
+  /** The runnable calls have gone out only if none was rejected. */
+  runnableCalls: number;
+  rejectedCalls: number;
   /** Why it ended in an error or a filter's finish, or was not delivered. */
   failure: Failure | null;
   /** The HTTP status that suits a whole reply. */

@@ -2,6 +2,7 @@
 //! until they are touched, so a handle cannot lie in memory of the size of its limits.
 
 use core::cell::Cell;
+use core::mem::MaybeUninit;
 use core::ptr::{self, NonNull};
 use core::slice;
 
@@ -41,8 +42,9 @@ impl<T: Copy> Items<T> {
     }
 
     /// Grows to a power of two, so that growing costs constant time for each item. If the host has
-    /// no memory nothing changes, which the library takes as a limit.
-    fn grow(&mut self, wanted: usize, blank: T) {
+    /// no memory nothing changes, which the library takes as a limit. `fill` must initialise all
+    /// that it is given.
+    fn grow(&mut self, wanted: usize, fill: impl FnOnce(&mut [MaybeUninit<T>])) {
         let rounded = wanted.checked_next_power_of_two().unwrap_or(wanted);
         let len = rounded.max(FIRST_BYTES / size_of::<T>()).min(self.most.get());
         if wanted <= self.len || len <= self.len {
@@ -54,7 +56,9 @@ impl<T: Copy> Items<T> {
         let moved = unsafe { chunkfold_host_resize(block, size_of_val(self.get()), bytes) };
         let Some(start) = NonNull::new(moved.cast::<T>()) else { return };
         // SAFETY: the new block has room for `len` items.
-        (self.len..len).for_each(|at| unsafe { start.add(at).write(blank) });
+        fill(unsafe {
+            slice::from_raw_parts_mut(start.add(self.len).as_ptr().cast(), len - self.len)
+        });
         (self.start, self.len) = (start, len);
     }
 }
@@ -95,7 +99,8 @@ unsafe impl Buffer for Hosted {
     }
 
     fn grow_bytes(&mut self, wanted: usize) {
-        self.bytes.grow(wanted, 0);
+        // SAFETY: the range is the slice's own. A loop would stay one when optimising for size.
+        self.bytes.grow(wanted, |new| unsafe { new.as_mut_ptr().write_bytes(0, new.len()) });
     }
 }
 
@@ -112,6 +117,6 @@ unsafe impl Storage for Hosted {
     }
 
     fn grow_slots(&mut self, wanted: usize) {
-        self.slots.grow(wanted, Slot::EMPTY);
+        self.slots.grow(wanted, |new| new.fill(MaybeUninit::new(Slot::EMPTY)));
     }
 }
