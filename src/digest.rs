@@ -54,6 +54,15 @@ impl Hasher for Digest {
     fn finish(&self) -> u64 {
         mix(mix(self.words, self.tail), self.len)
     }
+
+    // Ids are made from digests, so lengths and discriminants count alike at any pointer width.
+    fn write_usize(&mut self, value: usize) {
+        self.write_u64(value as u64);
+    }
+
+    fn write_isize(&mut self, value: isize) {
+        self.write_i64(value as i64);
+    }
 }
 
 fn mix(state: u64, word: u64) -> u64 {

@@ -15,8 +15,8 @@ export function gateway(kind: PassKind, options: PassOptions): Gateway {
   const keepAliveMs = countOf("keepAliveMs", options.keepAliveMs ?? 0, MOST_TIMER_MS);
   const pieces = new Pieces();
   const pass = new Pass(kind, { ...options }, send);
-  // In workerd, only a stream that has a transformer is the standard one under every compatibility flag.
-  const stream = new TransformStream<Uint8Array, Uint8Array>({});
+  // Some runtimes tell of a cancel only here, and others only through the writer.
+  const stream = new TransformStream({ cancel: onClientGone } as Transformer<Uint8Array, Uint8Array>);
   const client = stream.writable.getWriter();
 
   let upstream: WritableStreamDefaultController;

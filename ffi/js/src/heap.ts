@@ -75,9 +75,9 @@ export class Heap {
     return this.#free[power]?.pop() ?? (this.#raiseTop(top + 2 ** power) ? top : 0);
   }
 
-  /** Enlarges a block where it is, which only the last one allows. */
+  /** Enlarges a block where it is, if it is the last one and no free block would serve. */
   extend(block: Pointer, power: number, wanted: number): boolean {
-    return block + 2 ** power === this.#top && this.#raiseTop(block + 2 ** wanted);
+    return block + 2 ** power === this.#top && !this.#free[wanted]?.length && this.#raiseTop(block + 2 ** wanted);
   }
 
   free(block: Pointer, power: number): void {

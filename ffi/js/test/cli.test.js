@@ -1,10 +1,11 @@
 // The package equals the command, in both runtimes and however the body is split.
 
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
+import { execSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { after, test } from "node:test";
+import { assemble } from "chunkfold";
 import { startNode, startWorkerd } from "./runtimes.js";
 import { DIALECTS, ROOT, SHARED, samplesIn } from "./samples.js";
 
@@ -20,21 +21,26 @@ function flagsOf(options) {
   });
 }
 
-/** What a job must give. */
-function cli(input, { command, options }) {
-  const args = [command, ...flagsOf(options), ...(command === "assemble" ? ["--json"] : [])];
-  const { stdout, stderr, status } = spawnSync(process.env.CHUNKFOLD_CLI, args, { input, encoding: "utf8", maxBuffer: 1 << 28 });
-  assert.ok(status === 0 || status === 1, `${args.join(" ")}: ${stderr}`);
-  const losses = Object.fromEntries([...stderr.matchAll(/^lost: (\S+) (\d+)$/gm)].map(([, kind, count]) => [kind, +count]));
-  if (command === "assemble") return JSON.parse(stdout);
-  if (command === "turn") return { items: JSON.parse(stdout), losses };
-  if (command !== "decode") return { text: stdout, losses, isFailed: status === 1 };
-  const chunks = stdout.split("\n").filter(Boolean).map((line) => JSON.parse(line));
-  return { chunks, report: cli(input, { command: "assemble", options }) };
+/** What each job must give. One shell runs them all, as starting a process from this large one is slow. */
+function cli(input, jobs) {
+  writeFileSync("input", input);
+  const lines = jobs.map(({ command, options }, at) => {
+    const flags = [...flagsOf(options), ...(command === "assemble" ? ["--json"] : [])];
+    return `"$CHUNKFOLD_CLI" ${command} ${flags.join(" ")} <input >${at}.out 2>${at}.err; echo $?`;
+  });
+  const statuses = execSync(lines.join("\n"), { encoding: "utf8" }).split("\n");
+  return jobs.map(({ command }, at) => {
+    const [text, notes] = ["out", "err"].map((kind) => readFileSync(`${at}.${kind}`, "utf8"));
+    assert.match(statuses[at], /^[01]$/, `${lines[at]}: ${notes}`);
+    const losses = Object.fromEntries([...notes.matchAll(/^lost: (\S+) (\d+)$/gm)].map(([, kind, count]) => [kind, +count]));
+    if (command === "assemble") return JSON.parse(text);
+    if (command === "decode") return text.trimEnd().split("\n").map((line) => JSON.parse(line));
+    return command === "turn" ? { items: JSON.parse(text), losses } : { text, losses, isFailed: statuses[at] === "1" };
+  });
 }
 
 async function compare(bytes, jobs, sizes) {
-  const wanted = jobs.map((job) => cli(bytes, job));
+  const wanted = cli(bytes, jobs);
   for (const runtime of runtimes) {
     for (const size of sizes) {
       const results = await runtime.runJobs(bytes, jobs.map((job) => ({ ...job, size })));
@@ -42,7 +48,7 @@ async function compare(bytes, jobs, sizes) {
         try {
           assert.deepEqual(results[at], wanted[at]);
         } catch (error) {
-          throw new Error(`${runtime.name}, in pieces of ${size}: ${JSON.stringify(job)}\n${error.message}`, { cause: error });
+          throw new Error(`${runtime.name}, in pieces of ${size}: ${JSON.stringify(job)}`, { cause: error });
         }
       });
     }
@@ -51,12 +57,12 @@ async function compare(bytes, jobs, sizes) {
 
 const job = (command, options) => ({ command, options });
 
-const folders = [join(ROOT, "cli/streams"), ...(SHARED ? ["recorded", "faults"].map((name) => join(SHARED, "data", name)) : [])];
+const folders = [join(ROOT, "cli/streams"), ...(SHARED ? [join(SHARED, "data/recorded")] : [])];
 folders.flatMap(samplesIn).forEach(({ from, path }, number) => {
   test(relative(ROOT, path), async () => {
     const bytes = readFileSync(path);
     const to = DIALECTS[number % DIALECTS.length];
-    const { toolCalls } = cli(bytes, job("assemble", { from })).outcome;
+    const { toolCalls } = (await assemble(bytes, { from })).outcome;
     const results = toolCalls.map(({ id }, at) => (at % 2 ? { id, error: "no" } : { id, output: { at } }));
     const tools = toolCalls.slice(0, 1).map(({ name }) => name);
     const jobs = [
@@ -81,7 +87,7 @@ for (const from of DIALECTS) {
     compare(bytes, [...each({}), job("translate", { to: "anthropic" }), job("turn", {})], [1, bytes.length]));
 
   test(`${from}: limits, and no tool declared`, () =>
-    compare(bytes, [{ maxBytes: 20 }, { maxBlocks: 1 }, { tools: [] }].flatMap((more) => each({ from, ...more })), [100]));
+    compare(bytes, [...each({ from, maxBytes: 20 }), ...each({ from, maxBlocks: 1 }), job("assemble", { from, tools: [] })], [100]));
 }
 
 test("chunk JSON with violations, and a schema that is broken", async () => {

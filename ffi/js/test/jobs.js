@@ -33,10 +33,7 @@ const COMMANDS = {
   assemble: chunkfold.assemble,
   relay: (body, options) => pass(body, chunkfold.relay(options)),
   translate: (body, options) => pass(body, chunkfold.translate(options)),
-  async decode(body, options) {
-    const chunks = chunkfold.chunks(body, options);
-    return { chunks: await all(chunks), report: await chunks.report };
-  },
+  decode: (body, options) => all(chunkfold.chunks(body, options)),
   async turn(body, options) {
     const losses = {};
     const items = await chunkfold.turn(body, { ...options, onLoss: (kind, count) => (losses[kind] = count) });

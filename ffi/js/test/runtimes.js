@@ -52,8 +52,9 @@ export async function startWorkerd(upstream, compatibilityDate = "2026-01-01") {
   const [listening] = await Promise.race([once(child.stdio[3], "data"), exit]);
   const base = `http://127.0.0.1:${JSON.parse(listening).port}`;
 
-  const ask = (path, argument, body) =>
-    fetch(`${base}${path}?${new URLSearchParams({ argument: JSON.stringify(argument) })}`, { method: "POST", body });
+  // A kept connection could time out while a test is busy.
+  const init = { method: "POST", headers: { connection: "close" } };
+  const ask = (path, argument, body) => fetch(`${base}${path}?${new URLSearchParams({ argument: JSON.stringify(argument) })}`, { ...init, body });
   const json = async (response) => (response.ok ? response.json() : assert.fail(await response.text()));
   return {
     name: `workerd of ${compatibilityDate}`,

@@ -138,6 +138,14 @@ export const SCENARIOS = {
     }
   },
 
+  async "the chunks' report is that of assemble"(same) {
+    for (const body of [HELLO + CALL + END, HELLO + CALL, '{"type":"text-delta","index":3,"text":"x"}\n\n{"type":"usage"}']) {
+      const reply = chunks(body);
+      await all(reply);
+      same(await reply.report, await assemble(body));
+    }
+  },
+
   async "chunks that have no finish end in an error"(same) {
     const seen = await all(chunks('{"type":"block-start","index":0,"blockType":"text"}'));
     same(seen.at(-1).reason.failure.code, "STREAM_CLOSED");
@@ -275,7 +283,7 @@ export const SCENARIOS = {
       [() => assemble("", { maxBytes: -1 }), "RangeError: maxBytes must be a whole number"],
       [() => relay({ keepAliveMs: NaN }), "RangeError: keepAliveMs must be a whole number"],
       [() => assemble("", { tools: "[" }), "TypeError: tools: "],
-      [() => relay({ tools: null }), "TypeError: tools: "],
+      [() => relay({ tools: [{ name: "f", parameters: { type: 7 } }] }), "TypeError: tools: "],
       [() => assemble(undefined), "TypeError: the source must be"],
       [() => assemble(used), "TypeError: the response's body has been read"],
       [() => assemble([{ type: "usage" }]), "TypeError: a piece of a body must be"],
