@@ -7,49 +7,41 @@ import type { Gateway, GatewayReport, Piece } from "./types.js";
 const MOST_TIMER_MS = 2 ** 31 - 1;
 
 /**
- * A plain `TransformStream` errors its readable side when its writable side is aborted, so the client would get no
- * error event. This one has a writable side of its own, in front of the plain one's.
+ * The two sides of a plain `TransformStream` fail together, so an upstream's error would leave the client with no
+ * error event. This one has sides of its own.
  */
 export function gateway(kind: PassKind, options: PassOptions): Gateway {
   const { signal } = options;
   const keepAliveMs = countOf("keepAliveMs", options.keepAliveMs ?? 0, MOST_TIMER_MS);
   const pieces = new Pieces();
   const pass = new Pass(kind, { ...options }, send);
-  // Some runtimes tell of a cancel only here, and others only through the writer.
-  const stream = new TransformStream({ cancel: onClientGone } as Transformer<Uint8Array, Uint8Array>);
-  const client = stream.writable.getWriter();
 
   let upstream: WritableStreamDefaultController;
+  /** None once the client has left. */
+  let client: ReadableStreamDefaultController<Uint8Array> | undefined;
   let timer: ReturnType<typeof setTimeout> | undefined;
-  let unsent = 0;
   let wake: (() => void) | undefined;
   let hasEnded = false;
   let settle: (report: GatewayReport) => void;
   const report = new Promise<GatewayReport>((resolve) => (settle = resolve));
 
-  function send(bytes: Uint8Array): void {
-    unsent++;
-    client.write(bytes).then(onSent, onClientGone);
+  function isClientBehind(): boolean {
+    return (client?.desiredSize ?? 1) <= 0;
   }
 
-  function onSent(): void {
-    if (--unsent > 0) return;
-    wake?.();
+  function send(bytes: Uint8Array): void {
+    client?.enqueue(bytes);
     awaitSilence();
   }
 
   function awaitSilence(): void {
-    clearTimeout(timer);
     if (!keepAliveMs || hasEnded) return;
+    clearTimeout(timer);
     timer = setTimeout(() => {
-      if (unsent === 0) pass.keepAlive();
       awaitSilence();
+      if (!isClientBehind()) pass.keepAlive();
+      noteEnd();
     }, keepAliveMs);
-  }
-
-  function onClientGone(reason: unknown): void {
-    end(new Stop("ABORTED", "the client did not take the reply", reason));
-    upstream.error(reason);
   }
 
   function onAbort(): void {
@@ -66,10 +58,24 @@ export function gateway(kind: PassKind, options: PassOptions): Gateway {
     hasEnded = true;
     clearTimeout(timer);
     signal?.removeEventListener("abort", onAbort);
-    client.close().catch(onClientGone);
-    settle(pass.report);
+    client?.close();
     wake?.();
+    settle(pass.report);
   }
+
+  const readable = new ReadableStream<Uint8Array>({
+    start(controller) {
+      client = controller;
+    },
+    pull() {
+      wake?.();
+    },
+    cancel(reason) {
+      client = undefined;
+      end(new Stop("ABORTED", "the client did not take the reply", reason));
+      upstream.error(reason);
+    },
+  });
 
   const writable = new WritableStream<Piece>({
     start(controller) {
@@ -83,8 +89,7 @@ export function gateway(kind: PassKind, options: PassOptions): Gateway {
         throw error;
       }
       noteEnd();
-      // A slow client slows the upstream.
-      return unsent > 0 && !hasEnded ? new Promise((resolve) => (wake = resolve)) : undefined;
+      return isClientBehind() && !hasEnded ? new Promise((resolve) => (wake = resolve)) : undefined;
     },
     close() {
       end();
@@ -99,9 +104,9 @@ export function gateway(kind: PassKind, options: PassOptions): Gateway {
   void report.then(({ failure }) => {
     if (failure) upstream.error(Object.assign(new Error(failure.message), { code: failure.code }));
   });
-  client.closed.catch(onClientGone);
   signal?.addEventListener("abort", onAbort);
   if (signal?.aborted) onAbort();
   awaitSilence();
-  return Object.defineProperties(stream, { writable: { value: writable }, report: { value: report } }) as Gateway;
+  const own = { readable: { value: readable }, writable: { value: writable }, report: { value: report } };
+  return Object.defineProperties(new TransformStream(), own) as Gateway;
 }

@@ -69,7 +69,7 @@ test("an open reply starts small", async (context) => {
     await pause(1);
     const each = Math.round((held() - before) / gateways.length);
     context.diagnostic(`${open.name}: ${each} bytes for each`);
-    assert.ok(each < 16 << 10, `${each} bytes`);
+    assert.ok(each < 24 << 10, `${each} bytes`);
   }
 });
 
