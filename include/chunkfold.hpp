@@ -1201,6 +1201,16 @@ class RetryPolicy {
   }
 };
 
+/// What a Translator or a Relay knows of its reply, for a log. The views last until that next changes.
+struct Summary {
+  /// How it turned out, or would if it were cut now. One that ends in an error has failed.
+  Outcome outcome = Outcome::failed;
+  /// The source's id for the reply and its model, or empty.
+  std::string_view id{}, model{};
+  /// How many calls had each verdict. The runnable ones have gone out only if none was rejected.
+  std::size_t runnable_calls = 0, rejected_calls = 0;
+};
+
 namespace detail {
 
 /// The C functions of a translator.
@@ -1216,6 +1226,23 @@ struct TranslatorInC {
   static constexpr auto keep_alive = chunkfold_translator_keep_alive;
   static constexpr auto ending = chunkfold_translator_ending;
   static constexpr auto usage = chunkfold_translator_usage;
+  static constexpr auto summary = chunkfold_translator_summary;
+};
+
+/// The C functions of a relay.
+struct RelayInC {
+  using Handle = chunkfold_relay;
+  static constexpr auto size = chunkfold_relay_size;
+  static constexpr auto set_whole = chunkfold_relay_set_whole;
+  static constexpr auto set_response = chunkfold_relay_set_response;
+  static constexpr auto feed = chunkfold_relay_feed;
+  static constexpr auto feed_against = chunkfold_relay_feed_against;
+  static constexpr auto end = chunkfold_relay_end;
+  static constexpr auto fail = chunkfold_relay_fail;
+  static constexpr auto keep_alive = chunkfold_relay_keep_alive;
+  static constexpr auto ending = chunkfold_relay_ending;
+  static constexpr auto usage = chunkfold_relay_usage;
+  static constexpr auto summary = chunkfold_relay_summary;
 };
 
 /// What a Translator and a Relay share. Each takes an upstream's body and gives the client's: text
@@ -1316,6 +1343,14 @@ class Gateway {
     return when(is_known, from_c(c));
   }
 
+  /// What to log of the reply. It is final once that has ended.
+  Summary summary() const noexcept {
+    auto c = sized<chunkfold_summary>();
+    if (C::summary(handle_.get(), &c) != CHUNKFOLD_OK) return {};
+    return {static_cast<Outcome>(c.outcome), from_c(c.id), from_c(c.model), c.runnable_calls,
+            c.rejected_calls};
+  }
+
   /// For the C functions.
   typename C::Handle* native_handle() const noexcept { return handle_.get(); }
 
@@ -1382,6 +1417,21 @@ class Translator : public detail::Gateway<detail::TranslatorInC> {
       all.emplace_back(detail::from_c(name), count);
     }
     return all;
+  }
+};
+
+/// Copies a response body event by event, and holds it from the first part of a call until the
+/// verdict. A good body comes out identical, and has ended only once `end` is called.
+class Relay : public detail::Gateway<detail::RelayInC> {
+ public:
+  explicit Relay(Format dialect, const Limits& limits = {}) noexcept
+      : Gateway(chunkfold_relay_init, dialect, limits) {}
+
+  /// Whether events wait for the verdict.
+  bool is_holding() const noexcept {
+    std::uint8_t is_holding = 0;
+    chunkfold_relay_is_holding(native_handle(), &is_holding);
+    return is_holding != 0;
   }
 };
 

@@ -20,17 +20,20 @@ impl<B: Buffer> Decoder<B> {
         self.machine.phase != Phase::Reading || self.machine.seen.end_of_input
     }
 
-    /// Whether it has a reason for stopping that would fail the reply as it stands, or an error
-    /// status. A filter is a finish of its own.
+    /// Whether it has a reason for stopping that would fail the reply as it stands. A filter
+    /// is a finish of its own.
     #[inline]
     pub(crate) fn looks_failed(&self) -> bool {
         let progress = &self.machine.ledger.progress;
-        let is_bad_reason = match progress.reason {
+        match progress.reason {
             None | Some(Reason::Limit | Reason::Paused | Reason::Filtered) => false,
             Some(Reason::Normal) => !progress.is(Flags::HAS_BLOCK) || progress.doubt.is_some(),
             Some(_) => true,
-        };
-        is_bad_reason || self.machine.ledger.report.has_error_status()
+        }
+    }
+
+    pub(crate) fn has_error_status(&self) -> bool {
+        self.machine.ledger.report.has_error_status()
     }
 
     /// Whether a block has begun that is no function, and that the client may have to run.

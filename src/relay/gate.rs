@@ -215,9 +215,8 @@ impl<S: Storage, B: Buffer, H: Buffer> Gate<'_, S, B, H> {
                 sifted => has_call |= sifted == Sifted::Call,
             }
         }
-        let has_error_status = !state.has_event && decoder.looks_failed();
         if let Some(offset) = cleared
-            && !(state.is_holding || state.is_whole || has_error_status)
+            && !(state.is_holding || state.is_whole)
         {
             self.backlog.clear_to(offset);
         }

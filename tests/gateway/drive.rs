@@ -12,6 +12,10 @@ pub fn translator(from: Format, to: Format) -> Translating {
     Translator::new(from, to, Growing::default(), Growing::default(), Growing::default())
 }
 
+pub fn relay(format: Format) -> Relay<Growing, Growing, Growing> {
+    Relay::new(format, Growing::default(), Growing::default(), Growing::default())
+}
+
 pub trait Gateway {
     fn give(&mut self, tools: Option<&Tools>, input: &[u8], out: &mut [u8]) -> (usize, Written);
     fn stop(&mut self);
@@ -72,6 +76,7 @@ macro_rules! gateway {
     };
 }
 gateway!(Translator);
+gateway!(Relay);
 
 pub fn read(format: Format, body: &[u8]) -> ByteStream<Growing, Growing> {
     let mut stream = ByteStream::new(format, Growing::default(), Growing::default());

@@ -5,14 +5,23 @@ use serde_json::Value;
 
 use crate::corpus::{Case, on_every_stream};
 use crate::drive::*;
-use crate::laws;
+use crate::{laws, relay_laws};
 
-on_every_stream!(it_survives_in_each_dialect, its_own_dialect_keeps_all);
+on_every_stream!(it_survives_in_each_dialect, its_own_dialect_keeps_all, it_is_relayed);
 
 fn it_survives_in_each_dialect(case: &Case) {
     let splits = if case.body.len() < 600 { [1, 1] } else { [997, 61] };
     for (to, is_whole) in DIALECTS.into_iter().flat_map(|to| [(to, false), (to, true)]) {
         laws::a_body_survives(case.format, &case.body, to, is_whole, splits);
+    }
+}
+
+fn it_is_relayed(case: &Case) {
+    let splits = if case.body.len() < 600 { [1, 1] } else { [997, 61] };
+    relay_laws::a_body_is_relayed(case.format, &case.body, splits);
+    for thirds in 1..3 {
+        let cut = &case.body[..case.body.len() * thirds / 3];
+        relay_laws::a_body_is_relayed(case.format, cut, [4096, 1000]);
     }
 }
 
