@@ -6,6 +6,7 @@ import typescript from "typescript-eslint";
 export default defineConfig(
   js.configs.recommended,
   { files: ["**/*.js"], languageOptions: { globals: globals.nodeBuiltin } },
+  { files: ["test/*.ts"], extends: [typescript.configs.strict] },
   {
     files: ["src/**/*.ts"],
     extends: [typescript.configs.strictTypeChecked],

@@ -53,7 +53,10 @@ async function own(pieces, from) {
 async function speeds(bodies, from) {
   const bytes = bodies.flat().reduce((sum, piece) => sum + piece.length, 0);
   const repeats = Math.ceil(ROUND_BYTES / bytes);
-  const rounds = new Map([[own, []], [peer, []]]);
+  const rounds = new Map([
+    [own, []],
+    [peer, []],
+  ]);
   for (let round = 0; round < ROUNDS; round++) {
     for (const [read, results] of rounds) {
       const start = process.cpuUsage();
@@ -78,6 +81,12 @@ for (const from of Object.keys(FOLDS)) {
     if ((await own(pieces, from)) === (await peer(pieces, from).catch(() => null))) bodies.push(pieces);
   }
   const [mine, theirs] = await speeds(bodies, from);
-  const cells = [from, `${bodies.length} of ${names.length}`, mine.toFixed(0), theirs.toFixed(0), (mine / theirs).toFixed(1)];
+  const cells = [
+    from,
+    `${bodies.length} of ${names.length}`,
+    mine.toFixed(0),
+    theirs.toFixed(0),
+    (mine / theirs).toFixed(1),
+  ];
   console.log(`| ${cells.join(" | ")} |`);
 }

@@ -22,7 +22,8 @@ export class BlockAssembler {
   /** Checks and assembles the next chunk. A malformed one is no error here: it fails the outcome. */
   push(chunk: Chunk): void {
     const stream = this.#stream;
-    if (this.#input === "body" || !stream.takeChunks()) throw new TypeError("this assembler reads a body, and takes no chunks");
+    if (this.#input === "body" || !stream.takeChunks())
+      throw new TypeError("this assembler reads a body, and takes no chunks");
     this.#input = "chunks";
     this.#heedSignal();
     try {

@@ -20,11 +20,15 @@ function readerOf(source: unknown): Reader {
     return readerOf(source.body);
   }
   if (source === null) return readerOf([]);
-  if (typeof source === "string" || ArrayBuffer.isView(source) || source instanceof ArrayBuffer) return readerOf([source]);
-  const body = Object(source) as Partial<ReadableStream & AsyncIterable<unknown> & Iterable<unknown> & { destroy(): void }>;
+  if (typeof source === "string" || ArrayBuffer.isView(source) || source instanceof ArrayBuffer)
+    return readerOf([source]);
+  const body = Object(source) as Partial<
+    ReadableStream & AsyncIterable<unknown> & Iterable<unknown> & { destroy(): void }
+  >;
   if (body.getReader) return body.getReader();
   const iterator = body[Symbol.asyncIterator]?.() ?? body[Symbol.iterator]?.();
-  if (!iterator) throw new TypeError("the source must be a Response, a stream, an iterable of bytes, bytes or a string");
+  if (!iterator)
+    throw new TypeError("the source must be a Response, a stream, an iterable of bytes, bytes or a string");
   // A Node stream's iterator does not return while it waits for data.
   return { read: () => iterator.next(), cancel: () => (body.destroy?.(), iterator.return?.()) };
 }

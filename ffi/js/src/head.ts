@@ -30,7 +30,9 @@ export class Head {
     const shown = Math.min(len, MOST_BYTES);
     const copy = scope.allocate(shown);
     scope.heap.bytes.set(this.#bytes.subarray(0, shown), copy);
-    const status = checked(scope.abi.chunkfold_format_detect(copy, shown, Number(isWhole && shown === len), scope.heap.out));
+    const status = checked(
+      scope.abi.chunkfold_format_detect(copy, shown, Number(isWhole && shown === len), scope.heap.out),
+    );
     scope.free(copy);
     if (status === NEEDS_INPUT && shown < MOST_BYTES) return undefined;
     return { format: status === OK ? word(scope.heap, scope.heap.out) : 0, bytes: this.#bytes.subarray(0, len) };

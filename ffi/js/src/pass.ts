@@ -30,7 +30,10 @@ export class Pass {
     [this.#kind, this.#options, this.#send] = [kind, options, send];
     this.#head = format === undefined ? new Head() : undefined;
     const scope = this.#scope;
-    [this.#tools, this.#handle] = scope.settingUp(() => [toolsOf(scope, options.tools), this.#open(format ?? OPENAI_CHAT)]);
+    [this.#tools, this.#handle] = scope.settingUp(() => [
+      toolsOf(scope, options.tools),
+      this.#open(format ?? OPENAI_CHAT),
+    ]);
     scope.releaseWith(this);
   }
 
@@ -121,7 +124,8 @@ export class Pass {
     this.#stop?.explain(failure);
     const hasUsage = checked(abi[`chunkfold_${this.#kind}_usage`](handle, blank(heap, at, SIZE.usage))) === OK;
     const usage = hasUsage ? usageAt(heap, at) : null;
-    const losses = this.#kind === "relay" ? {} : lossesOf(heap, (...rest) => abi.chunkfold_translator_loss(handle, ...rest));
+    const losses =
+      this.#kind === "relay" ? {} : lossesOf(heap, (...rest) => abi.chunkfold_translator_loss(handle, ...rest));
     checked(abi[`chunkfold_${this.#kind}_summary`](handle, blank(heap, at, SIZE.summary)));
     this.report = { ...summaryAt(heap, at), failure, status, usage, losses };
     this.#scope.release();

@@ -16,7 +16,7 @@ function open(stream: Stream, source: Source, signal: AbortSignal | undefined): 
 export async function read(stream: Stream, source: Source, signal: AbortSignal | undefined): Promise<void> {
   const body = open(stream, source, signal);
   try {
-    for (let piece; stream.isOpen && (piece = await body.read()); ) stream.feed(stream.admit(piece, false));
+    for (let piece; stream.isOpen && (piece = await body.read());) stream.feed(stream.admit(piece, false));
     stream.end(body.stop);
   } catch (error) {
     stream.end(Stop.ofMistake(error));
@@ -46,7 +46,7 @@ export function iterate(stream: Stream, source: Source, signal: AbortSignal | un
     let last: Chunk | undefined;
     let hasUsage = false;
     try {
-      for (let piece: Uint8Array | undefined = NO_BYTES; piece && stream.isOpen; ) {
+      for (let piece: Uint8Array | undefined = NO_BYTES; piece && stream.isOpen;) {
         piece = await body.read();
         if (body.stop && signal?.aborted) break;
         for (const chunk of chunksOf(stream, piece, body.stop)) {

@@ -2,7 +2,19 @@
 
 import { checked, OK, type Pointer } from "./abi.js";
 import type { Stream } from "./stream.js";
-import { blank, blockAt, decode, failureAt, finishAt, outcomeAt, putWords, SIZE, usageAt, verdictAt, word } from "./structs.js";
+import {
+  blank,
+  blockAt,
+  decode,
+  failureAt,
+  finishAt,
+  outcomeAt,
+  putWords,
+  SIZE,
+  usageAt,
+  verdictAt,
+  word,
+} from "./structs.js";
 import type { Block, Finish, Outcome, Report, Usage } from "./types.js";
 
 export function blocksOf({ scope, handle }: Stream, areInterrupted: boolean, texts?: Map<Pointer, string>): Block[] {

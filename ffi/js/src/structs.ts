@@ -2,9 +2,30 @@
 
 import { type Pointer, OK, type Status } from "./abi.js";
 import type { Heap } from "./heap.js";
-import type { Block, Chunk, Failure, Finish, GatewayReport, Outcome, RejectedToolCall, ToolCall, Usage, Violation } from "./types.js";
+import type {
+  Block,
+  Chunk,
+  Failure,
+  Finish,
+  GatewayReport,
+  Outcome,
+  RejectedToolCall,
+  ToolCall,
+  Usage,
+  Violation,
+} from "./types.js";
 
-export const SIZE = { block: 64, chunk: 88, failure: 48, progress: 32, response: 40, summary: 40, usage: 48, verdict: 56, violation: 40 };
+export const SIZE = {
+  block: 64,
+  chunk: 88,
+  failure: 48,
+  progress: 32,
+  response: 40,
+  summary: 40,
+  usage: 48,
+  verdict: 56,
+  violation: 40,
+};
 
 const OUTCOMES = [undefined, "completed", "tool-calls", "truncated", "interrupted", "failed"] as const;
 
@@ -36,7 +57,7 @@ export function blank(heap: Heap, at: Pointer, size: number): Pointer {
 export function decode({ bytes }: Heap, start: Pointer, len: number): string {
   if (len <= SHORT_TEXT) {
     let ascii = "";
-    for (let byte; ascii.length < len && (byte = bytes[start + ascii.length] ?? 0x80) < 0x80; ) {
+    for (let byte; ascii.length < len && (byte = bytes[start + ascii.length] ?? 0x80) < 0x80;) {
       ascii += String.fromCharCode(byte);
     }
     if (ascii.length === len) return ascii;
@@ -154,7 +175,10 @@ export function chunkAt(heap: Heap, at: Pointer): Chunk {
   }
 }
 
-export function lossesOf(heap: Heap, loss: (position: number, name: Pointer, count: Pointer) => Status): Record<string, number> {
+export function lossesOf(
+  heap: Heap,
+  loss: (position: number, name: Pointer, count: Pointer) => Status,
+): Record<string, number> {
   const losses: Record<string, number> = {};
   for (let position = 0; loss(position, heap.out, heap.out + 8) === OK; position++) {
     losses[textAt(heap, heap.out)] = long(heap, heap.out + 8);

@@ -20,7 +20,9 @@ export function turnOf(stream: Stream, { to, results, onLoss }: TurnOptions): un
       // A turn knows nothing of the declared tools, so it is told of the calls that those rejected.
       const ids = new Set(given.map(({ id }) => id));
       const refusals = rejectedToolCalls.flatMap(({ id, answer }) =>
-        answer === undefined || ids.has(id) ? [] : [{ id, text: answer.replace(/^Error: /, ""), isError: true, isOwn: true }],
+        answer === undefined || ids.has(id)
+          ? []
+          : [{ id, text: answer.replace(/^Error: /, ""), isError: true, isOwn: true }],
       );
       answer(scope, turn, stream, [...given, ...refusals]);
     }
@@ -44,8 +46,14 @@ interface Answer {
 function answerOf(result: ToolResult): Answer {
   const { id, output, error } = result as { id: unknown; output?: unknown; error?: unknown };
   const value = error ?? output;
-  const json = value instanceof Error ? value.message : typeof value === "string" ? value : (JSON.stringify(value) as string | undefined);
-  if (typeof id !== "string" || json === undefined) throw new TypeError("a result needs an id, and an output or an error");
+  const json =
+    value instanceof Error
+      ? value.message
+      : typeof value === "string"
+        ? value
+        : (JSON.stringify(value) as string | undefined);
+  if (typeof id !== "string" || json === undefined)
+    throw new TypeError("a result needs an id, and an output or an error");
   return { id, text: json, isError: value === error };
 }
 
@@ -63,7 +71,8 @@ function answer(scope: Scope, turn: Pointer, stream: Stream, answers: Answer[]):
   for (const { id, text, isError, isOwn } of answers) {
     const copies = [scope.text(id), scope.text(text)];
     const status = scope.abi.chunkfold_turn_add_result(turn, stream.handle, ...copies, Number(isError));
-    if (status !== OK && !isOwn) throw new TypeError(`the result for ${JSON.stringify(id)}: ${refusal(scope, turn, stream)}`);
+    if (status !== OK && !isOwn)
+      throw new TypeError(`the result for ${JSON.stringify(id)}: ${refusal(scope, turn, stream)}`);
     for (const copy of copies) scope.free(copy);
   }
 }
@@ -73,7 +82,14 @@ function write(scope: Scope, turn: Pointer, stream: Stream): string {
   const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
   let json = "";
   do {
-    const status = scope.abi.chunkfold_turn_write(turn, stream.handle, heap.output, BUFFER_BYTES, heap.out, heap.out + 4);
+    const status = scope.abi.chunkfold_turn_write(
+      turn,
+      stream.handle,
+      heap.output,
+      BUFFER_BYTES,
+      heap.out,
+      heap.out + 4,
+    );
     if (status !== OK) throw new TypeError(refusal(scope, turn, stream));
     json += decoder.decode(heap.bytes.subarray(heap.output, heap.output + word(heap, heap.out)), { stream: true });
   } while (!heap.bytes[heap.out + 4]);

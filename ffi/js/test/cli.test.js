@@ -32,9 +32,15 @@ function cli(input, jobs) {
   return jobs.map(({ command }, at) => {
     const [text, notes] = ["out", "err"].map((kind) => readFileSync(`${at}.${kind}`, "utf8"));
     assert.match(statuses[at], /^[01]$/, `${lines[at]}: ${notes}`);
-    const losses = Object.fromEntries([...notes.matchAll(/^lost: (\S+) (\d+)$/gm)].map(([, kind, count]) => [kind, +count]));
+    const losses = Object.fromEntries(
+      [...notes.matchAll(/^lost: (\S+) (\d+)$/gm)].map(([, kind, count]) => [kind, +count]),
+    );
     if (command === "assemble") return JSON.parse(text);
-    if (command === "decode") return text.trimEnd().split("\n").map((line) => JSON.parse(line));
+    if (command === "decode")
+      return text
+        .trimEnd()
+        .split("\n")
+        .map((line) => JSON.parse(line));
     return command === "turn" ? { items: JSON.parse(text), losses } : { text, losses, isFailed: statuses[at] === "1" };
   });
 }
@@ -43,7 +49,10 @@ async function compare(bytes, jobs, sizes) {
   const wanted = cli(bytes, jobs);
   for (const runtime of runtimes) {
     for (const size of sizes) {
-      const results = await runtime.runJobs(bytes, jobs.map((job) => ({ ...job, size })));
+      const results = await runtime.runJobs(
+        bytes,
+        jobs.map((job) => ({ ...job, size })),
+      );
       jobs.forEach((job, at) => {
         try {
           assert.deepEqual(results[at], wanted[at]);
@@ -73,7 +82,9 @@ folders.flatMap(samplesIn).forEach(({ from, path }, number) => {
       job("translate", { from, to, whole: true, id: "r1", model: "m1", created: 7 }),
       job("turn", { from }),
       job("turn", { from, to, results }),
-      ...(tools.length ? [job("assemble", { from, tools }), job("relay", { from, tools }), job("translate", { from, to, tools })] : []),
+      ...(tools.length
+        ? [job("assemble", { from, tools }), job("relay", { from, tools }), job("translate", { from, to, tools })]
+        : []),
     ];
     await compare(bytes, jobs, [Math.ceil(bytes.length / (1 + (number % 13)))]);
   });
@@ -87,12 +98,18 @@ for (const from of DIALECTS) {
     compare(bytes, [...each({}), job("translate", { to: "anthropic" }), job("turn", {})], [1, bytes.length]));
 
   test(`${from}: limits, and no tool declared`, () =>
-    compare(bytes, [...each({ from, maxBytes: 20 }), ...each({ from, maxBlocks: 1 }), job("assemble", { from, tools: [] })], [100]));
+    compare(
+      bytes,
+      [...each({ from, maxBytes: 20 }), ...each({ from, maxBlocks: 1 }), job("assemble", { from, tools: [] })],
+      [100],
+    ));
 }
 
 test("chunk JSON with violations, and a schema that is broken", async () => {
   const tools = JSON.parse(readFileSync(join(ROOT, "examples/tools.json"), "utf8"));
-  const [chunks, reply] = ["dirty-chunks.jsonl", "dirty-reply.sse"].map((name) => readFileSync(join(ROOT, "examples/streams", name)));
+  const [chunks, reply] = ["dirty-chunks.jsonl", "dirty-reply.sse"].map((name) =>
+    readFileSync(join(ROOT, "examples/streams", name)),
+  );
   await compare(chunks, [job("assemble", {}), job("translate", { to: "gemini" })], [1, 4096]);
   await compare(reply, [job("assemble", { tools }), job("relay", { tools })], [1, 4096]);
   const strays = Buffer.from('{"type":"text-delta","index":0,"text":"x"}\n'.repeat(1200));
@@ -101,13 +118,18 @@ test("chunk JSON with violations, and a schema that is broken", async () => {
 
 // Strings are searched sixteen bytes at a time, with simd128 here and other instructions in the command.
 test("every byte that ends a plain run, at every place in a vector", async () => {
-  const event = (json) => Buffer.concat([Buffer.from('data: {"choices":[{"delta":{"content":"'), json, Buffer.from('"}}]}\n\n')]);
+  const event = (json) =>
+    Buffer.concat([Buffer.from('data: {"choices":[{"delta":{"content":"'), json, Buffer.from('"}}]}\n\n')]);
   const end = Buffer.from('data: {"choices":[{"delta":{},"finish_reason":"stop"}]}\n\ndata: [DONE]\n\n');
-  const around = (bytes, at) => event(Buffer.concat([Buffer.alloc(at, " !#[]~\x7f"), Buffer.from(bytes), Buffer.alloc(40 - at, "b")]));
+  const around = (bytes, at) =>
+    event(Buffer.concat([Buffer.alloc(at, " !#[]~\x7f"), Buffer.from(bytes), Buffer.alloc(40 - at, "b")]));
   const jobs = [job("assemble", { from: "openai-chat" }), job("translate", { from: "openai-chat", to: "anthropic" })];
   const places = [...Array(41).keys()];
   const sound = ['\\"', "\\\\", "\\n", "\\u0000", "é", "€", "😀", "\ufeff", [0x80], [0xff]];
-  await compare(Buffer.concat([...sound.flatMap((bytes) => places.map((at) => around(bytes, at))), end]), jobs, [1 << 20, 61]);
+  await compare(Buffer.concat([...sound.flatMap((bytes) => places.map((at) => around(bytes, at))), end]), jobs, [
+    1 << 20,
+    61,
+  ]);
   for (const byte of [...Array(32).keys(), 0x22]) {
     const body = Buffer.concat([around("a", 0), around("a", 0), around([byte], byte % 41), end]);
     await compare(body, jobs.slice(0, 1), [body.length]);
@@ -117,7 +139,12 @@ test("every byte that ends a plain run, at every place in a vector", async () =>
 test("a reply larger than every buffer", async () => {
   const event = (delta, reason) => `data: ${JSON.stringify({ choices: [{ delta, finish_reason: reason }] })}\n\n`;
   const call = { index: 0, id: "c", function: { name: "f", arguments: JSON.stringify({ text: "é€".repeat(60_000) }) } };
-  const body = event({ content: "😀 a".repeat(50_000) }) + event({ tool_calls: [call] }, "tool_calls") + "data: [DONE]\n\n";
+  const body =
+    event({ content: "😀 a".repeat(50_000) }) + event({ tool_calls: [call] }, "tool_calls") + "data: [DONE]\n\n";
   const jobs = ["assemble", "decode", "relay", "turn"].map((command) => job(command, {}));
-  await compare(Buffer.from(body), [...jobs, job("translate", { to: "openai-responses", tools: ["f"] })], [1 << 20, 5000]);
+  await compare(
+    Buffer.from(body),
+    [...jobs, job("translate", { to: "openai-responses", tools: ["f"] })],
+    [1 << 20, 5000],
+  );
 });

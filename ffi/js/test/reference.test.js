@@ -9,7 +9,16 @@ import { SHARED, samplesIn } from "./samples.js";
 
 function stateOf(assembler) {
   const { role, content, source } = assembler.message({ kind: "model", provider: "p", model: "m" });
-  return [assembler.blocks(), assembler.interruptedBlocks(), assembler.usage, assembler.finish, assembler.replayState, role, content, source];
+  return [
+    assembler.blocks(),
+    assembler.interruptedBlocks(),
+    assembler.usage,
+    assembler.finish,
+    assembler.replayState,
+    role,
+    content,
+    source,
+  ];
 }
 
 test("it can be swapped for the reference's", { skip: !SHARED }, async () => {

@@ -28,8 +28,16 @@ export function startNode(upstream) {
 
 /** The worker has no Node APIs, and reaches nothing but `upstream`. */
 export async function startWorkerd(upstream, compatibilityDate = "2026-01-01") {
-  const resolving = ["--conditions=workerd", "--input-type=module", "-e", "console.log(import.meta.resolve('chunkfold'))"];
-  const entry = relative(here, fileURLToPath(execFileSync(process.execPath, resolving, { cwd: here }).toString().trim()));
+  const resolving = [
+    "--conditions=workerd",
+    "--input-type=module",
+    "-e",
+    "console.log(import.meta.resolve('chunkfold'))",
+  ];
+  const entry = relative(
+    here,
+    fileURLToPath(execFileSync(process.execPath, resolving, { cwd: here }).toString().trim()),
+  );
   const own = ["worker.js", "jobs.js", "scenarios.js"].map((name) => `(name = "${name}", esModule = embed "${name}")`);
   const config = join(here, `${process.pid}.capnp`);
   writeFileSync(
@@ -54,7 +62,8 @@ export async function startWorkerd(upstream, compatibilityDate = "2026-01-01") {
 
   // A kept connection could time out while a test is busy.
   const init = { method: "POST", headers: { connection: "close" } };
-  const ask = (path, argument, body) => fetch(`${base}${path}?${new URLSearchParams({ argument: JSON.stringify(argument) })}`, { ...init, body });
+  const ask = (path, argument, body) =>
+    fetch(`${base}${path}?${new URLSearchParams({ argument: JSON.stringify(argument) })}`, { ...init, body });
   const json = async (response) => (response.ok ? response.json() : assert.fail(await response.text()));
   return {
     name: `workerd of ${compatibilityDate}`,

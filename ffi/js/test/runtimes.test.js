@@ -27,7 +27,7 @@ async function open(runtime, command) {
   const options = { from: "openai-chat", ...(command === "translate" && { to: "anthropic" }), keepAliveMs: 20 };
   const [[reply], response] = await Promise.all([once(replies, path), runtime.proxy({ path, command, options })]);
   const client = response.body.pipeThrough(new TextDecoderStream()).values();
-  for (let text = ""; !text.includes("Hello"); ) text += (await client.next()).value;
+  for (let text = ""; !text.includes("Hello");) text += (await client.next()).value;
   return { reply, client };
 }
 

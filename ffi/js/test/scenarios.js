@@ -69,7 +69,13 @@ export const SCENARIOS = {
   async "an error status is classified, with its headers"(same) {
     const headers = { "retry-after": "3", "x-request-id": "q1", "x-should-retry": "false" };
     const response = () => new Response("slow down", { status: 429, headers });
-    const facts = ({ code, status, providerRetryAfterMs, requestId, shouldRetry }) => [code, status, providerRetryAfterMs, requestId, shouldRetry];
+    const facts = ({ code, status, providerRetryAfterMs, requestId, shouldRetry }) => [
+      code,
+      status,
+      providerRetryAfterMs,
+      requestId,
+      shouldRetry,
+    ];
     const wanted = ["RATE_LIMIT", 429, 3000, "q1", false];
     same(facts((await assemble(response())).outcome.failure), wanted);
     for (const open of GATEWAYS) {
@@ -83,9 +89,15 @@ export const SCENARIOS = {
   async "a body that errors keeps its text and hands out no call"(same) {
     const error = new Error("secret");
     const { outcome, interruptedBlocks } = await assemble(upstreamOf([HELLO, CALL], error).body);
-    same([outcome.failure.code, outcome.failure.cause.message, outcome.toolCalls, interruptedBlocks], ["TRANSPORT", "secret", [], TEXT]);
+    same(
+      [outcome.failure.code, outcome.failure.cause.message, outcome.toolCalls, interruptedBlocks],
+      ["TRANSPORT", "secret", [], TEXT],
+    );
     const seen = await all(chunks(upstreamOf([HELLO, CALL], error).body));
-    same(seen.at(-1), { type: "finish", reason: { kind: "error", failure: { message: "the connection failed", code: "TRANSPORT" } } });
+    same(seen.at(-1), {
+      type: "finish",
+      reason: { kind: "error", failure: { message: "the connection failed", code: "TRANSPORT" } },
+    });
     for (const open of GATEWAYS) {
       const gateway = open();
       const text = await textOf(upstreamOf([HELLO, CALL], error).body.pipeThrough(gateway));
@@ -95,7 +107,10 @@ export const SCENARIOS = {
   },
 
   async "a signal ends a silent body, and cancels it"(same) {
-    const reasons = [[undefined, "ABORTED"], [new DOMException("late", "TimeoutError"), "TIMEOUT"]];
+    const reasons = [
+      [undefined, "ABORTED"],
+      [new DOMException("late", "TimeoutError"), "TIMEOUT"],
+    ];
     const readers = [
       async (body, signal) => (await assemble(body, { signal })).outcome.failure.code,
       async (body, signal) => (await all(chunks(body, { signal }))).at(-1).reason.failure.code,
@@ -139,7 +154,11 @@ export const SCENARIOS = {
   },
 
   async "the chunks' report is that of assemble"(same) {
-    for (const body of [HELLO + CALL + END, HELLO + CALL, '{"type":"text-delta","index":3,"text":"x"}\n\n{"type":"usage"}']) {
+    for (const body of [
+      HELLO + CALL + END,
+      HELLO + CALL,
+      '{"type":"text-delta","index":3,"text":"x"}\n\n{"type":"usage"}',
+    ]) {
       const reply = chunks(body);
       await all(reply);
       same(await reply.report, await assemble(body));
@@ -176,7 +195,10 @@ export const SCENARIOS = {
       let pulls = 0;
       let body;
       const cancelled = new Promise((resolve) => {
-        body = new ReadableStream({ pull: (to) => (++pulls < 1000 ? to.enqueue(bytesOf(HELLO)) : to.close()), cancel: () => resolve(true) });
+        body = new ReadableStream({
+          pull: (to) => (++pulls < 1000 ? to.enqueue(bytesOf(HELLO)) : to.close()),
+          cancel: () => resolve(true),
+        });
       });
       const gateway = open();
       const reader = body.pipeThrough(gateway).getReader();
@@ -197,9 +219,12 @@ export const SCENARIOS = {
 
   async "keep-alives fill a silence"(same) {
     for (const open of GATEWAYS) {
-      const reader = upstreamOf([HELLO, CALL]).body.pipeThrough(open({ keepAliveMs: 2 })).getReader();
+      const reader = upstreamOf([HELLO, CALL])
+        .body.pipeThrough(open({ keepAliveMs: 2 }))
+        .getReader();
       let text = "";
-      while ((text.match(/^(:|event: ping)/gm) ?? []).length < 2) text += new TextDecoder().decode((await reader.read()).value);
+      while ((text.match(/^(:|event: ping)/gm) ?? []).length < 2)
+        text += new TextDecoder().decode((await reader.read()).value);
       same(shapeOf(text).slice(1), [false, false]);
       await reader.cancel();
     }
@@ -215,7 +240,8 @@ export const SCENARIOS = {
   async "a body of no known format fails"(same) {
     const body = () => streamOf(bytesOf('data: {"wipe":1}\n\n'), 5);
     same((await assemble(body())).outcome.failure.code, "MALFORMED_RESPONSE");
-    for (const gateway of [relay(), translate({ to: from })]) same(shapeOf(await textOf(body().pipeThrough(gateway))), [false, false, true]);
+    for (const gateway of [relay(), translate({ to: from })])
+      same(shapeOf(await textOf(body().pipeThrough(gateway))), [false, false, true]);
   },
 
   async "pushed chunks are assembled as their bytes are"(same) {
@@ -226,7 +252,10 @@ export const SCENARIOS = {
       same(assembler.finish.failure.code, "STREAM_CLOSED");
       assembler.push(chunk);
     }
-    same([assembler.blocks(), assembler.finish, assembler.replayState], [wanted.blocks, wanted.finish, wanted.replayState]);
+    same(
+      [assembler.blocks(), assembler.finish, assembler.replayState],
+      [wanted.blocks, wanted.finish, wanted.replayState],
+    );
     const { id, ...message } = assembler.message({ kind: "model" });
     same([id.length, message], [36, { role: "assistant", content: wanted.blocks, source: { kind: "model" } }]);
     same([assembler.end(), assembler.turn()], [wanted, await turn(body)]);
@@ -254,23 +283,37 @@ export const SCENARIOS = {
   async "a turn answers the calls that the tools rejected"(same) {
     const reply = new BlockAssembler({ tools: ["list"] });
     const { outcome } = await reply.read(CALL + call(1, "list") + END);
-    same(outcome.toolCalls.map(({ id }) => id), ["c1"]);
+    same(
+      outcome.toolCalls.map(({ id }) => id),
+      ["c1"],
+    );
     const [, ...answers] = reply.turn({ results: [{ id: "c1", error: new Error("busy") }] });
-    same(answers.map(({ content }) => content), [outcome.rejectedToolCalls[0].answer, "Error: busy"]);
+    same(
+      answers.map(({ content }) => content),
+      [outcome.rejectedToolCalls[0].answer, "Error: busy"],
+    );
     same(await thrown(() => reply.turn({ results: [] })), 'TypeError: the call "c1" to "list" has no result');
-    same(await thrown(() => reply.turn({ results: [{ id: "x", output: "" }] })), 'TypeError: the result for "x": the turn has no call with this id');
+    same(
+      await thrown(() => reply.turn({ results: [{ id: "x", output: "" }] })),
+      'TypeError: the result for "x": the turn has no call with this id',
+    );
   },
 
   async "replies that interleave keep apart"(same) {
     const texts = Array.from({ length: 50 }, (_, at) => `${at}é`.repeat(200));
-    const bodies = () => texts.map((content, at) => streamOf(bytesOf(event({ content }).repeat(3) + event({}, "stop")), 50 + at));
+    const bodies = () =>
+      texts.map((content, at) => streamOf(bytesOf(event({ content }).repeat(3) + event({}, "stop")), 50 + at));
     const readers = [
       async (body) => (await assemble(body)).blocks[0].text,
       async (body) => (await all(chunks(body))).map(({ text }) => text ?? "").join(""),
       ...GATEWAYS.map((open) => async (body) => (await assemble(body.pipeThrough(open()))).blocks[0].text),
     ];
     const results = await Promise.all(readers.map((read) => Promise.all(bodies().map(read))));
-    for (const result of results) same(result, texts.map((text) => text.repeat(3)));
+    for (const result of results)
+      same(
+        result,
+        texts.map((text) => text.repeat(3)),
+      );
   },
 
   async "a bad argument is named"(same) {

@@ -8,7 +8,9 @@ export default {
     const argument = JSON.parse(url.searchParams.get("argument"));
     if (url.pathname === "/proxy") {
       const upstream = await fetch(`http://upstream${argument.path}`);
-      return new Response(upstream.body.pipeThrough(chunkfold[argument.command]({ ...argument.options, response: upstream })));
+      return new Response(
+        upstream.body.pipeThrough(chunkfold[argument.command]({ ...argument.options, response: upstream })),
+      );
     }
     try {
       if (url.pathname === "/scenario") return Response.json(await runScenario(argument));
