@@ -11,12 +11,15 @@
 
 #[path = "../counting/mod.rs"]
 mod counting;
+#[path = "../damage/mod.rs"]
+mod damage_laws;
 
 mod anthropic;
 mod chat;
 mod chunk_json;
 mod corpus;
 mod detect;
+mod doubt;
 mod drive;
 mod endings;
 mod framing;

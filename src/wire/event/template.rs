@@ -7,7 +7,7 @@
 use core::ops::Range;
 
 use super::record::{Record, Stored, Tag};
-use crate::json::{after_number, after_string, plain_ascii};
+use crate::json::{after_number, after_spaces, after_string, plain_ascii};
 use crate::wire::scratch::{Halt, Lane, Scratch};
 
 const MOST_BYTES: usize = 2048;
@@ -145,9 +145,7 @@ impl Template {
                     fit.sequence = Some(number);
                     after
                 }),
-                Filling::Spaces => {
-                    rest.iter().position(|&it| it != b' ').and_then(|len| rest.get(len..))
-                }
+                Filling::Spaces => Some(after_spaces(rest)),
             }
             .ok_or(None)?;
         }
@@ -188,11 +186,11 @@ impl Template {
             .holes
             .iter()
             .any(|it| it.start <= hole.end && hole.start <= it.end && it.filling == hole.filling);
-        (!is_read && !is_known && !self.holes.is_full()).then_some(())?;
+        (!is_read && !is_known).then_some(())?;
         let position = self.holes.iter().take_while(|it| it.end <= hole.start).count();
-        // `insert` has a path to a panic.
-        let last =
-            self.holes.iter_mut().skip(position).fold(hole, |new, at| core::mem::replace(at, new));
+        // Unlike `insert`, this leaves no panic path.
+        let later = self.holes.iter_mut().skip(position);
+        let last = later.fold(hole, |moved, place| core::mem::replace(place, moved));
         self.holes.push(last).ok()
     }
 
@@ -210,7 +208,7 @@ fn value_at(event: &[u8], place: usize) -> Option<Hole> {
     let is_after_key = |at: usize| {
         matches!(event.get(..at).map(<[u8]>::trim_ascii_end), Some([.., b'a'..=b'z', b'"', b':']))
     };
-    let quote = memchr::memrchr(b'"', event.get(..place)?)?;
+    let quote = event.get(..place)?.iter().rposition(|&byte| byte == b'"')?;
     let (filling, start, after) = if is_after_key(quote) {
         (Filling::String, quote + 1, after_string(event.get(quote + 1..)?)?)
     } else {
@@ -249,13 +247,14 @@ fn after_literal<'a>(
 /// `==` for runs of one length, many bytes at a time and with no call.
 #[inline(always)]
 fn is_equal(wanted: &[u8], given: &[u8]) -> bool {
-    match (wanted.last_chunk::<32>(), given.last_chunk::<32>()) {
-        (Some(wanted_end), Some(given_end)) => {
-            let mut blocks = wanted.as_chunks::<32>().0.iter().zip(given.as_chunks::<32>().0);
-            blocks.all(|(wanted, given)| wanted == given) && wanted_end == given_end
-        }
-        _ => super::table::is_same(wanted, given),
+    fn end(bytes: &[u8]) -> Option<&[u8; 32]> {
+        bytes.get(bytes.len() - 32..)?.first_chunk()
     }
+    if wanted.len() <= 32 {
+        return super::table::is_same(wanted, given);
+    }
+    let mut blocks = wanted.as_chunks::<32>().0.iter().zip(given.as_chunks::<32>().0);
+    blocks.all(|(wanted, given)| wanted == given) && end(wanted) == end(given)
 }
 
 /// How many bytes the two begin with alike.

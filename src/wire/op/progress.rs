@@ -25,6 +25,7 @@ pub(crate) enum Doubt {
     BeganAgain,
     OutOfSequence,
     Abandoned,
+    AnswersForgotten,
     OtherName,
     OtherArguments,
     OtherNamespace,
@@ -46,6 +47,7 @@ impl Doubt {
             Self::BeganAgain => "the reply began again",
             Self::OutOfSequence => "events of a tool call are missing or out of order",
             Self::Abandoned => "the provider marked a tool call as incomplete",
+            Self::AnswersForgotten => "the reply answers a tool call that came too long before",
             Self::OtherName => "one tool call has two names",
             Self::OtherArguments => "two accounts of a tool call's arguments differ",
             Self::OtherNamespace => "a tool call changed its namespace",
@@ -110,7 +112,7 @@ impl Flags {
         Self(1 << 16 << number)
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) const fn when(self, condition: bool) -> Self {
         if condition { self } else { Self::NONE }
     }
@@ -119,7 +121,7 @@ impl Flags {
 impl BitOr for Flags {
     type Output = Self;
 
-    #[inline(always)]
+    #[inline]
     fn bitor(self, other: Self) -> Self {
         Self(self.0 | other.0)
     }
@@ -150,7 +152,7 @@ pub(crate) struct Progress {
     /// A bit for each [`Fact`] that is known.
     pub(crate) facts: u16,
     pub(crate) reason: Option<Reason>,
-    /// It fails the reply, unless that ends with no call to run.
+    /// It fails a reply that ends normally. It is lifted when the last call is withdrawn.
     pub(crate) doubt: Option<Doubt>,
 }
 
@@ -170,43 +172,43 @@ impl Progress {
         doubt: None,
     };
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn same_but_sequence(before: &Self, after: &Self) -> bool {
         Self { sequence: after.sequence, ..*before } == *after
     }
 
     /// Whether any of the flags is raised.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn is(&self, flags: Flags) -> bool {
         self.flags.0 & flags.0 != 0
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn raise(&mut self, flags: Flags) {
         self.flags.0 |= flags.0;
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn lower(&mut self, flags: Flags) {
         self.flags.0 &= !flags.0;
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn knows(&self, fact: Fact) -> bool {
         self.facts & fact.bit() != 0
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn lacks_identity(&self) -> bool {
         !(self.knows(Fact::ID) && self.knows(Fact::MODEL))
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn of(&self, kind: Kind) -> OpenBlocks {
         kind.pick(self.kinds)
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn of_mut(&mut self, kind: Kind) -> &mut OpenBlocks {
         kind.pick(self.kinds.each_mut())
     }

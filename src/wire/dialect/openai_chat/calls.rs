@@ -7,6 +7,8 @@ use crate::wire::op::{Block, Blocks, Doubt, Flags, Flow, Label, Marks, Op, Ops, 
 
 /// The calls so far may be those of an attempt that a gateway gave up.
 pub(super) const MAY_HAVE_RESTARTED: Flags = Flags::own(11);
+/// Without this, a call that says its id and name again is only going on.
+pub(super) const ROLE_WAS_FRESH: Flags = Flags::own(14);
 
 /// The block is a function call or a custom call.
 const IS_CALL: Marks = 1;
@@ -14,6 +16,9 @@ const IS_CALL: Marks = 1;
 const DESCRIBED: Marks = 2;
 /// It began after the reply may have.
 const AFTER_RESTART: Marks = 4;
+
+/// Each match takes a walk over the calls before it.
+const MOST_MATCHED_IN_ORDER: usize = 64;
 
 /// Where a part of the reply stands.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -41,10 +46,12 @@ struct Fragment<'e> {
     id: Name<'e>,
     name: Name<'e>,
     arguments: Value,
+    /// Its position in a closing message, and how many calls that has.
+    place: (usize, usize),
 }
 
 impl<'e> Fragment<'e> {
-    fn new(call: Option<Call<'e>>, function: Option<Function<'e>>) -> Self {
+    fn new(call: Option<Call<'e>>, function: Option<Function<'e>>, place: (usize, usize)) -> Self {
         let custom = call.and_then(|call| call.custom());
         Self {
             call,
@@ -52,6 +59,7 @@ impl<'e> Fragment<'e> {
             id: call.map_or(Name::NONE, |call| call.id()),
             name: function.map(|it| it.name()).or(custom.map(|it| it.name())).unwrap_or(Name::NONE),
             arguments: function.map_or(Value::NONE, |function| function.arguments()),
+            place,
         }
     }
 
@@ -62,12 +70,13 @@ impl<'e> Fragment<'e> {
 
 #[inline]
 pub(super) fn read(steps: &mut Steps<'_>, account: Account, delta: Delta<'_>) -> Flow {
-    for call in delta.calls() {
-        read_fragment(steps, account, &Fragment::new(Some(call), call.function()))?;
+    let count = if account == Account::Final { delta.calls().count() } else { 0 };
+    for (position, call) in delta.calls().enumerate() {
+        read_fragment(steps, account, &Fragment::new(Some(call), call.function(), (position, count)))?;
     }
     delta
         .legacy_call()
-        .map_or(Ok(()), |it| read_fragment(steps, account, &Fragment::new(None, Some(it))))
+        .map_or(Ok(()), |it| read_fragment(steps, account, &Fragment::new(None, Some(it), (0, 1))))
 }
 
 #[inline(never)]
@@ -107,6 +116,8 @@ fn read_fragment(steps: &mut Steps<'_>, account: Account, fragment: &Fragment<'_
         if call.kind == Kind::Opaque {
             return ops.add(Op::Focus(call.at));
         }
+        let has_input = fragment.custom_input().text().is_some();
+        ops.add_if(has_input && !fragment.arguments.is_some(), Op::Suspect(Doubt::OtherArguments));
         if found.is_some() && blocks.has_other_name(&call, fragment.name) {
             ops.add(Op::MoreName(call.at, fragment.name.value));
         }
@@ -158,10 +169,9 @@ fn continued(blocks: &Blocks<'_>, ops: &mut Ops, fragment: &Fragment<'_>) -> Opt
     let by_index = blocks.with(Label::Index, index, is_call);
     let fits_id = by_index.is_some_and(|call| call.id.is_some() && !blocks.has_other_id(&call, id));
     let by_id = if fits_id { None } else { blocks.with_id(id, is_call) };
-    if name.is_some()
-        && blocks.is(MAY_HAVE_RESTARTED)
-        && by_index.is_some_and(|it| !it.is_marked(AFTER_RESTART))
-    {
+    let is_other = |it: &Block| blocks.has_other_id(it, id) || blocks.has_other_name(it, name);
+    let reopens = |it: Block| !it.is_marked(AFTER_RESTART) && (blocks.is(ROLE_WAS_FRESH) || is_other(&it));
+    if name.is_some() && blocks.is(MAY_HAVE_RESTARTED) && by_index.is_some_and(reopens) {
         ops.add(Op::Fail(Doubt::BeganAgain));
     }
     let call = match (by_id, by_index) {
@@ -182,13 +192,16 @@ fn continued(blocks: &Blocks<'_>, ops: &mut Ops, fragment: &Fragment<'_>) -> Opt
 }
 
 /// A closing message gives a second account of a call that deltas brought.
+#[inline(never)]
 fn compare(blocks: &Blocks<'_>, ops: &mut Ops, fragment: &Fragment<'_>) {
     let is_same_index = |call: &Block| !call.index.differs(fragment.index);
-    let Some(call) = blocks.with_id(fragment.id, |it| it.is_call() && is_same_index(it)) else {
-        return;
-    };
-    // Servers that give all their calls one id leave no way to match the two accounts.
-    if blocks.with_id(fragment.id, |it| it.is_call() && it.at != call.at).is_none() {
+    let by_id = blocks.with_id(fragment.id, |it| it.is_call() && is_same_index(it));
+    let is_alone = |call: &Block| blocks.with_id(fragment.id, |it| it.is_call() && it.at != call.at).is_none();
+    // Where ids are missing, new or all the same, two lists of one length are matched in order.
+    let (position, count) = fragment.place;
+    let is_parallel = count <= MOST_MATCHED_IN_ORDER && blocks.kept_calls() == Some(count);
+    let in_order = || is_parallel.then(|| blocks.all().filter(Block::is_call).nth(position))?;
+    if let Some(call) = by_id.filter(is_alone).or_else(in_order) {
         ops.add_if(blocks.has_other_name(&call, fragment.name), Op::Suspect(Doubt::OtherName));
         ops.add(Op::Snapshot(call.at, fragment.arguments));
     }
