@@ -68,25 +68,36 @@ async function speeds(bodies, from) {
   return [...rounds.values()].map((results) => results.sort((one, other) => one - other)[ROUNDS >> 1]);
 }
 
-console.log("| MB/s | Streams | chunkfold | eventsource-parser | Ratio |\n|---|---|---|---|---|");
-for (const from of Object.keys(FOLDS)) {
-  const folder = join(process.argv[2], from);
-  const names = readdirSync(folder).filter((name) => name.endsWith(".sse"));
+async function printRow(label, from, files) {
   const bodies = [];
-  for (const name of names) {
-    const bytes = new Uint8Array(readFileSync(join(folder, name)));
+  for (const bytes of files) {
     const pieces = [];
     for (let at = 0; at < bytes.length; at += READ_BYTES) pieces.push(bytes.subarray(at, at + READ_BYTES));
     // Only a stream on which both get the same text is timed.
     if ((await own(pieces, from)) === (await peer(pieces, from).catch(() => null))) bodies.push(pieces);
   }
   const [mine, theirs] = await speeds(bodies, from);
-  const cells = [
-    from,
-    `${bodies.length} of ${names.length}`,
-    mine.toFixed(0),
-    theirs.toFixed(0),
-    (mine / theirs).toFixed(1),
-  ];
-  console.log(`| ${cells.join(" | ")} |`);
+  const cells = [label, `${bodies.length} of ${files.length}`, mine.toFixed(0), theirs.toFixed(0)];
+  console.log(`| ${cells.join(" | ")} | ${(mine / theirs).toFixed(1)} |`);
 }
+
+function longChat() {
+  const head = { id: "chatcmpl-1", object: "chat.completion.chunk", created: 1, model: "model" };
+  const event = (delta, reason) =>
+    `data: ${JSON.stringify({ ...head, choices: [{ index: 0, delta, finish_reason: reason }] })}\n\n`;
+  const words = ["The", " tank", " is", " nearly", " full", ".\n"];
+  const deltas = Array.from({ length: 2000 }, (_, at) => event({ content: words[at % words.length] }, null));
+  return new TextEncoder().encode(`${deltas.join("")}${event({}, "stop")}data: [DONE]\n\n`);
+}
+
+console.log("| MB/s | Streams | chunkfold | eventsource-parser | Ratio |\n|---|---|---|---|---|");
+for (const from of Object.keys(FOLDS)) {
+  const folder = join(process.argv[2], from);
+  const names = readdirSync(folder).filter((name) => name.endsWith(".sse"));
+  await printRow(
+    from,
+    from,
+    names.map((name) => new Uint8Array(readFileSync(join(folder, name)))),
+  );
+}
+await printRow("a generated chat reply of 2,000 deltas", "openai-chat", [longChat()]);

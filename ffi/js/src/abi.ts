@@ -28,7 +28,6 @@ export interface Abi {
   chunkfold_stream_next_interrupted_block: Call;
   chunkfold_stream_usage: Call;
   chunkfold_stream_finish: Call;
-  chunkfold_stream_progress: Call;
   chunkfold_stream_write_replay_state: Call;
   chunkfold_stream_outcome: Call;
   chunkfold_stream_next_verdict: Call;
@@ -84,6 +83,7 @@ export const VERSION = 1;
 export const OK = 0;
 export const NEEDS_INPUT = 2;
 export const FULL_BYTES = 4;
+export const BUFFER_TOO_SMALL = 8;
 
 export const CHUNKS = 1;
 export const OPENAI_CHAT = 2;

@@ -37,8 +37,9 @@ export function gateway(kind: PassKind, options: PassOptions): Gateway {
   function awaitSilence(): void {
     if (!keepAliveMs || hasEnded) return;
     clearTimeout(timer);
+    // Only activity sets it again, so a gateway that is dropped keeps no timer.
     timer = setTimeout(() => {
-      awaitSilence();
+      timer = undefined;
       if (!isClientBehind()) pass.keepAlive();
       noteEnd();
     }, keepAliveMs);
@@ -68,6 +69,7 @@ export function gateway(kind: PassKind, options: PassOptions): Gateway {
       client = controller;
     },
     pull() {
+      if (timer === undefined) awaitSilence();
       wake?.();
     },
     cancel(reason) {
@@ -89,6 +91,7 @@ export function gateway(kind: PassKind, options: PassOptions): Gateway {
         throw error;
       }
       noteEnd();
+      if (timer === undefined) awaitSilence();
       return isClientBehind() && !hasEnded ? new Promise((resolve) => (wake = resolve)) : undefined;
     },
     close() {
@@ -106,7 +109,6 @@ export function gateway(kind: PassKind, options: PassOptions): Gateway {
   });
   signal?.addEventListener("abort", onAbort);
   if (signal?.aborted) onAbort();
-  awaitSilence();
   const own = { readable: { value: readable }, writable: { value: writable }, report: { value: report } };
   return Object.defineProperties(new TransformStream(), own) as Gateway;
 }

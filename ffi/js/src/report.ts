@@ -1,6 +1,7 @@
 // Copies out what a stream has assembled.
 
-import { checked, OK, type Pointer } from "./abi.js";
+import { BUFFER_TOO_SMALL, checked, OK, type Pointer } from "./abi.js";
+import { BUFFER_BYTES } from "./heap.js";
 import type { Stream } from "./stream.js";
 import {
   blank,
@@ -39,12 +40,17 @@ export function finishOf({ scope: { abi, heap }, handle }: Stream): Finish | nul
 
 export function replayStateOf({ scope, handle }: Stream): unknown {
   const { abi, heap } = scope;
-  checked(abi.chunkfold_stream_progress(handle, blank(heap, heap.struct, SIZE.progress)));
-  const capacity = word(heap, heap.struct + 8);
-  const buffer = scope.allocate(capacity);
-  const status = checked(abi.chunkfold_stream_write_replay_state(handle, buffer, capacity, heap.out));
-  const json = status === OK ? decode(heap, buffer, word(heap, heap.out)) : "null";
-  scope.free(buffer);
+  const write = (buffer: Pointer, capacity: number): string | undefined => {
+    const status = checked(abi.chunkfold_stream_write_replay_state(handle, buffer, capacity, heap.out));
+    if (status === BUFFER_TOO_SMALL) return undefined;
+    return status === OK ? decode(heap, buffer, word(heap, heap.out)) : "null";
+  };
+  let json = write(heap.output, BUFFER_BYTES);
+  for (let capacity = 4 * BUFFER_BYTES; json === undefined; capacity *= 2) {
+    const buffer = scope.allocate(capacity);
+    json = write(buffer, capacity);
+    scope.free(buffer);
+  }
   return JSON.parse(json);
 }
 

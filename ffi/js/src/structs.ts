@@ -19,7 +19,6 @@ export const SIZE = {
   block: 64,
   chunk: 88,
   failure: 48,
-  progress: 32,
   response: 40,
   summary: 40,
   usage: 48,

@@ -55,6 +55,8 @@ async function compare(bytes, jobs, sizes) {
       );
       jobs.forEach((job, at) => {
         try {
+          // At a limit the library still gives the usage so far, which the command leaves out.
+          if (wanted[at].outcome?.failure?.code === "LIMIT_EXCEEDED") wanted[at].usage ??= results[at].usage;
           assert.deepEqual(results[at], wanted[at]);
         } catch (error) {
           throw new Error(`${runtime.name}, in pieces of ${size}: ${JSON.stringify(job)}`, { cause: error });
@@ -140,7 +142,10 @@ test("a reply larger than every buffer", async () => {
   const event = (delta, reason) => `data: ${JSON.stringify({ choices: [{ delta, finish_reason: reason }] })}\n\n`;
   const call = { index: 0, id: "c", function: { name: "f", arguments: JSON.stringify({ text: "é€".repeat(60_000) }) } };
   const body =
-    event({ content: "😀 a".repeat(50_000) }) + event({ tool_calls: [call] }, "tool_calls") + "data: [DONE]\n\n";
+    event({ reasoning_details: [{ type: "reasoning.encrypted", data: "s".repeat(600_000) }] }) +
+    event({ content: "😀 a".repeat(50_000) }) +
+    event({ tool_calls: [call] }, "tool_calls") +
+    "data: [DONE]\n\n";
   const jobs = ["assemble", "decode", "relay", "turn"].map((command) => job(command, {}));
   await compare(
     Buffer.from(body),

@@ -60,6 +60,15 @@ test("a reply that is dropped is collected", async () => {
   assert.ok(held() < 1.5 * once, `${held()} bytes after ${once}`);
 });
 
+test("a gateway that is dropped keeps no timer", async () => {
+  const timers = () => process.getActiveResourcesInfo().filter((kind) => kind === "Timeout").length;
+  relay({ from: "openai-chat", keepAliveMs: 1 });
+  relay({ keepAliveMs: 1 });
+  await pause(20);
+  await pause(20);
+  assert.equal(timers(), 0);
+});
+
 test("an open reply starts small", async (context) => {
   for (const open of [relay, translate]) {
     await collect();
