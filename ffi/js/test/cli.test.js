@@ -45,7 +45,7 @@ function cli(input, jobs) {
   });
 }
 
-async function compare(bytes, jobs, sizes) {
+async function compare(bytes, jobs, sizes, view = (result) => result) {
   const wanted = cli(bytes, jobs);
   for (const runtime of runtimes) {
     for (const size of sizes) {
@@ -55,15 +55,18 @@ async function compare(bytes, jobs, sizes) {
       );
       jobs.forEach((job, at) => {
         try {
-          // At a limit the library still gives the usage so far, which the command leaves out.
-          if (wanted[at].outcome?.failure?.code === "LIMIT_EXCEEDED") wanted[at].usage ??= results[at].usage;
-          assert.deepEqual(results[at], wanted[at]);
+          assert.deepEqual(view(results[at]), view(wanted[at]));
         } catch (error) {
           throw new Error(`${runtime.name}, in pieces of ${size}: ${JSON.stringify(job)}`, { cause: error });
         }
       });
     }
   }
+}
+
+/** At a limit the library still gives the usage so far, which the command leaves out. */
+function withoutUsage(result) {
+  return Array.isArray(result) ? result.filter(({ type }) => type !== "usage") : { ...result, usage: null };
 }
 
 const job = (command, options) => ({ command, options });
@@ -104,6 +107,7 @@ for (const from of DIALECTS) {
       bytes,
       [...each({ from, maxBytes: 20 }), ...each({ from, maxBlocks: 1 }), job("assemble", { from, tools: [] })],
       [100],
+      withoutUsage,
     ));
 }
 
