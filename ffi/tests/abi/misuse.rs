@@ -88,6 +88,7 @@ fn values(function: &Function, kind: &str, name: &str) -> (String, Vec<Bad>) {
             ("chunkfold_guard" | "chunkfold_keep" | "chunkfold_preset", _) => {
                 ("0".into(), bad(&[("999", "ENUM"), ("UINT32_MAX", "ENUM")]))
             }
+            (_, "fallback") => ("CHUNKFOLD_FORMAT_ANTHROPIC".into(), bad(&[("999", "ENUM")])),
             (_, "to") => (
                 "CHUNKFOLD_FORMAT_ANTHROPIC".into(),
                 bad(&[("999", "ENUM"), ("0", "FORMAT"), ("CHUNKFOLD_FORMAT_CHUNKS", "FORMAT")]),

@@ -7,13 +7,13 @@ use super::reply::{Ending, Reply, Standing, Walk, range_in};
 use super::unseal::unseal;
 use crate::block::{Block, ToolCall};
 use crate::chunk::Index;
-use crate::digest::Digest;
 use crate::encode::id::CallId;
 use crate::encode::loss::Loss;
 use crate::json::member;
 use crate::storage::Buffer;
 use crate::text::{Numbered, is_blank};
 use crate::wire::dialect::Format;
+use crate::wire::event::ArgumentsPrint;
 use crate::wire::turn::{Entries, Item, Spelling, given, says};
 
 /// What the replay state says of the whole reply.
@@ -23,7 +23,7 @@ pub(super) struct Origin {
     entries: Range<usize>,
     note: Range<usize>,
     /// Of the reply's id, so that the ids made up for two replies differ.
-    salt: u64,
+    salt: u32,
 }
 
 impl Origin {
@@ -38,7 +38,7 @@ impl Origin {
             dialect,
             entries: find(reply.replay, "blocks"),
             note: find(response, target.note),
-            salt: Digest::fingerprint(&given(response, "id").unwrap_or(response)),
+            salt: salt(given(response, "id").unwrap_or(response)),
         }
     }
 }
@@ -223,4 +223,11 @@ impl<'a> Crossing<'a> {
 /// Whether the id is none, or the one that the assembler gives every reply's call of this index.
 fn is_stand_in(id: &str, index: Index) -> bool {
     id.is_empty() || id == Numbered::call_id(index.unsigned_abs()).as_str()
+}
+
+/// It is the same however the JSON was spaced or escaped on its way through storage.
+fn salt(json: &str) -> u32 {
+    let mut print = ArgumentsPrint::START;
+    print.feed(json.as_bytes());
+    print.finish()
 }
