@@ -3,7 +3,8 @@
 use super::usual::Head;
 
 const BOM: &[u8] = b"\xef\xbb\xbf";
-const EVENT: &[u8] = b"data:{";
+/// The start of an event that says anything. A [usual](super::usual) event's name has no quote.
+const EVENT: &[u8] = b"data:{\"";
 const DONE: &[u8] = b"[DONE]";
 /// The longest field name, `retry`, or event name, ` error`, and one byte more.
 const WORD_BYTES: usize = 7;
@@ -59,7 +60,7 @@ enum At {
     AfterJson,
     /// After the CR of an event's blank line, whose LF is still a part of the event.
     LastCr,
-    /// In a line that says nothing, of which `len` bytes so far are the start of `data:{`.
+    /// In a line that says nothing, of which `len` bytes so far are the start of [`EVENT`].
     Skipping,
     /// In a line that nobody looks at.
     Ignoring,
@@ -486,7 +487,7 @@ impl Framer {
 /// How much of [`EVENT`] has come, after one more byte.
 fn event_matched(len: u8, byte: u8) -> u8 {
     match (EVENT.get(usize::from(len)), byte) {
-        (None, _) | (Some(b'{'), b' ') => len,
+        (None, _) | (Some(b'{' | b'"'), b' ') => len,
         (Some(&next), _) if next == byte => len + 1,
         _ => (byte == b'd').into(),
     }
