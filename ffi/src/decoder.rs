@@ -32,7 +32,7 @@ impl State for chunkfold_decoder {
     unsafe fn set_up(&mut self, config: &chunkfold_config, address: usize) -> Result {
         self.decoder.set_format(format_of(config.format)?.ok_or(CHUNKFOLD_ERR_FORMAT)?);
         // SAFETY: passed on to the caller.
-        unsafe { self.decoder.buffer().place(address, config.max_scratch) };
+        unsafe { self.decoder.buffer().place_bytes(address, config.max_scratch) };
         Ok(())
     }
 

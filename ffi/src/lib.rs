@@ -29,7 +29,7 @@ mod status;
 mod trailing;
 #[cfg(chunkfold_js)]
 mod trailing {
-    pub(crate) use crate::js::Hosted as Trailing;
+    pub(crate) use crate::js::{Hosted as Trailing, Hosted as TrailingScratch};
 }
 mod types;
 #[cfg(any(feature = "store", feature = "turn"))]

@@ -120,7 +120,7 @@ impl TrailingScratch {
     /// # Safety
     ///
     /// As for [`Trailing::place`], and the memory must begin where the handle's state ends.
-    pub(crate) unsafe fn place(&self, address: usize, max_bytes: usize) {
+    pub(crate) unsafe fn place_bytes(&self, address: usize, max_bytes: usize) {
         self.distance.set((address - ptr::from_ref(self).addr()) as u32);
         self.max_bytes.set(max_bytes.min(i32::MAX as usize) as u32);
     }

@@ -80,6 +80,11 @@ impl Hosted {
         self.bytes.most.set(max_bytes);
         address
     }
+
+    pub(crate) unsafe fn place_bytes(&self, address: usize, max_bytes: usize) {
+        // SAFETY: passed on to the caller.
+        unsafe { self.place(address, 0, max_bytes) };
+    }
 }
 
 // SAFETY: the block is this value's alone, and growing keeps what it holds.
