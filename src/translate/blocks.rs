@@ -145,7 +145,8 @@ impl<H: Buffer> Blocks<H> {
     ) -> Result<(), Stop> {
         self.interrupt(route, decoder)?;
         self.queue.start_holding();
-        let key = Raw(&position.to_le_bytes());
+        let position_bytes = position.to_le_bytes();
+        let key = Raw(&position_bytes);
         self.queue.push(&Piece { key, ..Piece::new(Kind::ToolCall) })?;
         Ok(())
     }
