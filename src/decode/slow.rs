@@ -7,10 +7,10 @@ use crate::failure::Code;
 use crate::json::{FAST_PATHS, Stop};
 use crate::keep::Keep;
 use crate::storage::Limit;
-use crate::wire::builder::{Stage, identity_bytes, meter_bytes};
+use crate::wire::builder::{identity_bytes, meter_bytes};
 use crate::wire::chunk_json;
 use crate::wire::dialect::Format;
-use crate::wire::event::{ERROR_BODY, Need, Plan, Reader};
+use crate::wire::event::{ERROR_BODY, Need, Plan};
 use crate::wire::frame::Frame;
 use crate::wire::op::{Blocks, Flags, Flow};
 use crate::wire::scratch::{Halt, Scratch};
@@ -54,7 +54,8 @@ impl Pass<'_> {
                 Frame::Between if FAST_PATHS => break,
                 Frame::Begins => {
                     ledger.work.clear();
-                    (ledger.work.stage, *other_choices) = (Stage::Reading(Reader::START), 0);
+                    ledger.work.stage.begin_reading();
+                    *other_choices = 0;
                     self.drop_event();
                 }
                 Frame::Json => {

@@ -30,4 +30,3 @@ pub(crate) use repeat::{Goes, Repeat};
 #[cfg(feature = "salvage")]
 pub(crate) use report::Report;
 pub(crate) use run::Runner;
-pub(crate) use stage::Stage;

@@ -23,8 +23,20 @@ impl Stage {
         loop {
             match self {
                 Self::Doing(ops) => return ops,
-                Self::Reading(_) => *self = Self::Doing(Ops::NONE),
+                Self::Reading(_) => self.end_reading(),
             }
         }
+    }
+
+    // Inlined, these two would put a copy of the stage in the frames of the deepest calls.
+
+    #[inline(never)]
+    pub(crate) fn begin_reading(&mut self) {
+        *self = Self::Reading(Reader::START);
+    }
+
+    #[inline(never)]
+    fn end_reading(&mut self) {
+        *self = Self::Doing(Ops::NONE);
     }
 }

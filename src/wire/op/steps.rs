@@ -214,7 +214,9 @@ pub(crate) trait Stepper {
 pub(crate) struct Steps<'a>(pub(crate) &'a mut dyn Stepper);
 
 impl Steps<'_> {
-    #[inline]
+    // Out of line, a step's frame is gone before the next step's calls.
+    #[cfg_attr(target_os = "none", inline(never))]
+    #[cfg_attr(not(target_os = "none"), inline)]
     pub(crate) fn step(&mut self, rule: impl FnOnce(&Blocks<'_>, &mut Ops)) -> Flow {
         let Some((blocks, ops)) = self.0.begin() else { return Ok(()) };
         rule(&blocks, ops);

@@ -23,7 +23,7 @@ const PROSE: &[(&str, ())] = &[
     ("redacted_thinking", ()),
 ];
 
-#[inline]
+#[cfg_attr(target_os = "none", inline(never))]
 pub(super) fn read(steps: &mut Steps<'_>, account: Account, delta: Delta<'_>) -> Flow {
     let keys = [
         (delta.reasoning_content(), Value::NONE),
