@@ -1140,6 +1140,12 @@ chunkfold_status chunkfold_stream_try_set_keep(struct chunkfold_stream *stream,
 chunkfold_status chunkfold_stream_read_past_damage(struct chunkfold_stream *stream,
                                                    uint8_t reads_on);
 
+// If `hands_on` is not 0, the host passes this stream's chunks to someone who has only those. A
+// chunk cannot be taken back, so a reply that withdraws a call then fails. Call it before any bytes.
+// It ends all views.
+chunkfold_status chunkfold_stream_hand_chunks_on(struct chunkfold_stream *stream,
+                                                 uint8_t hands_on);
+
 // Gives what the host knows of the HTTP response, which is copied. Call it before any bytes.
 // An error status fails the stream, classified with the body. It ends all views.
 chunkfold_status chunkfold_stream_set_response(struct chunkfold_stream *stream,

@@ -772,6 +772,12 @@ class Stream {
     return call(chunkfold_stream_read_past_damage, static_cast<std::uint8_t>(reads_on));
   }
 
+  /// Says that this stream's chunks go on to someone who has only those. A chunk cannot be taken
+  /// back, so a reply that withdraws a call then fails. Call it before any bytes.
+  Status hand_chunks_on(bool hands_on = true) noexcept {
+    return call(chunkfold_stream_hand_chunks_on, static_cast<std::uint8_t>(hands_on));
+  }
+
   /// Call it before any bytes. An error status fails the stream, classified with the body.
   Status set_response(const Response& response) noexcept {
     const chunkfold_response c = detail::to_c(response);

@@ -50,6 +50,18 @@ pub unsafe extern "C" fn chunkfold_stream_read_past_damage(
     unsafe { handle::tell(stream, |this| this.stream.read_past_damage(reads_on != 0)) }
 }
 
+/// If `hands_on` is not 0, the host passes this stream's chunks to someone who has only those. A
+/// chunk cannot be taken back, so a reply that withdraws a call then fails. Call it before any bytes.
+/// It ends all views.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn chunkfold_stream_hand_chunks_on(
+    stream: *mut chunkfold_stream,
+    hands_on: u8,
+) -> chunkfold_status {
+    // SAFETY: the header's conventions.
+    unsafe { handle::tell(stream, |this| this.stream.hand_chunks_on(hands_on != 0)) }
+}
+
 /// Gives what the host knows of the HTTP response, which is copied. Call it before any bytes.
 /// An error status fails the stream, classified with the body. It ends all views.
 #[unsafe(no_mangle)]

@@ -24,7 +24,8 @@ const NULLABLE: [(&str, &str); 7] = [
     ("_retry_delay_ms", "policy"),
 ];
 
-const HANDLES: &[&str] = &["stream", "checker", "decoder", "tools", "saver", "turn", "translator"];
+const HANDLES: &[&str] =
+    &["stream", "checker", "decoder", "tools", "saver", "turn", "translator", "relay"];
 
 /// Text that may hold any bytes.
 const ANY_BYTES: [(&str, &str); 3] =
@@ -105,7 +106,8 @@ fn values(function: &Function, kind: &str, name: &str) -> (String, Vec<Bad>) {
             (
                 _,
                 "index" | "position" | "format" | "is_whole" | "is_error" | "now_unix_ms"
-                | "created" | "stalls" | "reads_on" | "cancelled" | "retries_so_far" | "random",
+                | "created" | "stalls" | "reads_on" | "hands_on" | "cancelled" | "retries_so_far"
+                | "random",
             ) => ("0".into(), vec![]),
             _ => panic!("{}: no row covers `{kind} {name}`", function.name),
         };
@@ -145,8 +147,13 @@ fn values(function: &Function, kind: &str, name: &str) -> (String, Vec<Bad>) {
             {
                 bad.push((format!("&bad_enum.{short_name}"), "ENUM"));
             }
-            let is_of_turn = function.name.starts_with("chunkfold_turn_");
-            format!("&good.{}{short_name}", if is_of_turn { "turn_" } else { "" })
+            let is_writer = ["chunkfold_turn_", "chunkfold_relay_"]
+                .iter()
+                .any(|it| function.name.starts_with(it));
+            format!(
+                "&good.{}{short_name}",
+                if is_writer && short_name == "config" { "turn_" } else { "" }
+            )
         }
     };
     if !matches!((target, name), ("char" | "uint8_t", _) | ("void", "bytes")) {

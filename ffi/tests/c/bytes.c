@@ -122,6 +122,23 @@ static size_t decode(chunkfold_decoder *decoder, size_t len, chunkfold_chunk *ch
   }
 }
 
+static void a_withdrawn_call_fails_only_chunks_that_are_handed_on(void) {
+  static const char body[] =
+      "data: {\"choices\":[{\"delta\":{\"tool_calls\":[{\"id\":\"a\",\"function\":"
+      "{\"name\":\"f\",\"arguments\":\"{}\"}}]}}]}\n\n"
+      "data: {\"choices\":[{\"delta\":{\"role\":\"tool\",\"tool_call_id\":\"a\"},"
+      "\"finish_reason\":\"stop\"}]}\n\ndata: [DONE]\n\n";
+  for (uint8_t hands_on = 0; hands_on < 2; hands_on++) {
+    chunkfold_stream *stream = new_stream(CHUNKFOLD_FORMAT_OPENAI_CHAT, 1024, 4, 2048);
+    OK(chunkfold_stream_hand_chunks_on(stream, hands_on));
+    OK(chunkfold_stream_feed(stream, body, sizeof body - 1, NULL));
+    OK(chunkfold_stream_end(stream));
+    CHECK(hands_on ? turned_out(stream, CHUNKFOLD_OUTCOME_FAILED, "MALFORMED_RESPONSE")
+                   : turned_out(stream, CHUNKFOLD_OUTCOME_COMPLETED, ""));
+    free(stream);
+  }
+}
+
 static void a_meter_gives_only_usage_and_the_finish(void) {
   chunkfold_decoder *meter = new_decoder(CHUNKFOLD_METER_BYTES);
   chunkfold_chunk chunk = {.size = sizeof chunk};
@@ -199,6 +216,7 @@ int main(void) {
   stepping_shows_each_chunk_while_the_stream_grows_from_nothing();
   an_error_status_fails_the_stream_with_the_response_s_facts();
   what_is_not_kept_still_counts();
+  a_withdrawn_call_fails_only_chunks_that_are_handed_on();
   usage_shows_before_the_finish();
   bytes_need_a_format();
   a_meter_gives_only_usage_and_the_finish();

@@ -12,6 +12,7 @@ static chunkfold_tools *tools[2];
 static chunkfold_saver *saver[2];
 static chunkfold_turn *turn[2];
 static chunkfold_translator *translator[1];
+static chunkfold_relay *relay[2];
 static int failures;
 
 static struct {
@@ -30,6 +31,7 @@ static struct {
   chunkfold_response response;
   chunkfold_retry_policy retry_policy;
   chunkfold_rule rule;
+  chunkfold_summary summary;
   chunkfold_tool_failure tool_failure;
   chunkfold_usage usage;
   chunkfold_verdict verdict;
@@ -37,12 +39,13 @@ static struct {
 } good, bad_enum;
 
 static void start_afresh(void) {
-  static CHUNKFOLD_MEMORY(memory[14], ROOM);
+  static CHUNKFOLD_MEMORY(memory[15], ROOM);
   memset(&good, 0, sizeof good);
   SIZED(good.block), SIZED(good.chunk), SIZED(good.error_node), SIZED(good.failure);
   SIZED(good.invalid_field), SIZED(good.message), SIZED(good.preview), SIZED(good.progress);
   SIZED(good.provider_error), SIZED(good.response), SIZED(good.retry_policy), SIZED(good.rule);
   SIZED(good.tool_failure), SIZED(good.usage), SIZED(good.verdict), SIZED(good.violation);
+  SIZED(good.summary);
   good.config = (chunkfold_config){sizeof good.config, CHUNKFOLD_FORMAT_CHUNKS, 256, 4, 1024};
   good.turn_config = good.config;
   good.turn_config.format = CHUNKFOLD_FORMAT_GEMINI;
@@ -59,6 +62,7 @@ static void start_afresh(void) {
     OK(chunkfold_tools_init(memory[6 + at], ROOM, CHUNKFOLD_VERSION, &good.config, &tools[at]));
     OK(chunkfold_saver_init(memory[8 + at], ROOM, CHUNKFOLD_VERSION, &good.config, &saver[at]));
     OK(chunkfold_turn_init(memory[10 + at], ROOM, CHUNKFOLD_VERSION, &good.turn_config, &turn[at]));
+    OK(chunkfold_relay_init(memory[13 + at], ROOM, CHUNKFOLD_VERSION, &good.turn_config, &relay[at]));
   }
   OK(chunkfold_translator_init(memory[12], ROOM, CHUNKFOLD_VERSION, &good.config,
                                CHUNKFOLD_FORMAT_GEMINI, translator));
