@@ -61,6 +61,11 @@ impl Assembly {
         self.latch.limit()
     }
 
+    /// Goes on without the refused chunk, for a reply that ends unfinished anyway.
+    pub(crate) fn forget_refusal(&mut self) {
+        self.latch = Latch::OPEN;
+    }
+
     pub(crate) fn slot<'a>(&self, slots: &'a [Slot], index: Index) -> Option<&'a Slot> {
         slots.get(self.table.find(slots, index).ok()?)
     }

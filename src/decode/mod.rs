@@ -383,6 +383,11 @@ impl<B: Buffer> Decoder<B> {
         self.machine.ledger.report.failure()
     }
 
+    /// Whether the buffer was full, and has not been replaced since.
+    pub(crate) fn is_stalled(&self) -> bool {
+        self.machine.stalled
+    }
+
     pub(crate) fn is_untouched(&self) -> bool {
         self.machine.is_untouched()
     }

@@ -8,9 +8,9 @@ use super::{Guard, Refused, Stream};
 use crate::assemble::Reply;
 use crate::block::Kind;
 use crate::check::{Rule, Violations};
-use crate::chunk::Chunk;
+use crate::chunk::{Chunk, Finish};
 use crate::decode::{Decoder, Entry, EventEnd, Response, Status};
-use crate::failure::Failure;
+use crate::failure::{Code, Failure};
 use crate::keep::Keep;
 use crate::storage::{Buffer, Limit, Storage};
 use crate::wire::dialect::Format;
@@ -344,9 +344,11 @@ impl<S: Storage, B: Buffer> ByteStream<S, B> {
         core::mem::replace(&mut self.closing, Violations::NONE)
     }
 
-    /// Ends the stream because the host no longer wants the reply. The usage so far is kept.
+    /// Ends the stream because the host no longer wants the reply. The usage so far is kept, and
+    /// as much of the present event as fits.
     pub fn cancel(&mut self) {
-        self.stop_decoder(Decoder::cancel);
+        let failure = Failure::unchecked(Code::ABORTED, "the request was cancelled");
+        self.stop_decoder(Decoder::cancel, Finish::aborted(failure));
         self.stream.cancel();
     }
 
@@ -357,7 +359,7 @@ impl<S: Storage, B: Buffer> ByteStream<S, B> {
             self.end();
             return;
         }
-        self.stop_decoder(|decoder| decoder.fail(failure));
+        self.stop_decoder(|decoder| decoder.fail(failure), Finish::error(*failure));
         self.stream.fail(failure);
     }
 
@@ -453,17 +455,46 @@ impl<S: Storage, B: Buffer> ByteStream<S, B> {
         if Format::ALL.is_empty() { Ok(()) } else { self.feed(&[]) }
     }
 
-    fn stop_decoder(&mut self, stop: impl FnOnce(&mut Decoder<B>)) {
+    fn stop_decoder(&mut self, stop: impl FnOnce(&mut Decoder<B>), finish: Finish<'_>) {
         if Format::ALL.is_empty() {
             return;
         }
         stop(&mut self.decoder);
-        // Chunk JSON is the host's own stream, so no finish is made up for it.
-        if !self.is_typed() && self.decoder.format() != Format::Chunks {
-            // These last chunks need no scratch, so they do not show that its limit was lifted.
-            self.holds_scratch = false;
-            let _ = self.drain();
+        self.take_last_chunks(&finish);
+    }
+
+    /// A limit that only these chunks hit does not count, as the host has no chance to lift it.
+    #[cold]
+    #[inline(never)]
+    fn take_last_chunks(&mut self, finish: &Finish<'_>) {
+        if self.is_ended() {
+            return;
         }
+        // These chunks need no scratch, so they would not show whether its limit was lifted.
+        let lacks_scratch = self.holds_scratch && self.decoder.is_stalled();
+        if core::mem::take(&mut self.holds_scratch) && !lacks_scratch {
+            self.stream.state.faults.lift();
+        }
+        // Chunk JSON is the host's own stream, so no finish is made up for it.
+        if self.is_typed() || self.decoder.format() == Format::Chunks {
+            return;
+        }
+        let refused = self.stream.state.assembly.refusal().map(|_| self.chunk_count());
+        if self.drain().is_err() && !lacks_scratch && refused != Some(self.chunk_count()) {
+            self.end_without_refused(finish);
+        }
+    }
+
+    /// Its frame is kept apart, so that it is not on the stack while the decoder works.
+    #[inline(never)]
+    fn end_without_refused(&mut self, finish: &Finish<'_>) {
+        self.stream.state.assembly.forget_refusal();
+        self.stream.state.faults.lift();
+        // Neither chunk needs room.
+        if let Some(usage) = self.decoder.usage().filter(|_| self.reply().usage().is_none()) {
+            let _ = self.stream.push(&Chunk::Usage(usage));
+        }
+        let _ = self.stream.push(&Chunk::finish(*finish));
     }
 
     fn close(&mut self) {

@@ -15,6 +15,7 @@ mod counting;
 mod damage_laws;
 
 mod anthropic;
+mod cancelling;
 mod chat;
 mod chunk_json;
 mod corpus;
