@@ -145,6 +145,29 @@ typedef struct chunkfold_str {
 // How fed bytes are read. Later releases may add formats.
 typedef uint32_t chunkfold_format;
 
+// What a reply cost. The counts are disjoint, except that reasoning is part of output.
+// A count whose `has_` flag is 0 is unknown, not zero.
+typedef struct chunkfold_usage {
+  // `sizeof` this struct.
+  size_t size;
+  // Whether `cache_read_tokens` is known.
+  uint8_t has_cache_read_tokens;
+  // Whether `cache_write_tokens` is known.
+  uint8_t has_cache_write_tokens;
+  // Whether `reasoning_tokens` is known.
+  uint8_t has_reasoning_tokens;
+  // Input that was neither read from a cache nor written to one.
+  uint64_t input_tokens;
+  // All output, reasoning included.
+  uint64_t output_tokens;
+  // Input read from a cache.
+  uint64_t cache_read_tokens;
+  // Input written to a cache.
+  uint64_t cache_write_tokens;
+  // The part of the output that was reasoning.
+  uint64_t reasoning_tokens;
+} chunkfold_usage;
+
 // How grave a broken rule is. Later releases may add levels.
 typedef uint32_t chunkfold_level;
 
@@ -206,29 +229,6 @@ typedef struct chunkfold_block {
   // The group that a call's tool belongs to, if any.
   struct chunkfold_str tool_namespace;
 } chunkfold_block;
-
-// What a reply cost. The counts are disjoint, except that reasoning is part of output.
-// A count whose `has_` flag is 0 is unknown, not zero.
-typedef struct chunkfold_usage {
-  // `sizeof` this struct.
-  size_t size;
-  // Whether `cache_read_tokens` is known.
-  uint8_t has_cache_read_tokens;
-  // Whether `cache_write_tokens` is known.
-  uint8_t has_cache_write_tokens;
-  // Whether `reasoning_tokens` is known.
-  uint8_t has_reasoning_tokens;
-  // Input that was neither read from a cache nor written to one.
-  uint64_t input_tokens;
-  // All output, reasoning included.
-  uint64_t output_tokens;
-  // Input read from a cache.
-  uint64_t cache_read_tokens;
-  // Input written to a cache.
-  uint64_t cache_write_tokens;
-  // The part of the output that was reasoning.
-  uint64_t reasoning_tokens;
-} chunkfold_usage;
 
 // Why a request failed. Route on the code, never on the message.
 typedef struct chunkfold_failure {
@@ -742,6 +742,16 @@ chunkfold_status chunkfold_format_detect_or(const void *bytes,
                                             chunkfold_format fallback,
                                             chunkfold_format *format);
 
+// Gives what two replies cost together. A count that only one of them has is taken from that one,
+// and sums stop at `UINT64_MAX`. `sum` may be either of the two. It holds no view.
+chunkfold_status chunkfold_usage_add(const struct chunkfold_usage *usage,
+                                     const struct chunkfold_usage *other,
+                                     struct chunkfold_usage *sum);
+
+// Gives all input, with what is known to be read from a cache or written to one.
+chunkfold_status chunkfold_usage_total_input_tokens(const struct chunkfold_usage *usage,
+                                                    uint64_t *total);
+
 // Lists the rules: gives the one at `position`, from 0, or `CHUNKFOLD_NONE` past the last.
 // A rule's name is fixed for good, but its position is not. The strings are static.
 chunkfold_status chunkfold_rule_at(size_t position, struct chunkfold_rule *rule);
@@ -1118,7 +1128,8 @@ chunkfold_status chunkfold_stream_allow(struct chunkfold_stream *stream, struct 
 // Marks the end of input. Call it before acting on the outcome. It ends all views.
 chunkfold_status chunkfold_stream_end(struct chunkfold_stream *stream);
 
-// Ends the stream because the host no longer wants the reply. It ends all views.
+// Ends the stream because the host no longer wants the reply. In the middle of an event, it keeps
+// as much of that as fits, and hits no limit. It ends all views.
 chunkfold_status chunkfold_stream_cancel(struct chunkfold_stream *stream);
 
 // Ends the stream with a copy of the host's own failure, such as a dropped connection. The first
@@ -1194,6 +1205,10 @@ chunkfold_status chunkfold_write_chunk(const struct chunkfold_chunk *chunk,
                                        char *buffer,
                                        size_t capacity,
                                        size_t *len);
+
+// Gives an outcome's name as JSON spells it, such as `tool-calls`, or `CHUNKFOLD_NONE`. The name is
+// static.
+chunkfold_status chunkfold_outcome_name(chunkfold_outcome outcome, struct chunkfold_str *name);
 
 // Gives how the stream turned out, or would if the input ended now. `failure` may be NULL; its
 // fields are empty unless the outcome is failed or interrupted. Its views last until the
@@ -1312,6 +1327,12 @@ chunkfold_status chunkfold_stream_preview(const struct chunkfold_stream *stream,
 // Gives the usage so far, or `CHUNKFOLD_NONE`. It holds no view.
 chunkfold_status chunkfold_stream_usage(const struct chunkfold_stream *stream,
                                         struct chunkfold_usage *usage);
+
+// Gives the provider's id for the reply and its model, each empty until an event has given it.
+// A meter keeps none of over 94 bytes. The views last until the stream next changes.
+chunkfold_status chunkfold_stream_identity(const struct chunkfold_stream *stream,
+                                           struct chunkfold_str *id,
+                                           struct chunkfold_str *model);
 
 // Gives the last finish, or `CHUNKFOLD_NONE`. To learn whether the reply can be used, ask
 // `chunkfold_stream_outcome` instead. `failure` may be NULL; its fields are empty if the finish

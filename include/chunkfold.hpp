@@ -214,6 +214,13 @@ struct BlockEnd {
 struct Usage {
   std::uint64_t input_tokens = 0, output_tokens = 0;
   std::optional<std::uint64_t> cache_read_tokens{}, cache_write_tokens{}, reasoning_tokens{};
+
+  /// What two replies cost together. A count that only one of them has is taken from that one, and
+  /// sums stop at `UINT64_MAX`.
+  [[nodiscard]] Usage add(const Usage& other) const noexcept;
+
+  /// All input, with what is known to be read from a cache or written to one.
+  std::uint64_t total_input_tokens() const noexcept;
 };
 
 /// Ends a reply.
@@ -243,6 +250,29 @@ struct Violation {
   std::string_view rule{}, message{};
   std::uint64_t chunk = 0;              ///< The chunk's number, from 0.
   std::optional<std::int64_t> index{};  ///< The block at fault.
+};
+
+/// A rule of the protocol. Its strings are static.
+struct Rule {
+  Level level = Level::grammar;
+  std::string_view name{}, broken_by{}, advice{};
+};
+
+/// The start of a call's arguments, and the bytes that close it into valid JSON.
+/// Show it; never run it.
+struct Preview {
+  std::string_view arguments{};  ///< A view, which later deltas only lengthen.
+  std::string closers{};         ///< Such as `"}`.
+
+  /// The two joined, which copies them.
+  std::string json() const { return std::string{arguments} + closers; }
+};
+
+/// How far a stream has come.
+struct Progress {
+  std::size_t content_len = 0;  ///< What counts against `max_bytes`.
+  std::size_t seen_count = 0;   ///< What counts against `max_blocks`.
+  std::uint64_t chunk_count = 0;
 };
 
 /// A stream starts in a few kilobytes, and grows as far as these.
@@ -308,6 +338,19 @@ struct InvalidField {
   std::string_view field{}, requirement{};
 };
 
+/// One of a host's errors. In a list of them, each is the cause of the one before.
+struct ErrorNode {
+  std::string_view message{};  ///< Such as an exception's `what()`.
+  std::string_view code{};     ///< Only if the host itself chose one.
+  std::string_view name{};     ///< Its kind, which is shown where the message is empty.
+};
+
+/// The two faces of a failed tool call.
+struct ToolFailure {
+  std::string text{};  ///< For the model, as a ToolResult's text: `Error: <message>`.
+  std::string name{}, code{};  ///< For logs and code. Empty for an error with no code.
+};
+
 // Not for users: anything in it may change.
 namespace detail {
 
@@ -351,6 +394,8 @@ inline Violation from_c(const chunkfold_violation& c) noexcept {
   return {Level{c.level}, from_c(c.rule), from_c(c.message), c.chunk, when(c.index >= 0, c.index)};
 }
 
+inline Preview from_c(const chunkfold_preview& c) { return {from_c(c.arguments), c.closers}; }
+
 template <class C>
 auto from_nullable(const C* c) noexcept {
   return c ? std::optional{from_c(*c)} : std::nullopt;
@@ -382,6 +427,19 @@ inline chunkfold_failure to_c(const Failure& failure) noexcept {
   c.provider_retry_after_ms = failure.provider_retry_after_ms.value_or(0U);
   c.has_should_retry = failure.should_retry.has_value();
   c.should_retry = failure.should_retry.value_or(false);
+  return c;
+}
+
+inline chunkfold_usage to_c(const Usage& usage) noexcept {
+  auto c = sized<chunkfold_usage>();
+  c.input_tokens = usage.input_tokens;
+  c.output_tokens = usage.output_tokens;
+  c.has_cache_read_tokens = usage.cache_read_tokens.has_value();
+  c.cache_read_tokens = usage.cache_read_tokens.value_or(0U);
+  c.has_cache_write_tokens = usage.cache_write_tokens.has_value();
+  c.cache_write_tokens = usage.cache_write_tokens.value_or(0U);
+  c.has_reasoning_tokens = usage.reasoning_tokens.has_value();
+  c.reasoning_tokens = usage.reasoning_tokens.value_or(0U);
   return c;
 }
 
@@ -435,15 +493,7 @@ struct ChunkForC {
   }
   void operator()(const Usage& counts) noexcept {
     chunk.chunk_type = CHUNKFOLD_CHUNK_USAGE;
-    chunk.usage = &(usage = sized<chunkfold_usage>());
-    usage.input_tokens = counts.input_tokens;
-    usage.output_tokens = counts.output_tokens;
-    usage.has_cache_read_tokens = counts.cache_read_tokens.has_value();
-    usage.cache_read_tokens = counts.cache_read_tokens.value_or(0U);
-    usage.has_cache_write_tokens = counts.cache_write_tokens.has_value();
-    usage.cache_write_tokens = counts.cache_write_tokens.value_or(0U);
-    usage.has_reasoning_tokens = counts.reasoning_tokens.has_value();
-    usage.reasoning_tokens = counts.reasoning_tokens.value_or(0U);
+    chunk.usage = &(usage = to_c(counts));
   }
   void operator()(const Finish& finish) noexcept {
     chunk.chunk_type = CHUNKFOLD_CHUNK_FINISH;
@@ -536,7 +586,204 @@ inline Turn write_turn(const chunkfold_stream* stream, Format to,
   return turn;
 }
 
+struct StreamInC {
+  using Handle = chunkfold_stream;
+  static constexpr auto size = chunkfold_stream_size;
+  static constexpr auto init = chunkfold_stream_init;
+  static constexpr auto reset = chunkfold_stream_reset;
+  static constexpr auto resume_from = chunkfold_stream_resume_from;
+};
+
+struct DecoderInC {
+  using Handle = chunkfold_decoder;
+  static constexpr auto size = chunkfold_decoder_size;
+  static constexpr auto init = chunkfold_decoder_init;
+  static constexpr auto reset = chunkfold_decoder_reset;
+  static constexpr auto resume_from = chunkfold_decoder_resume_from;
+};
+
+struct CheckerInC {
+  using Handle = chunkfold_checker;
+  static constexpr auto size = chunkfold_checker_size;
+  static constexpr auto init = chunkfold_checker_init;
+  static constexpr auto reset = chunkfold_checker_reset;
+  static constexpr auto resume_from = chunkfold_checker_resume_from;
+};
+
+/// A C handle in memory from `malloc`, which starts small and grows to its limits.
+template <class C>
+class Growing {
+ protected:
+  using Memory = std::unique_ptr<typename C::Handle, Free>;
+
+  Growing(Format format, const Limits& limits) noexcept : limits_(limits) {
+    room_.format = static_cast<chunkfold_format>(format);
+    room_.max_bytes = (std::min)(limits.max_bytes, std::size_t{1024});
+    room_.max_blocks = (std::min)(limits.max_blocks, std::size_t{4});
+    room_.max_scratch = (std::min)(limits.max_scratch, std::size_t{2048});
+    refusal_ = allocate(room_, handle_);
+  }
+
+  void start_again() noexcept {
+    if (C::reset(handle_.get()) == CHUNKFOLD_OK) refusal_ = Status::ok;
+  }
+
+  static Status allocate(const chunkfold_config& room, Memory& handle) noexcept {
+    std::size_t size = 0;
+    if (const chunkfold_status refused = C::size(&room, &size)) {
+      return refused == CHUNKFOLD_ERR_SIZE ? Status::limit : Status{refused};
+    }
+    void* memory = std::malloc(size);
+    if (!memory) return Status::limit;
+    typename C::Handle* made = nullptr;
+    const Status status{C::init(memory, size, CHUNKFOLD_VERSION, &room, &made)};
+    if (status != Status::ok) std::free(memory);
+    handle.reset(made);
+    return status;
+  }
+
+  /// Moves to memory with twice as much of what is `full`, or as much as the limit allows.
+  bool grow(Status full) noexcept {
+    const auto twice = [](std::size_t& now, std::size_t most) {
+      const std::size_t more = (std::min)(now, most - now);
+      now += more;
+      return more != 0;
+    };
+    chunkfold_config room = room_;
+    const bool is_larger =
+        (full == Status::full_bytes && twice(room.max_bytes, limits_.max_bytes)) ||
+        (full == Status::full_blocks && twice(room.max_blocks, limits_.max_blocks)) ||
+        (full == Status::full_scratch && twice(room.max_scratch, limits_.max_scratch));
+    Memory larger;
+    if (!is_larger || allocate(room, larger) != Status::ok) return false;
+    if (C::resume_from(larger.get(), handle_.get()) != CHUNKFOLD_OK) return false;
+    handle_ = std::move(larger);
+    room_ = room;
+    return true;
+  }
+
+  /// Repeats an offer of input, with more room each time, until the handle is not full.
+  template <class Offer>
+  Status growing(Offer offer) noexcept {
+    if (!handle_) return unusable();
+    while (refusal_ == Status::ok) {
+      const Status status{offer()};
+      if (status < Status::full_bytes || status > Status::full_scratch) return status;
+      if (!grow(status)) refusal_ = status;
+    }
+    return refusal_;
+  }
+
+  Status unusable() const noexcept { return refusal_ < Status::ok ? refusal_ : Status::limit; }
+
+  /// Why there is no handle.
+  Failure lack() const noexcept {
+    if (unusable() != Status::limit) {
+      return {code::no_adapter, chunkfold_status_message(static_cast<chunkfold_status>(refusal_))};
+    }
+    return {code::limit_exceeded, "the stream got no memory, or was moved from"};
+  }
+
+  template <class Function, class Argument>
+  Status call(Function function, Argument argument) noexcept {
+    return handle_ ? Status{function(handle_.get(), argument)} : unusable();
+  }
+
+  Memory handle_{};
+  chunkfold_config room_ = sized<chunkfold_config>();
+  Limits limits_;
+  // Sticks until a reset: input was dropped, so a later allocation that succeeds must not go on.
+  Status refusal_ = Status::ok;
+};
+
+/// Gives what a C function says of a handle's id and model.
+template <class Function, class Handle>
+std::pair<std::string_view, std::string_view> identity(Function function, Handle* handle) noexcept {
+  chunkfold_str id{}, model{};
+  function(handle, &id, &model);
+  return {from_c(id), from_c(model)};
+}
+
+/// Lays errors out for C. No errors count as one that says nothing.
+inline std::vector<chunkfold_error_node> to_c(const std::vector<ErrorNode>& chain) {
+  std::vector<chunkfold_error_node> nodes((std::max)(chain.size(), std::size_t{1}),
+                                          sized<chunkfold_error_node>());
+  for (std::size_t at = 0; at < chain.size(); at++) {
+    nodes[at].own = !chain[at].code.empty();
+    nodes[at].name = to_c(chain[at].name);
+    nodes[at].message = to_c(chain[at].message);
+    nodes[at].code = to_c(chain[at].code);
+    nodes[at].has_cause = at + 1 < chain.size();
+    nodes[at].cause = at + 1;
+  }
+  return nodes;
+}
+
+/// A buffer for this many bytes of a host's text, if each turns into U+FFFD, and the words around.
+inline std::string room_for(std::size_t len) { return std::string(3 * len + 256, '\0'); }
+
+inline std::string room_for(const std::vector<ErrorNode>& chain) {
+  std::size_t len = 0;
+  for (const ErrorNode& error : chain) len += error.message.size() + error.name.size() + 1;
+  return room_for(len);
+}
+
+/// Gives what a C function answers. If it refuses the text, the answer says so.
+template <class Answer>
+ToolFailure answered(std::string buffer, Answer answer) {
+  auto c = sized<chunkfold_tool_failure>();
+  if (const chunkfold_status refused = answer(buffer.data(), buffer.size(), &c)) {
+    return {std::string{"Error: "} + chunkfold_status_message(refused)};
+  }
+  return {std::string{from_c(c.text)}, std::string{from_c(c.name)}, std::string{from_c(c.code)}};
+}
+
 }  // namespace detail
+
+inline Usage Usage::add(const Usage& other) const noexcept {
+  chunkfold_usage sum = detail::to_c(*this);
+  const chunkfold_usage more = detail::to_c(other);
+  chunkfold_usage_add(&sum, &more, &sum);
+  return detail::from_c(sum);
+}
+
+inline std::uint64_t Usage::total_input_tokens() const noexcept {
+  const chunkfold_usage c = detail::to_c(*this);
+  std::uint64_t total = 0;
+  chunkfold_usage_total_input_tokens(&c, &total);
+  return total;
+}
+
+/// An outcome's name as JSON spells it, such as `tool-calls`. It is static.
+inline std::string_view outcome_name(Outcome outcome) noexcept {
+  chunkfold_str name = detail::to_c("other");
+  chunkfold_outcome_name(static_cast<chunkfold_outcome>(outcome), &name);
+  return detail::from_c(name);
+}
+
+/// A format's name, such as `openai-chat`, or nothing for `none`. It is static.
+inline std::string_view format_name(Format format) noexcept {
+  chunkfold_str name{};
+  chunkfold_format_name(static_cast<chunkfold_format>(format), &name);
+  return detail::from_c(name);
+}
+
+/// The rules of the protocol. A rule's name is fixed for good, but its position is not.
+inline std::vector<Rule> rules() {
+  std::vector<Rule> all;
+  for (auto c = detail::sized<chunkfold_rule>(); !chunkfold_rule_at(all.size(), &c);) {
+    all.push_back({Level{c.level}, detail::from_c(c.name), detail::from_c(c.broken_by),
+                   detail::from_c(c.advice)});
+  }
+  return all;
+}
+
+/// A chunk as one line of JSON. There is none for a block-end "as streamed", or a malformed chunk.
+inline std::optional<std::string> chunk_json(const Chunk& chunk) {
+  detail::ChunkForC c;
+  std::visit(c, chunk);
+  return detail::written(256, [&](auto... out) { return chunkfold_write_chunk(&c.chunk, out...); });
+}
 
 /// Says what a status means. The text is static.
 inline std::string_view status_message(Status status) noexcept {
@@ -735,21 +982,13 @@ class Verdicts {
 ///
 /// A failed allocation counts as a limit. A stream that was moved from, or never got any memory, is
 /// empty and failed until another is assigned to it.
-class Stream {
+class Stream : detail::Growing<detail::StreamInC> {
  public:
   explicit Stream(Format format = Format::none, const Limits& limits = {}) noexcept
-      : limits_(limits) {
-    room_.format = static_cast<chunkfold_format>(format);
-    room_.max_bytes = (std::min)(limits.max_bytes, std::size_t{1024});
-    room_.max_blocks = (std::min)(limits.max_blocks, std::size_t{4});
-    room_.max_scratch = (std::min)(limits.max_scratch, std::size_t{2048});
-    refusal_ = allocate(room_, handle_);
-  }
+      : Growing(format, limits) {}
 
   /// Starts a new reply in the same memory, with the same format and settings.
-  void reset() noexcept {
-    if (chunkfold_stream_reset(handle_.get()) == CHUNKFOLD_OK) refusal_ = Status::ok;
-  }
+  void reset() noexcept { start_again(); }
 
   /// Chooses the guard for the chunks to come.
   Status set_guard(Guard guard) noexcept {
@@ -855,7 +1094,7 @@ class Stream {
   }
 
   /// Whether the stream takes no more chunks, as after a provider's terminal marker.
-  bool is_ended() const noexcept { return !handle_ || progress().ended != 0; }
+  bool is_ended() const noexcept { return !handle_ || c_progress().ended != 0; }
 
   /// How the stream turned out, or would if the input ended now.
   Outcome outcome() const noexcept {
@@ -866,10 +1105,7 @@ class Stream {
 
   /// The outcome's failure. A failed outcome always has one.
   std::optional<Failure> failure() const noexcept {
-    if (!handle_) {
-      if (unusable() != Status::limit) return Failure{code::no_adapter, status_message(refusal_)};
-      return Failure{code::limit_exceeded, "the stream got no memory, or was moved from"};
-    }
+    if (!handle_) return lack();
     chunkfold_outcome kind = CHUNKFOLD_OUTCOME_FAILED;
     auto c = detail::sized<chunkfold_failure>();
     chunkfold_stream_outcome(handle_.get(), &kind, &c);
@@ -918,12 +1154,29 @@ class Stream {
   void latest_violations() const&& = delete;
 
   /// The violations in all, kept or not.
-  std::uint64_t violation_count() const noexcept { return progress().violation_count; }
+  std::uint64_t violation_count() const noexcept { return c_progress().violation_count; }
 
   /// The block with this index, in constant time, so a display can poll after every delta.
   std::optional<Block> block(std::int64_t index) const noexcept {
     return read<chunkfold_block>(chunkfold_stream_block, handle_.get(), index);
   }
+
+  /// For display only: as much of a call's arguments as can be shown as valid JSON, in constant time.
+  std::optional<Preview> preview(std::int64_t index) const {
+    auto c = detail::sized<chunkfold_preview>();
+    if (chunkfold_stream_preview(handle_.get(), index, &c) != CHUNKFOLD_OK) return std::nullopt;
+    return detail::from_c(c);
+  }
+
+  /// How far the stream has come.
+  Progress progress() const noexcept {
+    const chunkfold_progress c = c_progress();
+    return {c.content_len, c.seen_count, c.chunk_count};
+  }
+
+  /// The provider's id for the reply, and its model. Each is empty until an event has given it.
+  std::string_view id() const noexcept { return identity().first; }
+  std::string_view model() const noexcept { return identity().second; }
 
   /// The usage so far.
   std::optional<Usage> usage() const noexcept {
@@ -940,7 +1193,7 @@ class Stream {
 
   /// What the provider needs back in the next request, for the kept blocks, as JSON.
   std::optional<std::string> replay_state() const {
-    return detail::written(progress().content_len, [this](auto... out) {
+    return detail::written(c_progress().content_len, [this](auto... out) {
       return chunkfold_stream_write_replay_state(handle_.get(), out...);
     });
   }
@@ -997,59 +1250,6 @@ class Stream {
   const chunkfold_stream* native_handle() const noexcept { return handle_.get(); }
 
  private:
-  static Status allocate(const chunkfold_config& room, detail::Handle& handle) noexcept {
-    std::size_t size = 0;
-    if (const chunkfold_status refused = chunkfold_stream_size(&room, &size)) {
-      return refused == CHUNKFOLD_ERR_SIZE ? Status::limit : Status{refused};
-    }
-    void* memory = std::malloc(size);
-    if (!memory) return Status::limit;
-    chunkfold_stream* stream = nullptr;
-    const Status status{chunkfold_stream_init(memory, size, CHUNKFOLD_VERSION, &room, &stream)};
-    if (status != Status::ok) std::free(memory);
-    handle.reset(stream);
-    return status;
-  }
-
-  /// Moves to memory with twice as much of what is `full`, or as much as the limit allows.
-  bool grow(Status full) noexcept {
-    const auto twice = [](std::size_t& now, std::size_t most) {
-      const std::size_t more = (std::min)(now, most - now);
-      now += more;
-      return more != 0;
-    };
-    chunkfold_config room = room_;
-    const bool is_larger =
-        (full == Status::full_bytes && twice(room.max_bytes, limits_.max_bytes)) ||
-        (full == Status::full_blocks && twice(room.max_blocks, limits_.max_blocks)) ||
-        (full == Status::full_scratch && twice(room.max_scratch, limits_.max_scratch));
-    detail::Handle larger;
-    if (!is_larger || allocate(room, larger) != Status::ok) return false;
-    if (chunkfold_stream_resume_from(larger.get(), handle_.get()) != CHUNKFOLD_OK) return false;
-    handle_ = std::move(larger);
-    room_ = room;
-    return true;
-  }
-
-  /// Repeats an offer of input, with more room each time, until the stream is not full.
-  template <class Offer>
-  Status growing(Offer offer) noexcept {
-    if (!handle_) return unusable();
-    while (refusal_ == Status::ok) {
-      const Status status{offer()};
-      if (status < Status::full_bytes || status > Status::full_scratch) return status;
-      if (!grow(status)) refusal_ = status;
-    }
-    return refusal_;
-  }
-
-  Status unusable() const noexcept { return refusal_ < Status::ok ? refusal_ : Status::limit; }
-
-  template <class Function, class Argument>
-  Status call(Function function, Argument argument) noexcept {
-    return handle_ ? Status{function(handle_.get(), argument)} : unusable();
-  }
-
   template <class C, class Function, class... Arguments>
   static auto read(Function function, Arguments... arguments) noexcept
       -> std::optional<decltype(detail::from_c(C{}))> {
@@ -1070,7 +1270,11 @@ class Stream {
     return read<chunkfold_violation>(function, stream, cursor++);
   }
 
-  chunkfold_progress progress() const noexcept {
+  std::pair<std::string_view, std::string_view> identity() const noexcept {
+    return detail::identity(chunkfold_stream_identity, handle_.get());
+  }
+
+  chunkfold_progress c_progress() const noexcept {
     auto c = detail::sized<chunkfold_progress>();
     chunkfold_stream_progress(handle_.get(), &c);
     return c;
@@ -1084,19 +1288,221 @@ class Stream {
     c.provider = detail::to_c(source.provider);
     c.model = detail::to_c(source.model);
     c.other_source = detail::to_c(source.other);
-    const std::size_t guess = progress().content_len / 4 * 5 + 512;
+    const std::size_t guess = c_progress().content_len / 4 * 5 + 512;
     return detail::written(guess, [&](auto... out) {
       return chunkfold_stream_write_message(handle_.get(), &c, out...);
     });
   }
 
-  detail::Handle handle_{};
-  chunkfold_config room_ = detail::sized<chunkfold_config>();
-  Limits limits_;
-  // Sticks until a reset: input was dropped, so a later allocation that succeeds must not go on.
-  Status refusal_ = Status::ok;
   bool is_mid_event_ = false;
 };
+
+/// Turns a response's bytes into chunks, and keeps no text. To act on a reply, use a Stream.
+///
+/// Each chunk goes to `on_chunk(const Chunk&)`, and its views last until that returns. A block-end
+/// may be "as streamed". A provider's body always ends in exactly one finish, which also reports
+/// a limit, a failed allocation, or that `on_chunk` threw.
+class Decoder : detail::Growing<detail::DecoderInC> {
+ public:
+  /// Of the limits, it uses `max_scratch`.
+  explicit Decoder(Format format, const Limits& limits = {}) noexcept : Growing(format, limits) {}
+
+  /// These are as in Stream.
+  void reset() noexcept { start_again(); }
+  Status set_keep(Keep keep) noexcept {
+    return call(chunkfold_decoder_set_keep, static_cast<chunkfold_keep>(keep));
+  }
+  Status read_past_damage(bool reads_on = true) noexcept {
+    return call(chunkfold_decoder_read_past_damage, static_cast<std::uint8_t>(reads_on));
+  }
+  Status set_response(const Response& response) noexcept {
+    const chunkfold_response c = detail::to_c(response);
+    return call(chunkfold_decoder_set_response, &c);
+  }
+  std::string_view id() const noexcept { return identity().first; }
+  std::string_view model() const noexcept { return identity().second; }
+  std::optional<Usage> usage() const noexcept {
+    auto c = detail::sized<chunkfold_usage>();
+    const bool is_known = chunkfold_decoder_usage(handle_.get(), &c) == CHUNKFOLD_OK;
+    return detail::when(is_known, detail::from_c(c));
+  }
+
+  /// Takes the next piece of the body, of any size.
+  template <class OnChunk>
+  void feed(std::string_view bytes, OnChunk&& on_chunk) {
+    bool is_done = false;
+    const auto leave_no_hole = [&] {
+      const auto lost = detail::to_c(Failure{code::aborted, "a part of the input was lost"});
+      if (!is_done) chunkfold_decoder_fail(handle_.get(), &lost);
+    };
+    const detail::OnExit<decltype(leave_no_hole)> guard{leave_no_hole};
+    for (auto chunk = detail::sized<chunkfold_chunk>(); !is_done;) {
+      std::size_t taken = 0;
+      const Status status{
+          chunkfold_decoder_decode(handle_.get(), bytes.data(), bytes.size(), &taken, &chunk)};
+      bytes.remove_prefix(taken);
+      if (status == Status::ok) {
+        const Chunk seen = detail::from_c(chunk);
+        on_chunk(seen);
+      } else if (status != Status::full_scratch) {
+        is_done = true;
+      } else if (!grow(status)) {
+        chunkfold_decoder_end(handle_.get());
+      }
+    }
+  }
+
+  /// Marks the end of the body, and gives the last chunks.
+  template <class OnChunk>
+  void end(OnChunk&& on_chunk) {
+    chunkfold_decoder_end(handle_.get());
+    give_last(on_chunk);
+  }
+
+  /// Ends with an `aborted` finish, unless the finish is decided already.
+  template <class OnChunk>
+  void cancel(OnChunk&& on_chunk) {
+    chunkfold_decoder_cancel(handle_.get());
+    give_last(on_chunk);
+  }
+
+  /// As `cancel`, with the host's own failure.
+  template <class OnChunk>
+  void fail(const Failure& failure, OnChunk&& on_chunk) {
+    const chunkfold_failure c = detail::to_c(failure);
+    chunkfold_decoder_fail(handle_.get(), &c);
+    give_last(on_chunk);
+  }
+
+ private:
+  template <class OnChunk>
+  void give_last(OnChunk& on_chunk) {
+    if (handle_) return feed({}, on_chunk);
+    const Chunk failed = Finish{finish_kind::error, lack()};
+    on_chunk(failed);
+  }
+
+  std::pair<std::string_view, std::string_view> identity() const noexcept {
+    return detail::identity(chunkfold_decoder_identity, handle_.get());
+  }
+};
+
+/// Checks chunks against the rules, and keeps no content.
+class Checker : detail::Growing<detail::CheckerInC> {
+ public:
+  /// Of the limits, it uses `max_blocks`.
+  explicit Checker(const Limits& limits = {}) noexcept : Growing(Format::none, limits) {}
+
+  /// These are as in Stream.
+  void reset() noexcept { start_again(); }
+  Status allow(std::string_view rule) noexcept {
+    return call(chunkfold_checker_allow, detail::to_c(rule));
+  }
+
+  /// Checks the next chunk. Any status but `ok` means that it was not checked.
+  [[nodiscard]] Status push(const Chunk& chunk) noexcept {
+    detail::ChunkForC c;
+    std::visit(c, chunk);
+    return growing([&] { return chunkfold_checker_push(handle_.get(), &c.chunk); });
+  }
+
+  /// Checks the end of input.
+  void end() noexcept { chunkfold_checker_end(handle_.get()); }
+
+  /// The violations of the chunk just pushed, or of the end.
+  std::vector<Violation> latest_violations() const {
+    std::vector<Violation> all;
+    auto c = detail::sized<chunkfold_violation>();
+    while (!chunkfold_checker_latest_violation(handle_.get(), all.size(), &c)) {
+      all.push_back(detail::from_c(c));
+    }
+    return all;
+  }
+};
+
+/// The field that makes a failure invalid, if one does.
+inline std::optional<InvalidField> invalid_field(const Failure& failure) noexcept {
+  const chunkfold_failure c = detail::to_c(failure);
+  auto why = detail::sized<chunkfold_invalid_field>();
+  const chunkfold_status status = chunkfold_validate_failure(&c, &why);
+  if (status == CHUNKFOLD_ERR_UTF8) return InvalidField{"text", "must be UTF-8"};
+  return detail::when(status != CHUNKFOLD_OK,
+                      InvalidField{detail::from_c(why.field), detail::from_c(why.requirement)});
+}
+
+/// Renders errors for people, as `outer: cause: root`. There is no text if a name or a code is not
+/// UTF-8.
+inline std::string render_chain(const std::vector<ErrorNode>& chain) {
+  const auto nodes = detail::to_c(chain);
+  std::string text = detail::room_for(chain);
+  std::size_t len = 0;
+  chunkfold_render_chain(nodes.data(), nodes.size(), text.data(), text.size(), &len);
+  text.resize(len);
+  return text;
+}
+
+/// A host's error as a finish whose failure is valid. It holds its text.
+class Normalized {
+ public:
+  Normalized(const ErrorNode& error, bool is_cancelled) {
+    const auto nodes = detail::to_c(std::vector{error});
+    std::string buffer = detail::room_for({error});
+    chunkfold_str kind = detail::to_c(is_cancelled ? finish_kind::aborted : finish_kind::error);
+    auto c = detail::to_c(Failure{code::unknown, status_message(Status::err_utf8)});
+    chunkfold_normalize(nodes.data(), 1, is_cancelled, buffer.data(), buffer.size(), &kind, &c);
+    kind_ = detail::from_c(kind);
+    code_ = detail::from_c(c.code);
+    message_ = detail::from_c(c.message);
+  }
+
+  Failure failure() const& noexcept { return {code_, message_}; }
+  Finish finish() const& noexcept { return {kind_, failure()}; }
+  // Those of a temporary would outlive their text.
+  void failure() const&& = delete;
+  void finish() const&& = delete;
+
+ private:
+  std::string kind_{}, code_{}, message_{};
+};
+
+/// Turns any error into a finish. One with no code is `UNKNOWN`. The kind is `aborted` if the host
+/// cancelled or the code is `ABORTED`, and else `error`.
+inline Normalized normalize(const ErrorNode& error, bool is_cancelled = false) {
+  return {error, is_cancelled};
+}
+
+/// Answers a tool call with any error. The model sees only its message.
+inline ToolFailure answer_error(const ErrorNode& error) {
+  const auto nodes = detail::to_c(std::vector{error});
+  return detail::answered(detail::room_for({error}), [&](auto... out) {
+    return chunkfold_answer_error(nodes.data(), 1, out...);
+  });
+}
+
+/// Answers a call to a tool that the host does not have.
+inline ToolFailure answer_unknown_tool(std::string_view tool) {
+  return detail::answered(detail::room_for(tool.size()), [&](auto... out) {
+    return chunkfold_answer_unknown_tool(detail::to_c(tool), out...);
+  });
+}
+
+/// Answers a call whose arguments the host refuses, with a sentence for each thing that is wrong.
+inline ToolFailure answer_invalid_args(const std::vector<std::string>& violations) {
+  std::vector<chunkfold_str> views;
+  std::size_t len = 0;
+  for (const std::string& text : violations) len += views.emplace_back(detail::to_c(text)).len + 1;
+  return detail::answered(detail::room_for(len), [&](auto... out) {
+    return chunkfold_answer_invalid_args(views.data(), views.size(), out...);
+  });
+}
+
+/// The `tool-result` block that tells the model of a failed call, as one line of JSON. `text` is a
+/// ToolFailure's, or a rejected verdict's `answer`. There is none if an argument is not UTF-8.
+inline std::optional<std::string> tool_failure_json(std::string_view id, std::string_view text) {
+  return detail::written(text.size() + 128, [&](auto... out) {
+    return chunkfold_write_tool_failure(detail::to_c(id), detail::to_c(text), out...);
+  });
+}
 
 /// A provider's error as a failure. It holds the code, and views the error's text.
 class Classification {

@@ -1,3 +1,5 @@
+//go:build cgo
+
 package chunkfold
 
 import "errors"
@@ -8,6 +10,11 @@ var (
 	ErrShouldRetry    = errors.New("the provider asks for a retry")
 	ErrShouldNotRetry = errors.New("the provider asks for no retry")
 )
+
+// lasting is an error that no retry mends. It reads as the error alone, since no provider said so.
+type lasting struct{ error }
+
+func (l lasting) Unwrap() []error { return []error{l.error, ErrShouldNotRetry} }
 
 // shouldRetry gives nil if the provider did not say.
 func (f *Failure) shouldRetry() *bool {

@@ -4,7 +4,6 @@ package chunkfold
 // stay on the stack.
 
 /*
-#cgo pkg-config: chunkfold
 #cgo noescape chunkfold_stream_feed
 #cgo nocallback chunkfold_stream_feed
 #cgo noescape chunkfold_stream_push
@@ -101,8 +100,12 @@ func wordings[T ~string](p *pins, texts []T) (*C.chunkfold_str, C.size_t) {
 	return &views[0], C.size_t(len(views))
 }
 
-func stringOf(view C.chunkfold_str) string {
-	return string(unsafe.Slice((*byte)(unsafe.Pointer(view.ptr)), view.len))
+func stringOf(view C.chunkfold_str) string { return stringFrom(view, 0) }
+
+// stringFrom copies only what lies from the offset on, which is kept within the view.
+func stringFrom(view C.chunkfold_str, offset int) string {
+	all := unsafe.Slice((*byte)(unsafe.Pointer(view.ptr)), view.len)
+	return string(all[min(max(offset, 0), len(all)):])
 }
 
 // bytesOf gives nil for an empty view.

@@ -6,6 +6,7 @@ import "C"
 import (
 	"cmp"
 	"fmt"
+	"time"
 )
 
 // Config sets up a [Stream], a [Decoder] or a [Checker], each of which ignores the fields that it
@@ -30,6 +31,12 @@ type Config struct {
 	Guard Guard
 	// Allow names the [Rules] that are not reported. It never changes an outcome.
 	Allow []string
+	// HandChunksOn says that a stream's chunks go on to someone who has only those. A chunk cannot
+	// be taken back, so a reply that withdraws a call then fails.
+	HandChunksOn bool
+	// IdleTimeout is how long Chunks waits for the body's next bytes, before the reply fails with
+	// [CodeTimeout]. With 0, it waits for as long as the body does.
+	IdleTimeout time.Duration
 }
 
 // Format is a provider's dialect, or chunk JSON, by its name on the command line.
@@ -78,6 +85,7 @@ func (c Config) limits() (C.chunkfold_config, error) {
 		require(c.MaxBytes >= 0, "MaxBytes", notNegative),
 		require(c.MaxBlocks >= 0, "MaxBlocks", notNegative),
 		require(c.MaxScratch >= 0, "MaxScratch", notNegative),
+		require(c.IdleTimeout >= 0, "IdleTimeout", notNegative),
 	); err != nil {
 		return limits, err
 	}

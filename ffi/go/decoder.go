@@ -31,7 +31,8 @@ var decoderKind = &kind{
 	},
 }
 
-// NewDecoder makes a decoder, from the config's Format, MaxScratch and Keep.
+// NewDecoder makes a decoder, from the config's Format, MaxScratch, Keep, ReadPastDamage and
+// IdleTimeout.
 func NewDecoder(config Config) (*Decoder, error) {
 	d := new(Decoder)
 	if err := d.owner.open(decoderKind, config); err != nil {
@@ -47,6 +48,7 @@ func (d *Decoder) SetResponse(response *http.Response) {
 	h := d.lock()
 	defer h.unlock()
 	facts := h.response(response)
+	h.responseBody = bodyOf(response)
 	C.chunkfold_decoder_set_response(h.decoder(), &facts)
 }
 
@@ -54,6 +56,7 @@ func (d *Decoder) SetResponse(response *http.Response) {
 //
 // A provider's body always ends in exactly one finish, which also reports a read error, a
 // cancelled ctx or a limit. Leaving the loop before the finish gives up the rest of the body.
+// Otherwise a response's body is drained as by [Stream.Chunks].
 func (d *Decoder) Chunks(ctx context.Context, body io.Reader) iter.Seq[Chunk] {
 	return func(yield func(Chunk) bool) { readChunks(ctx, body, d, yield) }
 }
@@ -62,6 +65,7 @@ func (d *Decoder) Chunks(ctx context.Context, body io.Reader) iter.Seq[Chunk] {
 func (d *Decoder) Reset() {
 	h := d.lock()
 	defer h.unlock()
+	h.ended, h.responseBody = false, nil
 	C.chunkfold_decoder_reset(h.decoder())
 }
 
@@ -91,6 +95,7 @@ func (d *Decoder) endInput() {
 func (d *Decoder) stop(finish Finish) {
 	h := d.lock()
 	defer h.unlock()
+	h.ended = true
 	if finish.Kind == FinishAborted {
 		C.chunkfold_decoder_cancel(h.decoder())
 	} else {

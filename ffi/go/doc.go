@@ -4,9 +4,9 @@
 // hands out tool calls, and a cut one never passes as finished. A [Decoder] and a [Checker] are
 // its stages alone. An error that has a code is a [*Failure], which [errors.As] finds.
 //
-// The package links the C library, which pkg-config must find as "chunkfold". All memory is Go's,
-// so there is nothing to free, and every result is a copy that stays valid. Streams, decoders and
-// checkers are safe for concurrent use.
+// The package needs cgo. A packaged module brings the C library with it, and a checkout has
+// pkg-config find that as "chunkfold". All memory is Go's, so there is nothing to free, and every
+// result is a copy that stays valid. Streams, decoders and checkers are safe for concurrent use.
 //
 // Structs may gain fields, so name the fields in literals. Every set of constants but [ChunkType]
 // may gain members.

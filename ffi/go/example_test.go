@@ -157,3 +157,21 @@ func ExampleGateway_ModifyResponse() {
 	fmt.Println(client.Code, client.Body)
 	// Output: 429 {"type":"error","error":{"type":"rate_limit_error","message":"Slow down"}}
 }
+
+func ExampleStream_PreviewFrom() {
+	ctx := context.Background()
+	response := respond(200, provider.Call("call_1", "ls", `{"path":"/t`)+provider.Call("call_1", "", `mp"}`))
+	stream, _ := chunkfold.NewStream(chunkfold.Config{Format: chunkfold.FormatOpenAIChat})
+
+	shown := map[int64]int{}
+	for chunk := range stream.Chunks(ctx, response.Body) {
+		if chunk.Type == chunkfold.ChunkToolCallDelta && chunk.Text != "" {
+			more, closers := stream.PreviewFrom(chunk.Index, shown[chunk.Index])
+			shown[chunk.Index] += len(more)
+			fmt.Printf("add [%s] close [%s]\n", more, closers)
+		}
+	}
+	// Output:
+	// add [{"path":"/t] close ["}]
+	// add [mp"}] close []
+}

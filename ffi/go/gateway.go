@@ -28,6 +28,9 @@ type Gateway struct {
 	Tools *ToolSet
 	// KeepAlive is the silence after which the dialect's keep-alive is written. With 0, none is.
 	KeepAlive time.Duration
+	// IdleTimeout is as in [Config], for the bodies that NewReader and ModifyResponse read. Both also
+	// drain a response, as [Stream.Chunks] does.
+	IdleTimeout time.Duration
 	// ID and Model are written if a translated reply has none, and Created is its time.
 	ID, Model string
 	Created   time.Time
@@ -174,18 +177,20 @@ func (w *GatewayWriter) advance(bytes []byte, tell func(*pass)) (*Passage, error
 	return &passage, w.err
 }
 
-// copyFrom takes a body until the reply has ended.
-func (w *GatewayWriter) copyFrom(ctx context.Context, body io.Reader) {
+// copyFrom takes a body, which is the upstream's bytes decompressed, until the reply has ended.
+func (w *GatewayWriter) copyFrom(from *upstream, body io.Reader) {
 	buffer := make([]byte, 4*readSize)
 	for {
 		count, err := body.Read(buffer)
 		w.Write(buffer[:count])
 		switch {
 		case err != nil && err != io.EOF:
-			w.Fail(TransportFailure(ctx, err))
+			w.Fail(TransportFailure(from.ctx, err))
 			return
 		case err == io.EOF || w.hasEnded():
-			w.Close()
+			if w.Close() == nil && err == nil {
+				from.drain()
+			}
 			return
 		}
 	}
@@ -201,21 +206,22 @@ func (w *GatewayWriter) hasEnded() bool {
 // an error event, as [TransportFailure] reads it. Read the result to its end or close it; closing
 // it closes the upstream's body too, if that can be closed.
 func (g Gateway) NewReader(body io.Reader) (io.ReadCloser, error) {
-	return g.newReader(context.Background(), body, body, nil)
+	from := newUpstream(context.Background(), body, nil, g.IdleTimeout)
+	return g.newReader(from, from, nil)
 }
 
-func (g Gateway) newReader(ctx context.Context, body io.Reader, closer any, upstream *http.Response) (io.ReadCloser, error) {
+func (g Gateway) newReader(from *upstream, body io.Reader, response *http.Response) (io.ReadCloser, error) {
 	client, pipe := io.Pipe()
-	writer, err := g.NewWriter(pipe, upstream)
+	writer, err := g.NewWriter(pipe, response)
 	if err != nil {
 		return nil, err
 	}
 	// A keep-alive is due just when reading the upstream blocks, so that has its own goroutine.
 	go func() {
 		defer pipe.Close()
-		writer.copyFrom(ctx, body)
+		writer.copyFrom(from, body)
 	}()
-	return gatewayReader{client, closer}, nil
+	return gatewayReader{client, from.source}, nil
 }
 
 type gatewayReader struct {

@@ -4,9 +4,11 @@ package chunkfold
 import "C"
 
 import (
+	"io"
 	"runtime"
 	"sync"
 	"sync/atomic"
+	"time"
 	"unsafe"
 )
 
@@ -43,9 +45,12 @@ type handle struct {
 	kind         *kind
 	room, limits C.chunkfold_config
 
-	// ended says that the host has ended a stream, and hostFailure is the first that it gave.
+	// ended says that the host has ended the reply, and hostFailure is the first that it gave.
 	ended       bool
 	hostFailure *Failure
+
+	idleTimeout  time.Duration
+	responseBody io.ReadCloser // of the response that was set, until Chunks has read it
 }
 
 // owner points to a handle, so that a copy of a public type shares the lock as well as the memory.
@@ -65,7 +70,7 @@ func (o *owner) open(kind *kind, config Config) error {
 		room.max_bytes, room.max_blocks = 0, 0
 		room.max_scratch = min(limits.max_scratch, C.CHUNKFOLD_METER_BYTES)
 	}
-	h := &handle{kind: kind, limits: limits}
+	h := &handle{kind: kind, limits: limits, idleTimeout: config.IdleTimeout}
 	h.mutex.Lock()
 	defer h.unlock()
 	if err := errorOf(h.moveTo(room)); err != nil {

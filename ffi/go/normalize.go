@@ -5,6 +5,8 @@ import "C"
 
 import (
 	"context"
+	"crypto/tls"
+	"crypto/x509"
 	"errors"
 	"fmt"
 )
@@ -30,18 +32,36 @@ func Normalize(err error) Finish {
 // TransportFailure gives a code to the error of sending a request or reading its body, so that a
 // [RetryPolicy] can judge it: [CodeAborted] if ctx was cancelled, [CodeTimeout] if time ran out,
 // and else [CodeTransport]. An error that holds a [*Failure] gives that.
+//
+// A ctx that was cancelled with the cause [context.DeadlineExceeded] has run out of time. A
+// certificate that is not trusted holds [ErrShouldNotRetry], as a retry would meet it again.
 func TransportFailure(ctx context.Context, err error) *Failure {
 	if own := findFailure(err); own != nil {
 		return own
 	}
 	var timer interface{ Timeout() bool }
 	switch either := errors.Join(ctx.Err(), err); {
+	case errors.Is(ctx.Err(), context.Canceled) && errors.Is(context.Cause(ctx), context.DeadlineExceeded):
+		if errors.Is(err, context.Canceled) {
+			err = context.Cause(ctx)
+		}
+		return &Failure{Code: CodeTimeout, Message: "the request timed out", Cause: err}
 	case errors.Is(either, context.Canceled):
 		return &Failure{Code: CodeAborted, Message: "the request was cancelled", Cause: err}
 	case errors.Is(either, context.DeadlineExceeded), errors.As(err, &timer) && timer.Timeout():
 		return &Failure{Code: CodeTimeout, Message: "the request timed out", Cause: err}
+	case isUntrusted(err):
+		return &Failure{Code: CodeTransport, Message: "the server's certificate is not trusted", Cause: lasting{err}}
 	}
 	return &Failure{Code: CodeTransport, Message: "the connection failed", Cause: err}
+}
+
+// isUntrusted also knows x509's own errors, which a host's VerifyConnection gives unwrapped.
+func isUntrusted(err error) bool {
+	return errors.As(err, new(*tls.CertificateVerificationError)) ||
+		errors.As(err, new(x509.UnknownAuthorityError)) ||
+		errors.As(err, new(x509.HostnameError)) ||
+		errors.As(err, new(x509.CertificateInvalidError))
 }
 
 func findFailure(err error) (own *Failure) {

@@ -55,7 +55,7 @@ type pass struct {
 func (p *pass) translator() *C.chunkfold_translator { return (*C.chunkfold_translator)(p.memory) }
 
 func newPass(g Gateway, upstream *http.Response) (*pass, error) {
-	config, err := Config{Format: g.From, MaxBytes: g.MaxBytes, MaxBlocks: g.MaxBlocks, MaxScratch: g.MaxScratch}.limits()
+	config, err := Config{Format: g.From, MaxBytes: g.MaxBytes, MaxBlocks: g.MaxBlocks, MaxScratch: g.MaxScratch, IdleTimeout: g.IdleTimeout}.limits()
 	if invalid := new(InvalidField); errors.As(err, &invalid) && invalid.Field == "Format" {
 		invalid.Field = "From"
 	}

@@ -13,13 +13,18 @@ const readSize = 4096
 
 // stepper is a stream or a decoder.
 type stepper interface {
+	lock() *handle
 	step(bytes []byte) (rest []byte, chunk Chunk, result status)
 	endInput()
 	stop(finish Finish)
 }
 
 // readChunks steps through a body until the stepper has ended.
-func readChunks(ctx context.Context, body io.Reader, s stepper, yield func(Chunk) bool) {
+func readChunks(ctx context.Context, source io.Reader, s stepper, yield func(Chunk) bool) {
+	h := s.lock()
+	body := newUpstream(ctx, source, h.responseBody, h.idleTimeout)
+	h.responseBody = nil
+	h.unlock()
 	var (
 		buffer    = make([]byte, readSize)
 		input     []byte
@@ -40,6 +45,9 @@ func readChunks(ctx context.Context, body io.Reader, s stepper, yield func(Chunk
 					return
 				}
 			}
+		case result == C.CHUNKFOLD_ENDED && readError == nil && !wasStopped(s):
+			body.drain()
+			return
 		case result != C.CHUNKFOLD_NEEDS_INPUT:
 			return
 		case readError == io.EOF:
@@ -54,6 +62,12 @@ func readChunks(ctx context.Context, body io.Reader, s stepper, yield func(Chunk
 			input = buffer[:count]
 		}
 	}
+}
+
+func wasStopped(s stepper) bool {
+	h := s.lock()
+	defer h.unlock()
+	return h.ended
 }
 
 // joiner holds, for each block, the half of a surrogate pair on which its last delta ended.

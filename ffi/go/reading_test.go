@@ -136,3 +136,25 @@ func TestASplitSurrogatePairPrintsAndPushesWhole(t *testing.T) {
 	want.Equal(t, printed, [2]string{"a😀c", "\uFFFDb\uFFFDd"})
 	want.Equal(t, [2]string{stream.Block(0).Text, stream.Block(1).Text}, printed)
 }
+
+func TestACancelInAnEventThatNeedsRoomKeepsItsText(t *testing.T) {
+	text := strings.Repeat("x", 50_000)
+	stream := chatStream(t)
+	for range stream.Chunks(t.Context(), strings.NewReader(provider.Usage+provider.Text(text))) {
+		break
+	}
+	want.Equal(t, []any{stream.Outcome().Kind, stream.TextFrom(0, 0), stream.Usage().InputTokens}, []any{OutcomeInterrupted, text, uint64(9)})
+}
+
+func TestUnreadableChunksEndADecoderInOneFinish(t *testing.T) {
+	var decoder Decoder
+	for range 2 {
+		var codes []Code
+		for chunk := range decoder.Chunks(t.Context(), strings.NewReader("nonsense\n")) {
+			codes = append(codes, chunk.Finish.Failure.Code)
+			want.Equal(t, len(codes), 1)
+		}
+		want.Equal(t, codes, []Code{CodeMalformedResponse})
+		decoder.Reset()
+	}
+}

@@ -42,7 +42,7 @@ func (h *handle) collect(next func(cursor *C.size_t, out *C.chunkfold_block) sta
 }
 
 // Block gives the block with this index, kept or not, or nil. It copies the whole block, so a live
-// display should add up the deltas instead.
+// display should use [Stream.TextFrom] instead.
 func (s *Stream) Block(index int64) *Block {
 	h := s.lock()
 	defer h.unlock()
@@ -53,14 +53,45 @@ func (s *Stream) Block(index int64) *Block {
 	return blockOf(&out)
 }
 
+// TextFrom gives a block's text, or a call's arguments, from a byte offset on. It copies only that,
+// so a display that passes the length of what it has pays for each delta once.
+//
+// Deltas only lengthen the text. A block-end may replace it, and comes with the whole block.
+func (s *Stream) TextFrom(index int64, offset int) string {
+	h := s.lock()
+	defer h.unlock()
+	out := C.chunkfold_block{size: C.sizeof_chunkfold_block}
+	C.chunkfold_stream_block(h.viewed().stream(), C.int64_t(index), &out)
+	if out.kind == C.CHUNKFOLD_BLOCK_TOOL_CALL {
+		return stringFrom(out.arguments, offset)
+	}
+	return stringFrom(out.text, offset)
+}
+
 // Preview gives a copy of a call's arguments so far, closed into valid JSON, or "" if the index has
-// no call. Show it; never run it.
+// no call. Show it; never run it. After each delta, use [Stream.PreviewFrom] instead.
 func (s *Stream) Preview(index int64) string {
+	arguments, closers := s.PreviewFrom(index, 0)
+	return arguments + closers
+}
+
+// PreviewFrom is to [Stream.Preview] as [Stream.TextFrom] is to a block. Append more to what it gave
+// before, and pass that length as the next offset. The closers, such as `"}`, make it valid JSON.
+func (s *Stream) PreviewFrom(index int64, offset int) (more, closers string) {
 	h := s.lock()
 	defer h.unlock()
 	out := C.chunkfold_preview{size: C.sizeof_chunkfold_preview}
 	C.chunkfold_stream_preview(h.viewed().stream(), C.int64_t(index), &out)
-	return stringOf(out.arguments) + C.GoString(&out.closers[0])
+	return stringFrom(out.arguments, offset), C.GoString(&out.closers[0])
+}
+
+// Identity gives the provider's id for the reply and its model, each "" until an event has given it.
+func (s *Stream) Identity() (id, model string) {
+	h := s.lock()
+	defer h.unlock()
+	var idView, modelView C.chunkfold_str
+	C.chunkfold_stream_identity(h.viewed().stream(), &idView, &modelView)
+	return stringOf(idView), stringOf(modelView)
 }
 
 // Usage gives the usage so far, or nil.

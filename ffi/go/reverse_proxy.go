@@ -1,3 +1,5 @@
+//go:build cgo
+
 package chunkfold
 
 import (
@@ -31,7 +33,8 @@ func (g Gateway) ModifyResponse(response *http.Response) error {
 	case response.StatusCode >= http.StatusMultipleChoices && !isError:
 		return nil
 	}
-	body, err := decompressed(response)
+	from := newUpstream(ctx, response.Body, response.Body, g.IdleTimeout)
+	body, err := decompressed(from, header)
 	if err != nil {
 		return err
 	}
@@ -41,7 +44,7 @@ func (g Gateway) ModifyResponse(response *http.Response) error {
 		header.Del(stale)
 	}
 	if !g.Whole {
-		reader, err := g.newReader(ctx, body, response.Body, response)
+		reader, err := g.newReader(from, body, response)
 		if err == nil {
 			response.Body, response.ContentLength = reader, -1
 		}
@@ -53,7 +56,7 @@ func (g Gateway) ModifyResponse(response *http.Response) error {
 	if err != nil {
 		return err
 	}
-	writer.copyFrom(ctx, body)
+	writer.copyFrom(from, body)
 	response.Body.Close()
 	response.Body, response.ContentLength = io.NopCloser(&whole), int64(whole.Len())
 	header.Set("Content-Type", "application/json")
@@ -64,12 +67,12 @@ func (g Gateway) ModifyResponse(response *http.Response) error {
 	return nil
 }
 
-func decompressed(response *http.Response) (io.Reader, error) {
-	switch encoding := strings.Join(response.Header.Values("Content-Encoding"), ","); strings.ToLower(encoding) {
+func decompressed(body io.Reader, header http.Header) (io.Reader, error) {
+	switch encoding := strings.Join(header.Values("Content-Encoding"), ","); strings.ToLower(encoding) {
 	case "", "identity":
-		return response.Body, nil
+		return body, nil
 	case "gzip":
-		return gzip.NewReader(response.Body)
+		return gzip.NewReader(body)
 	default:
 		return nil, fmt.Errorf("chunkfold: the encoding %q cannot be read; remove Accept-Encoding from the request", encoding)
 	}

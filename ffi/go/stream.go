@@ -29,6 +29,9 @@ var streamKind = &kind{
 		if config.ReadPastDamage {
 			C.chunkfold_stream_read_past_damage(h.stream(), 1)
 		}
+		if config.HandChunksOn {
+			C.chunkfold_stream_hand_chunks_on(h.stream(), 1)
+		}
 		guard := C.chunkfold_stream_set_guard(h.stream(), C.chunkfold_guard(config.Guard))
 		return cmp.Or(
 			require(guard == statusOK, "Guard", "must be one of the Guard constants"),
@@ -62,6 +65,7 @@ func (s *Stream) SetResponse(response *http.Response) {
 	h := s.lock()
 	defer h.unlock()
 	facts := h.response(response)
+	h.responseBody = bodyOf(response)
 	C.chunkfold_stream_set_response(h.stream(), &facts)
 }
 
@@ -93,7 +97,11 @@ func (h *handle) feed(bytes []byte) ([]byte, status) {
 //
 // When the loop is over, the stream has ended: read its [Stream.Outcome]. A read error fails it as
 // [TransportFailure] says. Cancelling ctx, or leaving the loop before the finish, cancels it. Only
-// the body itself can stop a Read that is blocked, as that of a request made with ctx does.
+// [Config.IdleTimeout] or the body itself can stop a Read that is blocked, as the body of a request
+// made with ctx does.
+//
+// After the reply's end, the rest of a response's body is read and dropped, so that its connection
+// can be used again. If that takes over 250 ms or 256 KiB, the body is closed instead.
 func (s *Stream) Chunks(ctx context.Context, body io.Reader) iter.Seq[Chunk] {
 	return func(yield func(Chunk) bool) {
 		readChunks(ctx, body, s, yield)
@@ -177,6 +185,9 @@ func (s *Stream) Fail(err error) {
 func (s *Stream) stop(finish Finish) {
 	h := s.lock()
 	defer h.unlock()
+	if !h.ended {
+		h.feed(nil) // The rest of an event may wait, and need more room.
+	}
 	h.ended, h.hostFailure = true, cmp.Or(h.hostFailure, finish.Failure)
 	if finish.Kind == FinishAborted {
 		C.chunkfold_stream_cancel(h.stream())
@@ -189,6 +200,6 @@ func (s *Stream) stop(finish Finish) {
 func (s *Stream) Reset() {
 	h := s.lock()
 	defer h.unlock()
-	h.ended, h.hostFailure = false, nil
+	h.ended, h.hostFailure, h.responseBody = false, nil, nil
 	C.chunkfold_stream_reset(h.stream())
 }

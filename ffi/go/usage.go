@@ -13,6 +13,27 @@ type Usage struct {
 	ReasoningTokens  *uint64 `json:"reasoningTokens,omitempty"`
 }
 
+// Add gives what two replies cost together. A count that only one of them has is taken from that
+// one, and sums stop at the largest uint64. Adding nil, as [Stream.Usage] may give, adds nothing.
+func (u Usage) Add(other *Usage) Usage {
+	var p pins
+	defer p.Unpin()
+	sum := p.usage(&u)
+	if other != nil {
+		C.chunkfold_usage_add(sum, p.usage(other), sum)
+	}
+	return *usageOf(sum)
+}
+
+// TotalInputTokens gives all input, with what is known to be read from a cache or written to one.
+func (u Usage) TotalInputTokens() uint64 {
+	var p pins
+	defer p.Unpin()
+	var total C.uint64_t
+	C.chunkfold_usage_total_input_tokens(p.usage(&u), &total)
+	return uint64(total)
+}
+
 func (p *pins) usage(usage *Usage) *C.chunkfold_usage {
 	if usage == nil {
 		return nil

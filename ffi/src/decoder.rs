@@ -70,7 +70,12 @@ pub unsafe extern "C" fn chunkfold_decoder_reset(
     decoder: *mut chunkfold_decoder,
 ) -> chunkfold_status {
     // SAFETY: the header's conventions.
-    unsafe { handle::tell(decoder, |this| this.decoder.reset()) }
+    unsafe {
+        handle::tell(decoder, |this| {
+            this.decoder.reset();
+            this.decoder.buffer().has_given_up.set(false);
+        })
+    }
 }
 
 /// Makes `decoder` a copy of `from`, settings included, to go on with more scratch. It ends the
@@ -84,7 +89,9 @@ pub unsafe extern "C" fn chunkfold_decoder_resume_from(
     // SAFETY: the header's conventions.
     status(unsafe {
         handle::copy(decoder, from, |this, from| {
-            this.decoder.resume_from(&from.decoder).map_err(full)
+            this.decoder.resume_from(&from.decoder).map_err(full)?;
+            this.decoder.buffer().has_given_up.set(from.decoder.buffer().has_given_up.get());
+            Ok(())
         })
     })
 }
@@ -167,16 +174,21 @@ pub unsafe extern "C" fn chunkfold_decoder_decode(
         handle::give(decoder, |this, args| {
             let bytes = args.slice(bytes.cast(), len)?;
             let (taken, out) = (args.out(taken)?, args.out_struct(chunk)?);
+            let has_given_up = this.decoder.buffer().has_given_up.get();
             let (count, decoded) = this.decoder.decode(bytes);
             taken.put(count);
+            let gives_up = matches!(decoded, Decoded::Unreadable(_));
             let chunk = match decoded {
                 Decoded::Chunk(chunk) => chunk,
-                Decoded::Unreadable(failure) => Chunk::finish(Finish::error(failure)),
+                Decoded::Unreadable(failure) if !has_given_up => {
+                    Chunk::finish(Finish::error(failure))
+                }
                 Decoded::NeedsInput => return Err(CHUNKFOLD_NEEDS_INPUT),
                 Decoded::Full => return Err(CHUNKFOLD_FULL_SCRATCH),
                 _ => return Err(CHUNKFOLD_ENDED),
             };
             out.put(chunkfold_chunk::of(&chunk, &mut this.nested, out.size()));
+            this.decoder.buffer().has_given_up.set(gives_up);
             Ok(())
         })
     }

@@ -105,14 +105,22 @@ unsafe impl Storage for Trailing {
 
 /// A decoder's scratch, as [`Trailing`] but in fewer bytes, since a meter must fit in 2 KB.
 pub(crate) struct TrailingScratch {
-    distance: Cell<u32>,
+    /// No handle's state is larger than 8 KiB.
+    distance: Cell<u16>,
     max_bytes: Cell<u32>,
     len: u32,
+    /// The decoder's handle has given its finish for unreadable input. Only here is there room for it.
+    pub(crate) has_given_up: Cell<bool>,
 }
 
 impl TrailingScratch {
     pub(crate) const fn new() -> Self {
-        Self { distance: Cell::new(0), max_bytes: Cell::new(0), len: 0 }
+        Self {
+            distance: Cell::new(0),
+            max_bytes: Cell::new(0),
+            len: 0,
+            has_given_up: Cell::new(false),
+        }
     }
 
     /// Gives it the memory at `address`, of which no decoder uses more than 2 GiB.
@@ -121,7 +129,7 @@ impl TrailingScratch {
     ///
     /// As for [`Trailing::place`], and the memory must begin where the handle's state ends.
     pub(crate) unsafe fn place_bytes(&self, address: usize, max_bytes: usize) {
-        self.distance.set((address - ptr::from_ref(self).addr()) as u32);
+        self.distance.set((address - ptr::from_ref(self).addr()) as u16);
         self.max_bytes.set(max_bytes.min(i32::MAX as usize) as u32);
     }
 

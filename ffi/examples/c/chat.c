@@ -186,6 +186,8 @@ static void attempt(struct transfer *transfer) {
       failure.code = S(CHUNKFOLD_CODE_INVALID_REQUEST);
     } else {
       failure.code = S(CHUNKFOLD_CODE_TRANSPORT);
+      /* An untrusted certificate stays so. */
+      failure.has_should_retry = result == CURLE_PEER_FAILED_VERIFICATION;
     }
     chunkfold_stream_fail(transfer->stream, &failure);
   }

@@ -13,8 +13,28 @@ export interface Abi {
   chunkfold_format_detect: Call;
   chunkfold_retry_after_ms: (header: Pointer, now: bigint, delay: Pointer) => Status;
 
+  chunkfold_rule_at: Call;
+  chunkfold_escape_call_id: Call;
+  chunkfold_restore_call_id: Call;
+
+  chunkfold_classify: Call;
+  chunkfold_validate_failure: Call;
+  chunkfold_retry_preset: Call;
+  chunkfold_validate_retry_policy: Call;
+  chunkfold_retry_delay_ms: Call;
+  chunkfold_normalize: Call;
+  chunkfold_render_chain: Call;
+  chunkfold_answer_error: Call;
+  chunkfold_answer_unknown_tool: Call;
+  chunkfold_answer_invalid_args: Call;
+
   chunkfold_stream_size: Call;
   chunkfold_stream_init: Call;
+  chunkfold_stream_set_keep: Call;
+  chunkfold_stream_set_guard: Call;
+  chunkfold_stream_allow: Call;
+  chunkfold_stream_read_past_damage: Call;
+  chunkfold_stream_hand_chunks_on: Call;
   chunkfold_stream_set_response: Call;
   chunkfold_stream_feed_telling: Call;
   chunkfold_stream_step: Call;
@@ -35,11 +55,19 @@ export interface Abi {
   chunkfold_stream_workspace_len: Call;
   chunkfold_stream_dialect: Call;
   chunkfold_stream_block: (stream: Pointer, index: bigint, block: Pointer) => Status;
+  chunkfold_stream_preview: (stream: Pointer, index: bigint, preview: Pointer) => Status;
+  chunkfold_stream_identity: Call;
+  chunkfold_stream_load: Call;
+
+  chunkfold_saver_size: Call;
+  chunkfold_saver_init: Call;
+  chunkfold_saver_write: Call;
 
   chunkfold_tools_size: Call;
   chunkfold_tools_init: Call;
   chunkfold_tools_add: Call;
   chunkfold_tools_error: Call;
+  chunkfold_tools_write_unchecked: Call;
 
   chunkfold_turn_size: Call;
   chunkfold_turn_init: Call;

@@ -33,17 +33,20 @@ function readerOf(source: unknown): Reader {
   return { read: () => iterator.next(), cancel: () => (body.destroy?.(), iterator.return?.()) };
 }
 
-/** Reads any source, until it ends or a signal aborts. */
+/** Reads any source, until it ends, falls silent for too long, or a signal aborts. */
 export class Body {
   readonly #reader: Reader;
   readonly #signal: AbortSignal | undefined;
+  readonly #idleTimeoutMs: number;
   readonly #pieces = new Pieces();
   #isDone = false;
+  #timer: ReturnType<typeof setTimeout> | undefined;
   #wake: ((read: Read) => void) | undefined;
   #stop: Stop | undefined;
 
-  constructor(source: Source, signal: AbortSignal | undefined) {
+  constructor(source: Source, signal: AbortSignal | undefined, idleTimeoutMs: number) {
     this.#reader = readerOf(source);
+    this.#idleTimeoutMs = idleTimeoutMs;
     this.#signal = signal;
     signal?.addEventListener("abort", this);
     if (signal?.aborted) this.handleEvent();
@@ -59,25 +62,25 @@ export class Body {
     if (this.#isDone) return undefined;
     let read: Read;
     try {
-      read = await (this.#signal ? this.#readOrWake() : this.#reader.read());
+      read = await (this.#signal || this.#idleTimeoutMs ? this.#readOrWake() : this.#reader.read());
     } catch (error) {
       this.#stop ??= Stop.ofError(error);
       read = { done: true };
     }
+    if (this.#idleTimeoutMs) clearTimeout(this.#timer);
     this.#isDone ||= read.done === true;
     return this.#isDone ? undefined : this.#pieces.bytesOf(read.value);
   }
 
   /** The signal's listener. */
   handleEvent(): void {
-    this.#stop ??= Stop.ofAbort(this.#signal?.reason);
-    this.#wake?.({ done: true });
-    this.close();
+    this.#giveUp(Stop.ofAbort(this.#signal?.reason));
   }
 
   /** Cancels whatever is unread. The reply is decided by then, so a failure to cancel changes nothing. */
   close(): void {
     this.#signal?.removeEventListener("abort", this);
+    clearTimeout(this.#timer);
     if (this.#isDone) return;
     this.#isDone = true;
     new Promise((resolve) => {
@@ -85,7 +88,18 @@ export class Body {
     }).catch(() => undefined);
   }
 
+  #giveUp(stop: Stop): void {
+    this.#stop ??= stop;
+    this.#wake?.({ done: true });
+    this.close();
+  }
+
   #readOrWake(): Promise<Read> {
+    if (this.#idleTimeoutMs) {
+      this.#timer = setTimeout(() => {
+        this.#giveUp(new Stop("TIMEOUT", `no bytes came for ${this.#idleTimeoutMs} ms`));
+      }, this.#idleTimeoutMs);
+    }
     return new Promise((resolve, reject) => {
       this.#wake = resolve;
       Promise.resolve(this.#reader.read()).then(resolve, reject);

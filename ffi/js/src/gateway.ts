@@ -1,10 +1,8 @@
 import { Pass, type PassKind, type PassOptions } from "./pass.js";
 import { Pieces } from "./pieces.js";
-import { countOf } from "./settings.js";
+import { countOf, MOST_TIMER_MS } from "./settings.js";
 import { Stop } from "./stop.js";
 import type { Gateway, GatewayReport, Piece } from "./types.js";
-
-const MOST_TIMER_MS = 2 ** 31 - 1;
 
 /**
  * The two sides of a plain `TransformStream` fail together, so an upstream's error would leave the client with no

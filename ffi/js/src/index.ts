@@ -3,12 +3,25 @@ import { iterate, read } from "./reading.js";
 import { reportOf } from "./report.js";
 import { Stream } from "./stream.js";
 import { turnOf } from "./turn.js";
-import type { Chunks, Gateway, Options, RelayOptions, Report, Source, TranslateOptions, TurnOptions } from "./types.js";
+import type {
+  Chunks,
+  Gateway,
+  ReadOptions,
+  RelayOptions,
+  Report,
+  Source,
+  TranslateOptions,
+  TurnOptions,
+} from "./types.js";
 
 export { BlockAssembler } from "./assembler.js";
+export { answerError, answerInvalidArgs, answerUnknownTool, normalize, renderChain } from "./errors.js";
+export { escapeCallId, restoreCallId, rules, uncheckedKeywords } from "./lookups.js";
+export { classify, invalidField, retryDelayMs, retryPolicy } from "./routing.js";
 export type * from "./types.js";
+export { Usage } from "./usage.js";
 
-async function reading<T>(source: Source, options: Options, result: (stream: Stream) => T): Promise<T> {
+async function reading<T>(source: Source, options: ReadOptions, result: (stream: Stream) => T): Promise<T> {
   const stream = new Stream(options);
   try {
     await read(stream, source, options.signal);
@@ -19,17 +32,17 @@ async function reading<T>(source: Source, options: Options, result: (stream: Str
 }
 
 /** Reads a reply to its end. Whatever goes wrong with the body shows in the outcome; only a bad argument rejects. */
-export function assemble(source: Source, options: Options = {}): Promise<Report> {
+export function assemble(source: Source, options: ReadOptions = {}): Promise<Report> {
   return reading(source, options, reportOf);
 }
 
 /** Reads a reply to its end, and gives the items to append to the next request. A failed reply gives none. */
-export function turn(source: Source, options: Options & TurnOptions = {}): Promise<unknown[]> {
+export function turn(source: Source, options: ReadOptions & TurnOptions = {}): Promise<unknown[]> {
   return reading(source, options, (stream) => turnOf(stream, options));
 }
 
 /** Gives a reply's chunks as they come. The last is always a finish. Leaving the loop early cancels the body. */
-export function chunks(source: Source, options: Options = {}): Chunks {
+export function chunks(source: Source, options: ReadOptions = {}): Chunks {
   const stream = new Stream(options);
   stream.scope.releaseWith(stream);
   return iterate(stream, source, options.signal, () => {

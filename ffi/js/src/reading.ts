@@ -9,7 +9,7 @@ import type { Chunk, Chunks, Report, Source } from "./types.js";
 
 function open(stream: Stream, source: Source, signal: AbortSignal | undefined): Body {
   if (isResponse(source)) stream.setResponse(source);
-  return new Body(source, signal);
+  return new Body(source, signal, stream.idleTimeoutMs);
 }
 
 /** Reads until the stream has ended. */

@@ -1,21 +1,22 @@
 // Copies out what a stream has assembled.
 
-import { BUFFER_TOO_SMALL, checked, OK, type Pointer } from "./abi.js";
-import { BUFFER_BYTES } from "./heap.js";
+import { checked, OK, type Pointer } from "./abi.js";
+import { briefly } from "./scope.js";
 import type { Stream } from "./stream.js";
 import {
   blank,
   blockAt,
-  decode,
   failureAt,
   finishAt,
   outcomeAt,
   putWords,
   SIZE,
+  textAt,
   usageAt,
   verdictAt,
   word,
 } from "./structs.js";
+import { drained, written } from "./text.js";
 import type { Block, Finish, Outcome, Report, Usage } from "./types.js";
 
 export function blocksOf({ scope, handle }: Stream, areInterrupted: boolean, texts?: Map<Pointer, string>): Block[] {
@@ -39,19 +40,22 @@ export function finishOf({ scope: { abi, heap }, handle }: Stream): Finish | nul
 }
 
 export function replayStateOf({ scope, handle }: Stream): unknown {
-  const { abi, heap } = scope;
-  const write = (buffer: Pointer, capacity: number): string | undefined => {
-    const status = checked(abi.chunkfold_stream_write_replay_state(handle, buffer, capacity, heap.out));
-    if (status === BUFFER_TOO_SMALL) return undefined;
-    return status === OK ? decode(heap, buffer, word(heap, heap.out)) : "null";
-  };
-  let json = write(heap.output, BUFFER_BYTES);
-  for (let capacity = 4 * BUFFER_BYTES; json === undefined; capacity *= 2) {
-    const buffer = scope.allocate(capacity);
-    json = write(buffer, capacity);
-    scope.free(buffer);
-  }
-  return JSON.parse(json);
+  return JSON.parse(
+    written(scope, (...out) => scope.abi.chunkfold_stream_write_replay_state(handle, ...out)) ?? "null",
+  );
+}
+
+/** The reply's id and its model. */
+export function identityOf({ scope: { abi, heap }, handle }: Stream): [string | undefined, string | undefined] {
+  checked(abi.chunkfold_stream_identity(handle, heap.out, heap.out + 8));
+  return [textAt(heap, heap.out) || undefined, textAt(heap, heap.out + 8) || undefined];
+}
+
+export function savedOf({ scope: { heap }, handle }: Stream): string {
+  return briefly((scope) => {
+    const saver = scope.handle("saver", [0, 0, 0, 0]);
+    return drained(heap, (...out) => checked(scope.abi.chunkfold_saver_write(saver, handle, ...out)));
+  }, heap);
 }
 
 export function outcomeOf(stream: Stream): Outcome {

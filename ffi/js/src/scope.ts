@@ -15,6 +15,8 @@ const dropped =
 /** The fields of a `chunkfold_config`. */
 export type Config = [format: number, maxBytes: number, maxBlocks: number, maxScratch: number];
 
+type HandleKind = "stream" | "tools" | "saver" | "turn" | "translator" | "relay";
+
 /** The memory of one reply, which is released all at once. */
 export class Scope implements Caller {
   onViolation: Caller["onViolation"];
@@ -65,7 +67,7 @@ export class Scope implements Caller {
   }
 
   /** Makes a handle. `more` is what its `_init` takes after the config. */
-  handle(kind: "stream" | "tools" | "turn" | "translator" | "relay", config: Config, ...more: number[]): Pointer {
+  handle(kind: HandleKind, config: Config, ...more: number[]): Pointer {
     const { heap } = this;
     const at = blank(heap, heap.struct, 20);
     putWords(heap, at + 4, ...config);
@@ -94,5 +96,15 @@ export class Scope implements Caller {
   release(): void {
     for (const [block, power] of this.#blocks) this.heap.free(block, power);
     this.#blocks.clear();
+  }
+}
+
+/** Runs `body` with memory that lasts no longer. */
+export function briefly<T>(body: (scope: Scope) => T, heap?: Heap): T {
+  const scope = new Scope(heap);
+  try {
+    return body(scope);
+  } finally {
+    scope.release();
   }
 }

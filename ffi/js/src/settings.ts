@@ -3,10 +3,20 @@
 import { checked, CHUNKS, DIALECTS, FULL_BYTES, OK, type Pointer } from "./abi.js";
 import type { Config, Scope } from "./scope.js";
 import { blank, SIZE, textAt } from "./structs.js";
-import type { Options } from "./types.js";
+import type { Failure, Options, ReadOptions } from "./types.js";
 
 export const MOST_BYTES = 1 << 30;
+export const MOST_TIMER_MS = 2 ** 31 - 1;
 const MOST_TOOL_BYTES = 256 << 20;
+/** In the order of their bits. */
+const PARTS = ["text", "reasoning", "calls", "replay", "opaque"];
+const GUARDS = ["observe", "enforce"];
+
+/** The position of a name among those that an option may have. */
+export function choiceOf(option: string, name: string, names: string[]): number {
+  if (names.includes(name)) return names.indexOf(name);
+  throw new TypeError(`${option} must be one of ${names.join(", ")}, not ${name}`);
+}
 
 export function dialectOf(option: string, name: unknown, others = ""): number {
   const format = DIALECTS.get(name);
@@ -31,6 +41,20 @@ export function configOf(format: number, { maxBytes = 64 << 20, maxBlocks = 4096
   return [format, maxBytes, countOf("maxBlocks", maxBlocks, 1 << 20), scratch];
 }
 
+/** Gives a new stream the options that only a reader has. */
+export function configure(scope: Scope, stream: Pointer, options: ReadOptions): void {
+  const { keep, guard, allow = [], readPastDamage, handChunksOn } = options;
+  const flags = keep?.reduce((all, part) => all | (1 << choiceOf("keep", part, PARTS)), 0);
+  if (flags !== undefined) checked(scope.abi.chunkfold_stream_set_keep(stream, flags));
+  if (guard) checked(scope.abi.chunkfold_stream_set_guard(stream, choiceOf("guard", guard, GUARDS)));
+  if (readPastDamage) checked(scope.abi.chunkfold_stream_read_past_damage(stream, 1));
+  if (handChunksOn) checked(scope.abi.chunkfold_stream_hand_chunks_on(stream, 1));
+  for (const rule of allow) {
+    if (scope.abi.chunkfold_stream_allow(stream, scope.text(rule)) !== OK)
+      throw new TypeError(`allow must name rules, not ${rule}`);
+  }
+}
+
 /** Gives 0 if no tools are declared. */
 export function toolsOf(scope: Scope, tools: Options["tools"]): Pointer {
   if (tools === undefined) return 0;
@@ -51,10 +75,35 @@ export function toolsOf(scope: Scope, tools: Options["tools"]): Pointer {
 }
 
 /** Points a struct's `chunkfold_str` at a copy of the text. */
-export function putText(scope: Scope, at: Pointer, text: string | null): void {
+export function putText(scope: Scope, at: Pointer, text: string | null | undefined): void {
   if (!text) return;
   const copy = scope.text(text);
   scope.heap.bytes.copyWithin(at, copy, copy + 8);
+}
+
+/** Gives a `chunkfold_failure`. A number that is too large for its field stays so. */
+export function putFailure(scope: Scope, failure: Failure): Pointer {
+  const { heap } = scope;
+  const { status = 0, providerRetryAfterMs = 0, shouldRetry } = failure;
+  const within = (value: number, most: number): number => (value >= 0 ? Math.min(Math.ceil(value), most) : most);
+  const at = blank(heap, scope.allocate(SIZE.failure), SIZE.failure);
+  putText(scope, at + 4, failure.code);
+  putText(scope, at + 12, failure.message);
+  putText(scope, at + 20, failure.requestId);
+  heap.view.setUint16(at + 28, within(status, 0xffff), true);
+  heap.view.setBigUint64(at + 32, BigInt(providerRetryAfterMs > 0 ? within(providerRetryAfterMs, 2 ** 53) : 0), true);
+  heap.bytes.set([Number(shouldRetry !== undefined), Number(shouldRetry === true)], at + 40);
+  return at;
+}
+
+/** Gives an array of `chunkfold_str`. */
+export function putTexts(scope: Scope, texts: readonly string[]): Pointer {
+  const at = scope.allocate(8 * texts.length);
+  scope.heap.bytes.fill(0, at, at + 8 * texts.length);
+  texts.forEach((text, position) => {
+    putText(scope, at + 8 * position, text);
+  });
+  return at;
 }
 
 /** Gives a `chunkfold_response`, which lasts until the heap's struct is next used. */

@@ -2,8 +2,7 @@
 
 import type { Pointer } from "./abi.js";
 import type { Scope } from "./scope.js";
-import { putText } from "./settings.js";
-import { blank, SIZE } from "./structs.js";
+import { putFailure } from "./settings.js";
 import type { Failure } from "./types.js";
 
 export class Stop {
@@ -11,6 +10,8 @@ export class Stop {
     readonly code: string,
     readonly message: string,
     readonly cause?: unknown,
+    /** The rest of the failure, if the host gave one. */
+    readonly details?: Failure,
   ) {}
 
   /** For what a body threw. */
@@ -29,12 +30,9 @@ export class Stop {
     return new Stop("INVARIANT", "input was lost to a call with a bad argument", cause);
   }
 
-  /** Gives a `chunkfold_failure`, which lasts until the heap's struct is next used. */
+  /** Gives a `chunkfold_failure`. */
   put(scope: Scope): Pointer {
-    const at = blank(scope.heap, scope.heap.struct, SIZE.failure);
-    putText(scope, at + 4, this.code);
-    putText(scope, at + 12, this.message);
-    return at;
+    return putFailure(scope, { ...this.details, code: this.code, message: this.message });
   }
 
   /** Gives the cause to a failure that this stop led to. */
@@ -47,6 +45,6 @@ export class Stop {
 
 export const UNKNOWN_FORMAT = new Stop("MALFORMED_RESPONSE", "cannot tell the format, as the body has no known event");
 
-function isNamed(error: unknown, name: string): boolean {
+export function isNamed(error: unknown, name: string): boolean {
   return (error as { name?: unknown } | null | undefined)?.name === name;
 }

@@ -3,10 +3,10 @@ import { Head } from "./head.js";
 import { BUFFER_BYTES } from "./heap.js";
 import { NO_BYTES } from "./pieces.js";
 import { Scope } from "./scope.js";
-import { configOf, formatOf, responseOf, toolsOf } from "./settings.js";
+import { configOf, configure, countOf, formatOf, MOST_TIMER_MS, responseOf, toolsOf } from "./settings.js";
 import { type Stop, UNKNOWN_FORMAT } from "./stop.js";
 import { blank, chunkAt, long, SIZE, violationAt, word } from "./structs.js";
-import type { Chunk, Options, Violation } from "./types.js";
+import type { Chunk, Options, ReadOptions, Violation } from "./types.js";
 
 const MOST_VIOLATIONS = 1000;
 /** Stepping keeps its input between calls, so each reply has this much of its own. */
@@ -16,18 +16,20 @@ const STEP_BYTES = 4096;
 export class Stream {
   readonly scope = new Scope();
   readonly tools: Pointer;
+  readonly idleTimeoutMs: number;
   readonly violations: Violation[] = [];
   handle: Pointer;
   format: number;
   stop: Stop | undefined;
   /** Whether it takes more input. */
   isOpen = true;
-  #options: Options;
+  #options: ReadOptions;
   /** Only while the format is unknown. */
   #head: Head | undefined;
   #stepInput: Pointer = 0;
 
-  constructor(options: Options) {
+  constructor(options: ReadOptions) {
+    this.idleTimeoutMs = countOf("idleTimeoutMs", options.idleTimeoutMs ?? 0, MOST_TIMER_MS);
     const format = formatOf(options.from);
     this.#options = options;
     this.#head = format === undefined ? new Head() : undefined;
@@ -102,6 +104,15 @@ export class Stream {
     }
   }
 
+  /** Reads all of a saved reply or a message, and ends the stream. */
+  load(saved: string): void {
+    const { scope } = this;
+    const text = scope.text(saved);
+    checked(scope.abi.chunkfold_stream_load(this.handle, text + 8, word(scope.heap, text + 4)));
+    scope.free(text);
+    this.isOpen = false;
+  }
+
   /** Marks the end of the body, so that feeding or stepping gives the last chunks. */
   endInput(): void {
     if (this.isOpen) checked(this.scope.abi.chunkfold_stream_end_input(this.handle));
@@ -127,6 +138,7 @@ export class Stream {
     const { scope } = this;
     const { response } = this.#options;
     const handle = scope.handle("stream", configOf(this.format, this.#options));
+    configure(scope, handle, this.#options);
     if (response) checked(scope.abi.chunkfold_stream_set_response(handle, responseOf(scope, response)));
     return handle;
   }

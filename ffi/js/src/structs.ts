@@ -18,9 +18,16 @@ import type {
 export const SIZE = {
   block: 64,
   chunk: 88,
+  errorNode: 48,
   failure: 48,
+  invalidField: 20,
+  preview: 148,
+  providerError: 96,
   response: 40,
+  retryPolicy: 36,
+  rule: 32,
   summary: 40,
+  toolFailure: 28,
   usage: 48,
   verdict: 56,
   violation: 40,
@@ -132,8 +139,12 @@ export function summaryAt(heap: Heap, at: Pointer): Omit<GatewayReport, "failure
   };
 }
 
+export function levelAt(heap: Heap, at: Pointer): Violation["level"] {
+  return word(heap, at) === 1 ? "grammar" : "contract";
+}
+
 export function violationAt(heap: Heap, at: Pointer, line: number): Violation {
-  const level = word(heap, at + 4) === 1 ? "grammar" : "contract";
+  const level = levelAt(heap, at + 4);
   const index = heap.view.getBigInt64(at + 32, true);
   const message = (index < 0 ? "" : `block ${String(index)}: `) + textAt(heap, at + 16);
   return { rule: textAt(heap, at + 8), level, chunk: long(heap, at + 24), line, message };

@@ -1,10 +1,10 @@
 import { checked, CHUNKS, OK, type Pointer } from "./abi.js";
-import { BUFFER_BYTES } from "./heap.js";
 import { blocksOf, outcomeOf } from "./report.js";
 import { Scope } from "./scope.js";
 import { dialectOf, MOST_BYTES } from "./settings.js";
 import type { Stream } from "./stream.js";
 import { blank, blockAt, lossesOf, SIZE, textAt, word } from "./structs.js";
+import { drained } from "./text.js";
 import type { ToolCall, ToolResult, TurnOptions } from "./types.js";
 
 /** The items to append to the next request, for a stream that has ended. */
@@ -78,22 +78,10 @@ function answer(scope: Scope, turn: Pointer, stream: Stream, answers: Answer[]):
 }
 
 function write(scope: Scope, turn: Pointer, stream: Stream): string {
-  const { heap } = scope;
-  const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
-  let json = "";
-  do {
-    const status = scope.abi.chunkfold_turn_write(
-      turn,
-      stream.handle,
-      heap.output,
-      BUFFER_BYTES,
-      heap.out,
-      heap.out + 4,
-    );
-    if (status !== OK) throw new TypeError(refusal(scope, turn, stream));
-    json += decoder.decode(heap.bytes.subarray(heap.output, heap.output + word(heap, heap.out)), { stream: true });
-  } while (!heap.bytes[heap.out + 4]);
-  return json;
+  return drained(scope.heap, (...out) => {
+    if (scope.abi.chunkfold_turn_write(turn, stream.handle, ...out) !== OK)
+      throw new TypeError(refusal(scope, turn, stream));
+  });
 }
 
 function refusal({ abi, heap }: Scope, turn: Pointer, stream: Stream): string {

@@ -25,6 +25,22 @@ export interface Options {
   maxBlocks?: number | undefined;
 }
 
+/** The options of all but the gateways. */
+export interface ReadOptions extends Options {
+  /** The silence of a body after which the reply fails as `TIMEOUT`. By default none does. */
+  idleTimeoutMs?: number | undefined;
+  /** What is decoded of a provider's reply. The default is all. With none it is a meter: usage, finish and outcome. */
+  keep?: readonly ("text" | "reasoning" | "calls" | "replay" | "opaque")[] | undefined;
+  /** Has a meter read on after damage, for the usage that follows. It still fails, with the first failure. */
+  readPastDamage?: boolean | undefined;
+  /** With `enforce`, a grammar violation ends the reply as failed. The default, `observe`, only reports it. */
+  guard?: "observe" | "enforce" | undefined;
+  /** The rules that are not reported. It never changes an outcome. */
+  allow?: readonly string[] | undefined;
+  /** The chunks go on to someone who has only those, so a reply that withdraws a call fails. */
+  handChunksOn?: boolean | undefined;
+}
+
 export interface RelayOptions extends Options {
   from?: Dialect | "auto" | undefined;
   /** The client expects one JSON body in place of events. Nothing is then written before the outcome. */
@@ -99,6 +115,62 @@ export interface Failure {
   shouldRetry?: boolean;
   /** What the body threw, or the signal's reason. It is not enumerable. */
   cause?: unknown;
+}
+
+/** What a provider said about an error. A `Response` has the first two. */
+export interface ProviderError {
+  status?: number | undefined;
+  headers?: Pick<Headers, "get"> | undefined;
+  /** A JSON error of any common shape, or plain wording. */
+  body?: string | undefined;
+}
+
+/** Why a value is invalid. */
+export interface InvalidField {
+  field: string;
+  requirement: string;
+}
+
+export interface RetryPolicy {
+  /** `normal` retries the codes, up to `maxRetries` times. `always` retries every code, without end. */
+  mode: "normal" | "always";
+  codes: readonly string[];
+  maxRetries: number;
+  /** It doubles with each retry, up to `maxDelayMs`. */
+  initialDelayMs: number;
+  maxDelayMs: number;
+  /** The longest wait that a provider may ask for; 0 for `maxDelayMs`. */
+  maxProviderDelayMs: number;
+  /** How far a delay may stray either way, up to 1,000. */
+  jitterPermille: number;
+}
+
+/** The two faces of a failed tool call. */
+export interface ToolFailure {
+  /** For the model, as a result's `error`: `Error: <message>`. */
+  text: string;
+  /** For logs and code. A foreign error has neither. */
+  name?: string;
+  code?: string;
+}
+
+/** What a block has gained. */
+export interface Increment {
+  more: string;
+  /** The offset to pass next. It counts bytes of UTF-8. */
+  next: number;
+}
+
+export interface PreviewIncrement extends Increment {
+  /** What makes all the increments so far valid JSON, such as `"}`. */
+  closers: string;
+}
+
+export interface Rule {
+  name: string;
+  level: Violation["level"];
+  brokenBy: string;
+  advice: string;
 }
 
 export interface Finish {

@@ -51,6 +51,15 @@ function upstreamOf(pieces, error) {
 }
 
 export const SCENARIOS = {
+  async "silence is a timeout, and a slow reader is none"(same) {
+    const { body, cancelled } = upstreamOf([HELLO + CALL]);
+    const { outcome, blocks } = await assemble(body, { from, idleTimeoutMs: 20 });
+    same([outcome.failure.code, outcome.toolCalls, blocks[0], await cancelled], ["TIMEOUT", [], TEXT[0], true]);
+    const slow = chunks([HELLO, CALL + END], { from, idleTimeoutMs: 1 });
+    while (!(await slow.next()).done) await pause(3);
+    same((await slow.report).outcome.kind, "tool-calls");
+  },
+
   async "every kind of source gives the same report"(same) {
     const text = event({ content: "😀" }) + CALL + END;
     const bytes = bytesOf(text);

@@ -1,4 +1,4 @@
-import { assemble, BlockAssembler, chunks, relay, translate, turn } from "chunkfold";
+import { assemble, BlockAssembler, chunks, relay, retryDelayMs, translate, turn, Usage } from "chunkfold";
 
 export async function use(response: Response, body: ReadableStream<Uint8Array>): Promise<unknown[]> {
   const { outcome } = await assemble(response.body, { from: "anthropic", tools: ["list_files"] });
@@ -8,7 +8,12 @@ export async function use(response: Response, body: ReadableStream<Uint8Array>):
   translate({ from: "gemini" });
   // @ts-expect-error Chunk JSON has no error event to end in.
   relay({ from: "chunks" });
+  const total: Usage = Usage.add(assembler.usage, null);
+  // @ts-expect-error A gateway keeps all that it passes on.
+  relay({ keep: [] });
   return [
+    Usage.totalInputTokens(total),
+    retryDelayMs(outcome.failure, 0),
     new Response(body.pipeThrough(translate({ from: "gemini", to: "openai-chat" }))),
     await turn(body, { results: outcome.toolCalls.map(({ id }) => ({ id, output: "done" })) }),
   ];

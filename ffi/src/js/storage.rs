@@ -67,11 +67,12 @@ impl<T: Copy> Items<T> {
 pub(crate) struct Hosted {
     slots: Items<Slot>,
     bytes: Items<u8>,
+    pub(crate) has_given_up: Cell<bool>,
 }
 
 impl Hosted {
     pub(crate) const fn new() -> Self {
-        Self { slots: Items::new(), bytes: Items::new() }
+        Self { slots: Items::new(), bytes: Items::new(), has_given_up: Cell::new(false) }
     }
 
     /// Sets the limits, and takes none of the memory at `address`.

@@ -182,7 +182,8 @@ pub unsafe extern "C" fn chunkfold_stream_end(stream: *mut chunkfold_stream) -> 
     unsafe { handle::change(stream, |this, _| this.latest.keep(Ok(this.stream.end()))) }
 }
 
-/// Ends the stream because the host no longer wants the reply. It ends all views.
+/// Ends the stream because the host no longer wants the reply. In the middle of an event, it keeps
+/// as much of that as fits, and hits no limit. It ends all views.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn chunkfold_stream_cancel(
     stream: *mut chunkfold_stream,

@@ -3,6 +3,7 @@
 use chunkfold::{Outcome, Verdict};
 
 use super::chunkfold_stream;
+use crate::args::with_args;
 use crate::growable::{Growable, size_through};
 use crate::handle;
 use crate::status::*;
@@ -32,6 +33,21 @@ pub(crate) fn outcome_kind(outcome: &Outcome<'_>) -> chunkfold_outcome {
         Outcome::Failed(_) => CHUNKFOLD_OUTCOME_FAILED,
         _ => CHUNKFOLD_OUTCOME_OTHER,
     }
+}
+
+/// Gives an outcome's name as JSON spells it, such as `tool-calls`, or `CHUNKFOLD_NONE`. The name is
+/// static.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn chunkfold_outcome_name(
+    outcome: chunkfold_outcome,
+    name: *mut chunkfold_str,
+) -> chunkfold_status {
+    /// From `CHUNKFOLD_OUTCOME_COMPLETED` on.
+    const NAMES: [&str; 6] =
+        ["completed", "tool-calls", "truncated", "interrupted", "failed", "other"];
+    let known = NAMES.get(outcome.wrapping_sub(CHUNKFOLD_OUTCOME_COMPLETED) as usize);
+    // SAFETY: the header's conventions.
+    unsafe { with_args(|args| args.out(name)?.offer(known.copied())) }
 }
 
 /// Gives how the stream turned out, or would if the input ended now. `failure` may be NULL; its

@@ -145,6 +145,25 @@ pub unsafe extern "C" fn chunkfold_stream_usage(
     }
 }
 
+/// Gives the provider's id for the reply and its model, each empty until an event has given it.
+/// A meter keeps none of over 94 bytes. The views last until the stream next changes.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn chunkfold_stream_identity(
+    stream: *const chunkfold_stream,
+    id: *mut chunkfold_str,
+    model: *mut chunkfold_str,
+) -> chunkfold_status {
+    // SAFETY: the header's conventions.
+    unsafe {
+        handle::read(stream, |chunkfold_stream { stream, .. }, args| {
+            let (id, model) = (args.out(id)?, args.out(model)?);
+            id.put(stream.decoder().id().unwrap_or_default().into());
+            model.put(stream.decoder().model().unwrap_or_default().into());
+            Ok(())
+        })
+    }
+}
+
 /// Gives the last finish, or `CHUNKFOLD_NONE`. To learn whether the reply can be used, ask
 /// `chunkfold_stream_outcome` instead. `failure` may be NULL; its fields are empty if the finish
 /// has none. The views last until the stream next changes.

@@ -2,7 +2,9 @@
 
 use chunkfold::Usage;
 
+use crate::args::with_args;
 use crate::growable::{Growable, size_through};
+use crate::status::*;
 
 /// What a reply cost. The counts are disjoint, except that reasoning is part of output.
 /// A count whose `has_` flag is 0 is unknown, not zero.
@@ -58,5 +60,37 @@ impl From<Usage> for chunkfold_usage {
             reasoning_tokens: usage.reasoning_tokens.unwrap_or(0),
             ..Self::BLANK
         }
+    }
+}
+
+/// Gives what two replies cost together. A count that only one of them has is taken from that one,
+/// and sums stop at `UINT64_MAX`. `sum` may be either of the two. It holds no view.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn chunkfold_usage_add(
+    usage: *const chunkfold_usage,
+    other: *const chunkfold_usage,
+    sum: *mut chunkfold_usage,
+) -> chunkfold_status {
+    // SAFETY: the header's conventions.
+    unsafe {
+        with_args(|args| {
+            let both = args.read(usage)?.get() + args.read(other)?.get();
+            args.out_struct(sum).map(|sum| sum.put(both.into()))
+        })
+    }
+}
+
+/// Gives all input, with what is known to be read from a cache or written to one.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn chunkfold_usage_total_input_tokens(
+    usage: *const chunkfold_usage,
+    total: *mut u64,
+) -> chunkfold_status {
+    // SAFETY: the header's conventions.
+    unsafe {
+        with_args(|args| {
+            let usage = args.read(usage)?.get();
+            args.out(total).map(|total| total.put(usage.total_input_tokens()))
+        })
     }
 }

@@ -107,7 +107,7 @@ fn values(function: &Function, kind: &str, name: &str) -> (String, Vec<Bad>) {
                 _,
                 "index" | "position" | "format" | "is_whole" | "is_error" | "now_unix_ms"
                 | "created" | "stalls" | "reads_on" | "hands_on" | "cancelled" | "retries_so_far"
-                | "random",
+                | "random" | "outcome",
             ) => ("0".into(), vec![]),
             _ => panic!("{}: no row covers `{kind} {name}`", function.name),
         };

@@ -16,6 +16,11 @@ fn a_stream_works_from_c() {
 }
 
 #[test]
+fn sums_and_names_work_from_c() {
+    succeed(&mut c_program("ffi/tests/c/accounting.c"));
+}
+
+#[test]
 fn a_checker_works_from_c() {
     succeed(&mut c_program("ffi/tests/c/checker.c"));
 }

@@ -84,7 +84,40 @@ static void the_headers_say_whether_and_when_to_retry() {
   CHECK(advised.failure().should_retry == false && !patient.delay(advised.failure(), 0, 0));
 }
 
+static void a_failure_names_its_invalid_field() {
+  CHECK(!invalid_field({code::server, "m"}) && invalid_field({code::server, "m", "", 7})->field == "status");
+  CHECK(invalid_field({"\xff", "m"})->requirement == "must be UTF-8");
+}
+
+static void errors_are_rendered_and_normalized() {
+  CHECK(render_chain({{"outer"}, {"", "", "Timeout"}, {"root\xff"}}) == "outer: Timeout: root\uFFFD");
+  const std::string damaged(5000, '\xff');
+  CHECK(render_chain({{damaged}}).size() == 3 * damaged.size());
+  const auto foreign = normalize({"boom"}), own = normalize({"slow", code::timeout});
+  const auto cancelled = normalize({}, true), misnamed = normalize({"m", "\xff"});
+  CHECK(foreign.failure().code == code::unknown && foreign.failure().message == "boom");
+  CHECK(own.failure().code == code::timeout && own.finish().kind == finish_kind::error);
+  CHECK(cancelled.finish().kind == finish_kind::aborted && !invalid_field(cancelled.failure()));
+  CHECK(misnamed.failure().code == code::unknown && !invalid_field(misnamed.failure()));
+}
+
+static void tool_calls_are_answered() {
+  const ToolFailure foreign = answer_error({"disk full"}), own = answer_error({"no", "DENIED", "Policy"});
+  CHECK(foreign.text == "Error: disk full" && foreign.code.empty());
+  CHECK(own.text == "Error: no" && own.code == "DENIED" && own.name == "Policy");
+  CHECK(answer_unknown_tool("rm").code == code::unknown_tool);
+  CHECK(answer_unknown_tool("rm").text.find("rm") != std::string::npos);
+  CHECK(answer_unknown_tool("\xff").text.rfind("Error: ", 0) == 0);
+  const std::string long_one(9000, 'x');
+  CHECK(answer_invalid_args({"a", long_one}).text == "Error: invalid arguments: a; " + long_one);
+  CHECK(tool_failure_json("c1", "Error: \"") ==
+        R"({"type":"tool-result","toolCallId":"c1","content":[{"type":"text","text":"Error: \""}],"isError":true})");
+}
+
 int main() {
+  a_failure_names_its_invalid_field();
+  errors_are_rendered_and_normalized();
+  tool_calls_are_answered();
   the_headers_say_whether_and_when_to_retry();
   a_format_is_told_from_the_first_bytes();
   a_classification_owns_its_code();

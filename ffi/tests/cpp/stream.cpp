@@ -226,7 +226,34 @@ static void a_moved_from_stream_is_harmless() {
   CHECK(from.outcome() == Outcome::completed && from.block(0)->text.size() == 9001);
 }
 
+static void a_preview_closes_the_arguments_so_far() {
+  Stream stream;
+  stream.push(ToolCallDelta{3, "c", "f", R"({"a":["b)"});
+  CHECK(stream.preview(3)->closers == "\"]}" && stream.preview(3)->json() == R"({"a":["b"]})");
+  CHECK(stream.preview(3)->arguments.data() == stream.block(3)->arguments.data() && !stream.preview(0));
+  const Progress progress = stream.progress();
+  CHECK(progress.content_len == 10 && progress.seen_count == 1 && progress.chunk_count == 1);
+}
+
+static void things_have_names() {
+  CHECK(outcome_name(Outcome::tool_calls) == "tool-calls" && outcome_name(Outcome{99}) == "other");
+  CHECK(format_name(Format::openai_chat) == "openai-chat" && format_name(Format::none).empty());
+  Stream stream{Format::openai_chat};
+  CHECK(stream.id().empty());
+  stream.feed("data: {\"id\":\"r\",\"model\":\"m\",\"choices\":[]}\n\n");
+  CHECK(stream.id() == "r" && stream.model() == "m");
+}
+
+static void usage_adds_up() {
+  const Usage sum = Usage{1, 2, 10}.add({3, 4, 20, 100});
+  CHECK(sum.input_tokens == 4 && sum.output_tokens == 6 && sum.cache_read_tokens == 30U);
+  CHECK(sum.cache_write_tokens == 100U && !sum.reasoning_tokens && sum.total_input_tokens() == 134);
+}
+
 int main() {
+  a_preview_closes_the_arguments_so_far();
+  things_have_names();
+  usage_adds_up();
   typed_chunks_give_blocks_and_verdicts();
   ranges_work_with_the_standard_algorithms_and_outlast_growth();
   violations_are_reported_allowed_or_enforced();

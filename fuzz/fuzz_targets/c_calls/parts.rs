@@ -10,18 +10,23 @@ pub struct DecoderPair {
     config: chunkfold_config,
     handle: Handle<chunkfold_decoder>,
     twin: Decoder<Growing>,
+    has_given_up: bool,
 }
 
 impl DecoderPair {
     pub unsafe fn new(config: chunkfold_config, format: Format) -> Self {
         let handle = Handle::new(&config, chunkfold_decoder_size, chunkfold_decoder_init);
-        Self { config, handle, twin: Decoder::new(format, Growing::new(config.max_scratch, 0)) }
+        let twin = Decoder::new(format, Growing::new(config.max_scratch, 0));
+        Self { config, handle, twin, has_given_up: false }
     }
 
     pub unsafe fn call(&mut self, calls: &mut Unstructured<'_>, rest: &mut &[u8]) -> Result<()> {
         let (at, twin) = (self.handle.at, &mut self.twin);
         let (status, ()) = match calls.int_in_range(0..=23)? {
-            0 => (chunkfold_decoder_reset(at), twin.reset()),
+            0 => {
+                self.has_given_up = false;
+                (chunkfold_decoder_reset(at), twin.reset())
+            }
             1 => (chunkfold_decoder_cancel(at), twin.cancel()),
             2 => (chunkfold_decoder_end(at), twin.end()),
             3 => (
@@ -34,6 +39,7 @@ impl DecoderPair {
                     chunkfold_config { max_scratch: self.config.max_scratch + 300, ..self.config };
                 let mut larger = Self::new(config, twin.format());
                 larger.twin.resume_from(twin).unwrap();
+                larger.has_given_up = self.has_given_up;
                 (chunkfold_decoder_resume_from(larger.handle.at, at), *self = larger)
             }
             most => (CHUNKFOLD_OK, self.decode(rest, (most - 6) * 30)),
@@ -50,7 +56,9 @@ impl DecoderPair {
         let (wanted_taken, decoded) = self.twin.decode(&piece);
         let wanted = match decoded {
             Decoded::Chunk(wanted) => Ok(wanted),
-            Decoded::Unreadable(failure) => Ok(Chunk::finish(Finish::error(failure))),
+            Decoded::Unreadable(failure) if !std::mem::replace(&mut self.has_given_up, true) => {
+                Ok(Chunk::finish(Finish::error(failure)))
+            }
             Decoded::NeedsInput => Err(CHUNKFOLD_NEEDS_INPUT),
             Decoded::Full => Err(CHUNKFOLD_FULL_SCRATCH),
             _ => Err(CHUNKFOLD_ENDED),

@@ -19,6 +19,7 @@ import (
 const (
 	mostTurns      = 16
 	attemptTimeout = 10 * time.Minute
+	idleTimeout    = 5 * time.Minute
 )
 
 type agent struct {
@@ -32,7 +33,7 @@ type agent struct {
 
 // answer runs turns until the model asks for no more tools.
 func (a *agent) answer(ctx context.Context, question string) error {
-	stream, err := chunkfold.NewStream(chunkfold.Config{Format: a.format})
+	stream, err := chunkfold.NewStream(chunkfold.Config{Format: a.format, IdleTimeout: idleTimeout})
 	if err != nil {
 		return err
 	}
