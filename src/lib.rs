@@ -23,6 +23,7 @@
 //! | `chunks`, `openai-chat`, `anthropic`, `openai-responses`, `gemini` | yes | That [`Format`] |
 //! | `tools` | yes | `ToolSet`, to judge calls against the tools that were declared |
 //! | `salvage` | yes | A meter can read past damage, for the usage that follows it |
+//! | `markup` | yes | `Markup`, to read the reasoning and the calls that a server leaves in the text |
 //! | `arbitrary` | no | Generators of streams for fuzzing. It alone needs std. |
 
 #![no_std]
@@ -52,6 +53,8 @@ mod digest;
 mod failure;
 mod invariant;
 mod keep;
+#[cfg(feature = "markup")]
+mod markup;
 mod text;
 mod usage;
 
@@ -60,6 +63,8 @@ pub use chunk::{BlockEnd, Chunk, Finish, FinishKind, Index, MAX_INDEX, ReplaySta
 pub use delta::Delta;
 pub use failure::{Code, Failure, InvalidField};
 pub use keep::Keep;
+#[cfg(feature = "markup")]
+pub use markup::Markup;
 pub use usage::Usage;
 
 // Tools that know no stream.
@@ -159,6 +164,7 @@ mod manual {
         decoding: "../docs/decoding.md",
         failures: "../docs/failures.md",
         gateways: "../docs/gateways.md",
+        markup: "../docs/markup.md",
         memory: "../docs/memory.md",
         outcome: "../docs/outcome.md",
         protocol: "../docs/protocol.md",

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use chunkfold::{Format, Growing, Guard, Level, Rule};
+use chunkfold::{Format, Growing, Guard, Level, Markup, Rule};
 use clap::builder::TypedValueParser;
 use clap::{Args, Parser};
 
@@ -59,6 +59,8 @@ pub struct Assemble {
     #[arg(long, value_name = "FILE")]
     pub tools: Vec<PathBuf>,
     #[command(flatten)]
+    pub markup: MarkupArgs,
+    #[command(flatten)]
     pub limits: LimitArgs,
     /// The files to read; - is standard input
     #[arg(value_name = "FILE", default_value = "-")]
@@ -83,6 +85,8 @@ pub struct Check {
     #[arg(long)]
     pub split: bool,
     #[command(flatten)]
+    pub markup: MarkupArgs,
+    #[command(flatten)]
     pub limits: LimitArgs,
     /// The files to read; - is standard input
     #[arg(value_name = "FILE", default_value = "-")]
@@ -94,6 +98,8 @@ pub struct Decode {
     /// What the input is
     #[arg(long, value_name = "FORMAT", default_value = "auto", value_parser = readings())]
     pub from: Reading,
+    #[command(flatten)]
+    pub markup: TypedMarkupArgs,
     #[command(flatten)]
     pub limits: LimitArgs,
     /// The file to read; - is standard input
@@ -112,6 +118,8 @@ pub struct Turn {
     /// Answer the calls with these results: {"id":…,"output":…} or {"id":…,"error":…} for each
     #[arg(long, value_name = "FILE")]
     pub results: Option<PathBuf>,
+    #[command(flatten)]
+    pub markup: TypedMarkupArgs,
     #[command(flatten)]
     pub limits: LimitArgs,
     /// The file to read; - is standard input
@@ -137,6 +145,8 @@ pub struct Translate {
     #[arg(long)]
     pub whole: bool,
     #[command(flatten)]
+    pub markup: MarkupArgs,
+    #[command(flatten)]
     pub source: Source,
 }
 
@@ -145,6 +155,9 @@ pub struct Relay {
     /// Write nothing before the verdict, and an error as a JSON body
     #[arg(long)]
     pub whole: bool,
+    /// It is taken only to say why it is refused.
+    #[arg(long, hide = true)]
+    pub markup: Vec<String>,
     #[command(flatten)]
     pub source: Source,
 }
@@ -173,6 +186,29 @@ pub struct Classify {
     /// The error's wording, or its JSON body; - reads it from standard input
     #[arg(allow_hyphen_values = true)]
     pub text: OsString,
+}
+
+#[derive(Debug, Args)]
+pub struct MarkupArgs {
+    /// Read the reasoning or the calls that the server leaves in the text in this format; it may repeat
+    #[arg(id = "markup", long, value_name = "NAME", value_parser = markups())]
+    names: Vec<Markup>,
+}
+
+impl MarkupArgs {
+    pub fn formats(&self) -> Markup {
+        self.names.iter().copied().fold(Markup::NONE, Markup::with)
+    }
+}
+
+/// For a command that judges no call.
+#[derive(Debug, Args)]
+pub struct TypedMarkupArgs {
+    #[command(flatten)]
+    pub names: MarkupArgs,
+    /// Give the values in markup the types that the tools in this JSON declare
+    #[arg(long, value_name = "FILE", requires = "markup")]
+    pub tools: Vec<PathBuf>,
 }
 
 #[derive(Clone, Copy, Debug, Args)]
@@ -209,6 +245,10 @@ fn bodies() -> impl TypedValueParser<Value = Reading> {
 fn written_dialects() -> impl TypedValueParser<Value = Format> {
     let dialects = Format::ALL.iter().filter(|format| format.is_writable());
     one_of(dialects.map(|&format| (format.as_str(), format)))
+}
+
+fn markups() -> impl TypedValueParser<Value = Markup> {
+    one_of(Markup::NAMED.iter().copied())
 }
 
 fn guards() -> impl TypedValueParser<Value = Guard> {

@@ -103,6 +103,8 @@ pub(super) struct Machine {
     pub(super) format: Format,
     /// The host's choice, which chunk JSON does not heed.
     pub(super) keep: Keep,
+    #[cfg(feature = "markup")]
+    pub(super) markup: crate::markup::Markup,
     pub(super) stops_at_events: bool,
     /// The provider's own names for its error are wanted.
     #[cfg(feature = "translate")]
@@ -134,6 +136,8 @@ impl Machine {
         Self {
             format,
             keep: Keep::ALL,
+            #[cfg(feature = "markup")]
+            markup: crate::markup::Markup::NONE,
             stops_at_events: false,
             #[cfg(feature = "translate")]
             keeps_error_names: false,
@@ -172,6 +176,8 @@ impl Machine {
         if self.is_untouched() {
             (self.format, self.keep) = (format, keep);
             self.ledger.keep = if format == Format::Chunks { Keep::ALL } else { keep };
+            #[cfg(feature = "markup")]
+            self.make_way_for_markup();
         }
         self.is_untouched()
     }

@@ -5,6 +5,8 @@
 
 mod event_end;
 mod machine;
+#[cfg(feature = "markup")]
+mod markup;
 #[cfg(feature = "translate")]
 mod onward;
 mod pass;
@@ -268,10 +270,16 @@ impl<B: Buffer> Decoder<B> {
         Ok(())
     }
 
-    /// Starts a new stream, with the same buffer, format and choice of what to keep.
+    /// Starts a new stream, with the same buffer, format, markup and choice of what to keep.
     pub fn reset(&mut self) {
+        #[cfg(feature = "markup")]
+        let has_types = self.has_types();
         self.machine.reset();
         self.given = 0;
+        #[cfg(feature = "markup")]
+        if has_types {
+            self.recover_types();
+        }
     }
 
     pub(crate) fn make_room_for<C: Buffer>(&mut self, other: &Decoder<C>) -> Result<(), Limit> {

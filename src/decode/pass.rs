@@ -101,8 +101,15 @@ impl Pass<'_> {
         mut work: impl FnMut(&mut Builder<'_>, &'static Rules) -> Flow,
     ) -> Flow {
         let rules = self.machine.format.rules().or_bug()?;
+        #[cfg(feature = "markup")]
+        let sifting = self.machine.sifting();
         self.with_event(held, &mut |scratch, ledger, event| {
-            work(&mut Builder::new(scratch, ledger, rules, event, held.records.is_none()), rules)
+            let builder = &mut Builder::new(scratch, ledger, rules, event, held.records.is_none());
+            #[cfg(feature = "markup")]
+            {
+                builder.sifting = sifting;
+            }
+            work(builder, rules)
         })
     }
 
@@ -305,6 +312,8 @@ impl Pass<'_> {
             run(builder, rules.wind_up)?;
             builder.decide(cut)?;
             builder.close_all()?;
+            #[cfg(feature = "markup")]
+            builder.end_markup()?;
             builder.decide(cut).map(|decided| ending = decided)
         })?;
         self.machine.release();
@@ -319,6 +328,14 @@ impl Pass<'_> {
             (self.machine.ledger.keep.any_of(Keep::REPLAY), self.machine.format.as_str());
         self.drop_event();
         self.machine.lanes.truncate(CARRY, 0);
+        #[cfg(feature = "markup")]
+        if ending == Ending::Error && self.machine.may_hold_markup() {
+            self.build(Held::PINNED, |builder, _| builder.end_markup())?;
+            if self.machine.lanes.len(crate::wire::builder::QUEUE) > 0 {
+                self.machine.release();
+                return Ok(());
+            }
+        }
         if has_replay {
             self.build(Held::PINNED, |builder, _| builder.write_replay(name))?;
         }

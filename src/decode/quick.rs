@@ -287,9 +287,14 @@ impl Pass<'_> {
         if !is_next || !Progress::same_but_sequence(before, &ledger.progress) {
             return Ok(());
         }
+        #[cfg(feature = "markup")]
+        let is_sifted = self.machine.sifting().is_on();
         let Machine { lanes, ledger, template, memo, .. } = &mut *self.machine;
         let mut scratch = Scratch::new(self.bytes, lanes);
-        *memo = Repeat::of(ledger, &scratch)?.map(|repeat| Memo { repeat, head: found.head });
+        let repeat = Repeat::of(ledger, &scratch)?;
+        #[cfg(feature = "markup")]
+        let repeat = if is_sifted { repeat.map(Repeat::sifted) } else { repeat };
+        *memo = repeat.map(|repeat| Memo { repeat, head: found.head });
         let event = (piece.get(..found.len).or_bug()?, found.json_end);
         template.remember(&mut scratch, event, records, delta.position()).map_err(|_| bug())
     }

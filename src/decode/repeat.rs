@@ -100,6 +100,8 @@ impl Machine {
         };
         match memo.repeat.goes {
             Goes::Nowhere => {}
+            #[cfg(feature = "markup")]
+            Goes::Sifted => return Ok(0),
             Goes::Delta { kind, number, running } => {
                 let (mut text, mut spelled) =
                     (fit.delta.plain, heapless::String::<ESCAPED_BYTES>::new());

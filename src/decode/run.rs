@@ -81,7 +81,10 @@ impl Machine {
             self.event_end.mentions_call |= self.ledger.work.mentions_call;
             (self.event_end.ends_reply, self.owes_event_end) = (true, self.stops_at_events);
         }
-        if self.format.is_dialect() && self.ledger.progress.facts != 0 {
+        let has_more = self.ledger.progress.facts != 0;
+        #[cfg(feature = "markup")]
+        let has_more = has_more || self.may_hold_markup();
+        if self.format.is_dialect() && has_more {
             self.phase = Phase::Summing(Ending::Error);
         } else {
             self.give_up();

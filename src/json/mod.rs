@@ -10,6 +10,8 @@ mod string;
 mod tests;
 #[cfg(feature = "turn")]
 mod text;
+#[cfg(any(feature = "tools", feature = "markup"))]
+pub(crate) mod types;
 mod unescaper;
 mod validate;
 #[allow(unsafe_code)]

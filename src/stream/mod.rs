@@ -10,6 +10,8 @@ mod growing;
 mod guard;
 #[cfg(feature = "translate")]
 mod judge;
+#[cfg(feature = "markup")]
+mod markup;
 #[cfg(feature = "translate")]
 mod onward;
 mod outcome;

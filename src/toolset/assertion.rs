@@ -10,7 +10,7 @@ use super::keyword::{Keyword, count};
 use super::report::Complaint;
 use super::spelling::characters;
 use super::tree::{Node, Tree};
-use super::types;
+use crate::json::types;
 
 /// A schema, the arguments that it judges, and the work that this may take.
 pub(super) struct Case<'a> {

@@ -7,7 +7,7 @@ use super::cells::{Cell, Stack};
 use super::decimal::Decimal;
 use super::spelling;
 use super::tree::{NONE, Node, Tree};
-use super::types;
+use crate::json::types;
 
 /// Orders a value of one tree and a value of another. It needs a spare cell for each level.
 pub(super) fn compare(

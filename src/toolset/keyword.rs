@@ -2,8 +2,8 @@
 
 use super::budget::{Budget, Halt, sure};
 use super::tree::{Node, Tree};
-use super::types::{ANY, ARRAY, BOOLEAN, INTEGER, NULL, NUMBER, OBJECT, STRING};
 use crate::json::Number;
+use crate::json::types::{ANY, ARRAY, BOOLEAN, INTEGER, NULL, NUMBER, OBJECT, STRING};
 
 /// What a keyword's value must be.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -17,6 +17,8 @@ mod error;
 mod frame;
 mod judge;
 mod keyword;
+#[cfg(feature = "markup")]
+mod parameters;
 mod pointer;
 mod prepare;
 mod record;
@@ -24,7 +26,6 @@ mod report;
 mod request;
 mod spelling;
 mod tree;
-mod types;
 mod unchecked;
 mod walk;
 mod words;
@@ -172,6 +173,16 @@ impl<M: AsRef<[u8]>> ToolSet<M> {
     /// Whether the call's namespace and name are those of a tool in the set.
     pub fn declares(&self, call: &ToolCall<'_>) -> bool {
         find(self.used(), call).is_some()
+    }
+
+    /// Shows the types that each parameter may have. `bug` is the error for a broken invariant.
+    #[cfg(feature = "markup")]
+    pub(crate) fn each_parameter<E: Copy>(
+        &self,
+        visit: &mut parameters::Visit<'_, E>,
+        bug: E,
+    ) -> Result<(), E> {
+        parameters::each(self.used(), visit, bug)
     }
 
     /// Gives the code of a rejection, and writes its reason.

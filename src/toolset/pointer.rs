@@ -4,7 +4,7 @@ use super::budget::{Budget, Halt};
 use super::cells::{Cell, search};
 use super::spelling::{Characters, characters};
 use super::tree::{Node, Tree};
-use super::types;
+use crate::json::types;
 
 /// What follows the `#` of a reference, if that is a pointer. Any other is remote or an anchor.
 pub(super) fn local(reference: &str) -> Option<Characters<'_>> {

@@ -9,7 +9,7 @@ use super::keyword::{Form, Keyword, TYPES, count};
 use super::pointer;
 use super::spelling::characters;
 use super::tree::{Node, Tree};
-use super::types;
+use crate::json::types;
 use crate::json::{spells, string_len};
 
 /// Why a schema cannot be used.

@@ -6,8 +6,8 @@
 use super::budget::{Budget, Halt, sure};
 use super::cells::{Cell, find_twin, load, search, store};
 use super::spelling::order;
-use super::types;
 use crate::json::string_len;
+use crate::json::types;
 
 /// No node, and no place in a text.
 pub(super) const NONE: u32 = u32::MAX;

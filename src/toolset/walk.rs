@@ -7,7 +7,7 @@ use super::frame::{Fit, Frame};
 use super::keyword::Keyword;
 use super::report::{Complaint, Report};
 use super::tree::Node;
-use super::types;
+use crate::json::types;
 
 /// The most schemas that may be open at once. It ends a cycle of references.
 pub(super) const MOST_FRAMES: usize = 1024;

@@ -5,7 +5,7 @@ use core::fmt::{self, Write};
 use super::budget::{Halt, sure};
 use super::spelling::characters;
 use super::tree::{Node, Tree};
-use super::types;
+use crate::json::types;
 use crate::text::Numbered;
 
 /// The most characters that are shown of a name or a key.

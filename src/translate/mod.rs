@@ -61,6 +61,8 @@ impl<S: Storage, B: Buffer, H: Buffer> Translator<S, B, H> {
     pub fn reset(&mut self, from: Format, to: Format) {
         self.stream.reset();
         self.stream.set_format(from);
+        #[cfg(feature = "markup")]
+        self.stream.decoder_mut().forget_markup();
         self.blocks.reset();
         (self.player, self.cursor) = (Player::START, Cursor::START);
         (self.to, self.has_tools) = (to, false);
@@ -85,6 +87,13 @@ impl<S: Storage, B: Buffer, H: Buffer> Translator<S, B, H> {
         }
     }
 
+    /// See [`Decoder::set_markup`](crate::Decoder::set_markup). The tools of
+    /// [`feed_against`](Self::feed_against) decide the types of its values.
+    #[cfg(feature = "markup")]
+    pub fn set_markup(&mut self, markup: crate::markup::Markup) -> bool {
+        self.stream.set_markup(markup)
+    }
+
     /// See [`Decoder::set_response`](crate::Decoder::set_response).
     pub fn set_response(&mut self, response: &Response<'_>) {
         self.stream.set_response(response);
@@ -106,6 +115,12 @@ impl<S: Storage, B: Buffer, H: Buffer> Translator<S, B, H> {
         input: &[u8],
         out: &mut [u8],
     ) -> (usize, Written) {
+        #[cfg(feature = "markup")]
+        if self.stream.decoder().markup() != crate::markup::Markup::NONE
+            && let Err(limit) = self.stream.set_markup_tools(tools)
+        {
+            self.fail(&Failure::unchecked(Code::LIMIT_EXCEEDED, limit.as_str()));
+        }
         self.work(Some(tools), input, out)
     }
 

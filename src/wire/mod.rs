@@ -6,6 +6,7 @@
 //! | [`frame`] | Finds each event's JSON |
 //! | [`event`] | Validates an event, and records the values that a schema lists |
 //! | [`op`] | What a dialect's rules can see, and what they can ask for |
+//! | `markup` | Finds reasoning and calls in the text |
 //! | [`builder`] | Does what the rules ask, and queues chunks |
 //! | [`chunk_json`] | Reads our own format, which needs no rules |
 //! | `id_rule`, `spelling`, `turn` | What those who write a dialect ask of it |
@@ -18,6 +19,8 @@ pub(crate) mod event;
 pub(crate) mod frame;
 #[cfg(any(feature = "turn", feature = "translate"))]
 pub(crate) mod id_rule;
+#[cfg(feature = "markup")]
+mod markup;
 pub(crate) mod op;
 pub(crate) mod scratch;
 #[cfg(feature = "translate")]

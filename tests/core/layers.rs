@@ -7,7 +7,21 @@ use crate::imports::{Crate, circles};
 
 /// Top to bottom, each with whether its modules may import one another.
 const LAYERS: [(&[&str], bool); 9] = [
-    (&["block", "chunk", "delta", "failure", "usage", "text", "digest", "invariant", "keep"], true),
+    (
+        &[
+            "block",
+            "chunk",
+            "delta",
+            "failure",
+            "usage",
+            "text",
+            "digest",
+            "invariant",
+            "keep",
+            "markup",
+        ],
+        true,
+    ),
     (&["json", "classify", "error", "retry", "toolset"], true),
     (&["storage"], true),
     (&["wire"], true),
@@ -72,6 +86,7 @@ fn a_room_of_the_wire_imports_only_from_those_before_it() {
         "frame",
         "event",
         "op",
+        "markup",
         "builder",
         "chunk_json",
         "id_rule",

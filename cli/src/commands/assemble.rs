@@ -4,7 +4,7 @@ use std::io;
 
 use chunkfold::{Chunk, Failure, Reply, Rule, Step, Violations};
 
-use super::{each_file, status_of, tools};
+use super::{each_file, markup, status_of, tools};
 use crate::args::Assemble;
 use crate::input::{Flow, HeapStream, Limits, Sink, StreamSink};
 use crate::report::diagnostic::Diagnostics;
@@ -19,7 +19,7 @@ const SHOWN_VIOLATIONS: usize = 5;
 pub fn assemble(args: &Assemble, output: &mut Output) -> anyhow::Result<Status> {
     let tools = tools::read(&args.tools)?;
     let limits = Limits::from(args.limits);
-    let mut stream = limits.stream();
+    let mut stream = markup::stream(limits, args.markup.formats(), tools.as_ref())?;
     stream.set_guard(args.guard);
     let worst = each_file(&args.files, args.from, output, |source, input, output| {
         let mut sink = Assembling {
@@ -53,6 +53,7 @@ struct Assembling<'a> {
 
 impl Sink for Assembling<'_> {
     fn begin(&mut self, line: u64) -> io::Result<()> {
+        markup::warn_of_chunks(self.stream.decoder().markup(), self.stream.decoder().format());
         if self.titles {
             self.output.line(BOLD, format_args!("==> {}:{line}", self.source))?;
         }

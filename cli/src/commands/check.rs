@@ -4,21 +4,22 @@ use std::io;
 
 use chunkfold::{Checker, Chunk, Code, Failure, Growing, Level, Limit, Rule};
 
-use super::each_file;
+use super::{each_file, markup};
 use crate::args::Check;
 use crate::input::{Flow, Limits, Sink};
 use crate::report::diagnostic::{Diagnostics, MOST_REPORTED, headline, place};
 use crate::report::{BAD, GOOD, Output, PLAIN, counted, json};
 use crate::status::Status;
 
-pub fn check(args: &Check, output: &mut Output) -> io::Result<Status> {
+pub fn check(args: &Check, output: &mut Output) -> anyhow::Result<Status> {
     let limits = Limits::from(args.limits);
+    let mut stream = markup::stream(limits, args.markup.formats(), None)?;
     let mut checker = Checker::new(limits.storage());
     let above_level = |rule: &&Rule| args.level == Level::Grammar && rule.level() != Level::Grammar;
     for &rule in Rule::ALL.iter().filter(above_level).chain(&args.allow) {
         checker.allow(rule);
     }
-    each_file(&args.files, args.from, output, |source, input, output| {
+    let status = each_file(&args.files, args.from, output, |source, input, output| {
         let mut sink = Checking {
             args,
             source,
@@ -29,13 +30,14 @@ pub fn check(args: &Check, output: &mut Output) -> io::Result<Status> {
             is_blank: input.is_blank,
             totals: Totals::default(),
         };
-        input.read(limits, &mut sink)?;
+        markup::read(input, limits, &mut stream, &mut sink)?;
         let totals = sink.totals;
         if !args.json && totals.streams > 0 {
             totals.show(output, source)?;
         }
         Ok((totals.streams > 0).then(|| totals.status()))
-    })
+    });
+    Ok(status?)
 }
 
 struct Checking<'a> {

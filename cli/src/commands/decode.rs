@@ -4,20 +4,24 @@ use std::io;
 
 use chunkfold::{Chunk, Code, Failure, Finish, Growing, Stream, WriteJson};
 
-use super::{each_file, status_of};
+use super::{each_file, markup, status_of, tools};
 use crate::args::Decode;
 use crate::input::{Flow, Limits, Sink};
 use crate::report::Output;
 use crate::status::Status;
 
-pub fn decode(args: &Decode, output: &mut Output) -> io::Result<Status> {
-    let limits = Limits::from(args.limits);
-    each_file(std::slice::from_ref(&args.file), args.from, output, |_, input, output| {
-        let stream = Stream::new(limits.storage());
-        let mut sink = Decoding { output, stream, refused: false, unfinished: false, status: None };
-        input.read(limits, &mut sink)?;
-        Ok(sink.status)
-    })
+pub fn decode(args: &Decode, output: &mut Output) -> anyhow::Result<Status> {
+    let (limits, tools) = (Limits::from(args.limits), tools::read(&args.markup.tools)?);
+    let mut source = markup::stream(limits, args.markup.names.formats(), tools.as_ref())?;
+    let status =
+        each_file(std::slice::from_ref(&args.file), args.from, output, |_, input, output| {
+            let stream = Stream::new(limits.storage());
+            let mut sink =
+                Decoding { output, stream, refused: false, unfinished: false, status: None };
+            markup::read(input, limits, &mut source, &mut sink)?;
+            Ok(sink.status)
+        });
+    Ok(status?)
 }
 
 /// It assembles, because chunk JSON carries the whole block in each block-end.

@@ -5,7 +5,7 @@ use std::io::{self, BufRead, Write};
 use anyhow::{Context, ensure};
 use chunkfold::{Code, Failure, Format, Growing, Relay, Translator, Written};
 
-use super::{open, tools};
+use super::{markup, open, tools};
 use crate::args::{self, Source, Translate};
 use crate::input::{Headers, Limits};
 use crate::report::Output;
@@ -18,6 +18,8 @@ pub fn translate(args: &Translate, output: &mut Output) -> anyhow::Result<Status
     let mut translator =
         Translator::new(from, args.to, limits.storage(), limits.scratch(), limits.hold());
     translator.set_whole(args.whole);
+    translator.set_markup(args.markup.formats());
+    markup::warn_of_chunks(args.markup.formats(), from);
     headers.iter().for_each(|headers| translator.set_response(&headers.response()));
     let [id, model] = [&args.id, &args.model].map(|name| name.as_deref().unwrap_or(""));
     translator.set_identity(id, model, args.created);
@@ -29,6 +31,10 @@ pub fn translate(args: &Translate, output: &mut Output) -> anyhow::Result<Status
 }
 
 pub fn relay(args: &args::Relay, output: &mut Output) -> anyhow::Result<Status> {
+    ensure!(
+        args.markup.is_empty(),
+        "relay cannot take --markup, as it does not rewrite a reply's text; use translate"
+    );
     let (tools, limits) = (tools::read(&args.source.tools)?, Limits::from(args.source.limits));
     let (from, headers, body) = open_body(&args.source)?;
     ensure!(

@@ -5,6 +5,7 @@ mod check;
 mod decode;
 mod explain;
 mod gateway;
+mod markup;
 mod tools;
 mod turn;
 

@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::io::Write;
 
 use anyhow::{Context, anyhow, bail};
-use chunkfold::{Block, ByteStream, Format, Growing, Outcome, Stream, Turn, TurnError};
+use chunkfold::{Block, ByteStream, Format, Growing, Markup, Outcome, Stream, Turn, TurnError};
 
-use super::{open, status_of};
+use super::{markup, open, status_of, tools};
 use crate::args;
 use crate::input::{Limits, Reading, ToolResult, read_results};
 use crate::report::{Output, Visible, excerpt};
@@ -18,8 +18,12 @@ pub fn turn(args: &args::Turn, output: &mut Output) -> anyhow::Result<Status> {
     let limits = Limits::from(args.limits);
     let reading = if args.from == Reading::Auto { Reading::AutoOrStored } else { args.from };
     let source = || args.file.to_string_lossy().into_owned();
-    let stream =
-        open(&args.file, reading).and_then(|it| it.into_reply(limits)).with_context(source)?;
+    let (formats, tools) = (args.markup.names.formats(), tools::read(&args.markup.tools)?);
+    let stream = open(&args.file, reading).and_then(|input| match formats {
+        Markup::NONE => input.into_reply(limits),
+        _ => markup::reply(input, markup::stream(limits, formats, tools.as_ref())?),
+    });
+    let stream = stream.with_context(source)?;
     let outcome = stream.outcome();
     let mut notes = anstream::stderr();
     if let Some(failure) = outcome.failure() {

@@ -52,7 +52,10 @@ impl Builder<'_> {
             return Ok(());
         }
         self.emit(text)?;
-        if self.block.is(State::HAS_NAMESPACE) {
+        let is_noted = self.block.is(State::HAS_NAMESPACE);
+        #[cfg(feature = "markup")]
+        let is_noted = is_noted || self.seeks_doubles();
+        if is_noted {
             let bytes = self.event.bytes.get(text.start as usize..text.end() as usize);
             self.note(Note::ARGUMENTS, |it| match bytes.filter(|_| text.lane == BYTES) {
                 Some(bytes) => it.scratch.push(NOTES, bytes),

@@ -29,9 +29,17 @@ impl<'a> Builder<'a> {
         self.block.set(State::STARTED, true);
         progress.raise(Flags::HAS_BLOCK | Flags::HAD_CALL.when(is_call));
         progress.calls = progress.calls.saturating_add(is_call.into());
+        #[cfg(feature = "markup")]
+        if self.sifting.is_on() {
+            self.start_beside_markup()?;
+            if self.is_sifted() {
+                return Ok(());
+            }
+        }
         if !self.block.is(State::KEPT) {
             return Ok(());
         }
+        let progress = &mut self.ledger.progress;
         self.body.number = progress.yielded;
         progress.yielded = progress.yielded.checked_add(1).or_bug()?;
         self.queue(Sort::Start, Span::EMPTY)?;
@@ -165,6 +173,10 @@ impl<'a> Builder<'a> {
             return Ok(());
         }
         let text = self.spell(value)?;
+        #[cfg(feature = "markup")]
+        if self.is_sifted() {
+            return self.sift(text);
+        }
         if self.block.kind == Kind::ToolCall {
             self.add_arguments(text, is_first)
         } else {
@@ -222,6 +234,10 @@ impl<'a> Builder<'a> {
         }
         if self.block.is(State::KEPT) && self.block.is(State::STARTED) {
             self.end_kept()?;
+            #[cfg(feature = "markup")]
+            if self.seeks_doubles() && self.block.kind == Kind::ToolCall {
+                self.note_parsed_call()?;
+            }
         }
         self.ledger.progress.raise(settled);
         self.block.set(State::CLOSED, true);
@@ -229,6 +245,10 @@ impl<'a> Builder<'a> {
     }
 
     fn end_kept(&mut self) -> Flow {
+        #[cfg(feature = "markup")]
+        if self.is_sifted() {
+            return self.end_sifted();
+        }
         if self.block.kind == Kind::ToolCall {
             self.end_arguments()?;
         }
@@ -264,6 +284,10 @@ impl<'a> Builder<'a> {
 
     #[cold]
     pub(super) fn withdraw_all(&mut self) -> Flow {
+        #[cfg(feature = "markup")]
+        if self.sifting.is_on() {
+            self.withdraw_markup()?;
+        }
         let progress = &mut self.ledger.progress;
         let first = core::mem::replace(&mut progress.withdrawn_before, progress.yielded);
         progress.doubt = None;

@@ -10,7 +10,7 @@ use crate::wire::event::{BYTES, Event, Key, Value};
 use crate::wire::op::{Block, Blocks, Body, Counts, Doubt, NOTES, Ops, Progress, Rules, Target};
 use crate::wire::scratch::{Halt, Lane, Lanes, Scratch, Span};
 
-/// The replay entries, and for each block the start and the length of its own.
+/// The replay entries, with all that markup needs; and for each block where its own entry lies.
 pub(super) const ENTRIES: Lane = Lane::front(0);
 pub(super) const PLACES: Lane = Lane::front(1);
 /// The paths of the open call's arguments.
@@ -132,6 +132,24 @@ impl Ledger {
     }
 }
 
+/// The host's choices for markup. The ledger's own `keep` has the text, wanted or not.
+#[cfg(feature = "markup")]
+#[derive(Clone, Copy)]
+pub(crate) struct Sifting {
+    pub(crate) formats: crate::markup::Markup,
+    pub(crate) keep: Keep,
+}
+
+#[cfg(feature = "markup")]
+impl Sifting {
+    const NONE: Self = Self { formats: crate::markup::Markup::NONE, keep: Keep::NOTHING };
+
+    #[inline]
+    pub(crate) fn is_on(self) -> bool {
+        self.formats != Self::NONE.formats
+    }
+}
+
 /// The front lanes and the ledger, for the length of one event.
 pub(crate) struct Builder<'a> {
     pub(super) scratch: Scratch<'a>,
@@ -143,6 +161,8 @@ pub(crate) struct Builder<'a> {
     /// The row that the present op works on.
     pub(super) block: Block,
     pub(super) body: Body,
+    #[cfg(feature = "markup")]
+    pub(crate) sifting: Sifting,
 }
 
 impl<'a> Builder<'a> {
@@ -155,7 +175,17 @@ impl<'a> Builder<'a> {
         is_pinned: bool,
     ) -> Self {
         let block = Block::new(Target::NONE, Kind::Text, Key::NONE);
-        Self { scratch, ledger, event, is_pinned, rules, block, body: Body::EMPTY }
+        Self {
+            scratch,
+            ledger,
+            event,
+            is_pinned,
+            rules,
+            block,
+            body: Body::EMPTY,
+            #[cfg(feature = "markup")]
+            sifting: Sifting::NONE,
+        }
     }
 
     pub(crate) fn event(&self) -> &'a Event<'a> {

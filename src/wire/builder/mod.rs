@@ -10,6 +10,8 @@ mod ending;
 mod error_names;
 mod facts;
 mod ledger;
+#[cfg(feature = "markup")]
+mod markup;
 mod noted;
 mod notes;
 mod paths;
@@ -24,7 +26,13 @@ pub(crate) use ending::Ending;
 #[cfg(feature = "translate")]
 pub(crate) use error_names::{error_names, note_error_names};
 pub(crate) use facts::{fact_text, identity_bytes, meter_bytes};
+#[cfg(feature = "markup")]
+pub(crate) use ledger::Sifting;
 pub(crate) use ledger::{Builder, Effect, Ledger, OUT, QUEUE};
+#[cfg(all(feature = "markup", feature = "tools"))]
+pub(crate) use markup::set_types;
+#[cfg(feature = "markup")]
+pub(crate) use markup::{forget_types, has_types, recover_types};
 pub(crate) use queue::{Entry, Queued};
 pub(crate) use repeat::{Goes, Repeat};
 #[cfg(feature = "salvage")]

@@ -27,6 +27,9 @@ pub(crate) enum Goes {
     },
     /// Into the note that lies here.
     Note(u32),
+    /// Through the builder, which looks at it for markup.
+    #[cfg(feature = "markup")]
+    Sifted,
 }
 
 impl Repeat {
@@ -46,6 +49,17 @@ impl Repeat {
             _ => Goes::Nowhere,
         };
         Ok(Some(Self { at, member, goes }))
+    }
+
+    /// The same, while markup is read.
+    #[cfg(feature = "markup")]
+    pub(crate) fn sifted(self) -> Self {
+        match self.goes {
+            Goes::Delta { kind: Kind::Text | Kind::ToolCall, .. } => {
+                Self { goes: Goes::Sifted, ..self }
+            }
+            _ => self,
+        }
     }
 
     /// The op that adds a value in the same way.

@@ -39,6 +39,10 @@ pub(crate) enum Doubt {
     UnknownValue,
     /// A value that the start of its event showed to be needless turned out to be needed.
     Contradiction,
+    #[cfg(feature = "markup")]
+    OnlyQuoted,
+    #[cfg(feature = "markup")]
+    TooMany,
 }
 
 impl Doubt {
@@ -60,6 +64,10 @@ impl Doubt {
             Self::StringLeftOpen => "a string in a tool call's arguments was left open",
             Self::UnknownValue => "an argument has a value of an unknown kind",
             Self::Contradiction => "an event contradicts itself",
+            #[cfg(feature = "markup")]
+            Self::OnlyQuoted => "a tool call in the text may be a thought or a quotation",
+            #[cfg(feature = "markup")]
+            Self::TooMany => "the text has too many tool calls or parameters to tell apart",
         }
     }
 }
