@@ -2,6 +2,7 @@
 #![cfg(all(feature = "std", feature = "json"))]
 
 mod header;
+mod languages;
 mod misuse;
 mod programs;
 mod released;
