@@ -28,12 +28,12 @@ const KEYS: [(Role, &str); 5] = [
     (
         Role::Message,
         "message Message msg status_msg errorMessage error_description title raw \
-         error Error errors innererror detail details metadata violations base_resp response",
+         error Error errors innererror detail details metadata violations base_resp response headers",
     ),
     (Role::Code, "code Code type status status_code reason error_code __type"),
     (Role::ErrorType, "error_type"),
     (Role::QuotaId, "quotaId quota_limit"),
-    (Role::RetryDelay, "retryDelay"),
+    (Role::RetryDelay, "retryDelay retry-after"),
 ];
 
 impl Classifier {

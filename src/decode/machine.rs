@@ -98,6 +98,25 @@ impl Seen {
     };
 }
 
+/// The two take turns in one place, as a meter has no room for both.
+#[derive(Clone, Debug)]
+pub(super) enum Aside {
+    Template(Template),
+    #[cfg(feature = "aws-frames")]
+    Frame(crate::wire::frame::aws::Deframer),
+}
+
+impl Aside {
+    #[inline(always)]
+    pub(super) fn template(&mut self) -> Option<&mut Template> {
+        match self {
+            Self::Template(template) => Some(template),
+            #[cfg(feature = "aws-frames")]
+            Self::Frame(_) => None,
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(super) struct Machine {
     pub(super) format: Format,
@@ -115,7 +134,7 @@ pub(super) struct Machine {
     pub(super) framer: Framer,
     /// The tags in the present event's other choices, which only the resumable reader takes.
     pub(super) other_choices: u32,
-    pub(super) template: Template,
+    pub(super) aside: Aside,
     pub(super) memo: Option<Memo>,
     pub(super) seen: Seen,
     /// How many entries of the queue may be handed out. None once it has been tidied.
@@ -146,7 +165,7 @@ impl Machine {
             phase: Phase::Reading,
             framer: Framer::START,
             other_choices: 0,
-            template: Template::NONE,
+            aside: Aside::Template(Template::NONE),
             memo: None,
             seen: Seen::NOTHING,
             released: None,

@@ -4,9 +4,12 @@
 //! [`repeat`], and a [`pass`] then has its dialect's rules interpret it.
 
 mod event_end;
+#[cfg(feature = "aws-frames")]
+mod frames;
 mod machine;
 #[cfg(feature = "markup")]
 mod markup;
+mod message;
 #[cfg(feature = "translate")]
 mod onward;
 mod pass;

@@ -45,6 +45,12 @@ impl Pass<'_> {
     /// Does one piece of work, or says why the machine must stop.
     #[inline]
     pub(super) fn advance(&mut self, input: &[u8], at: &mut usize) -> Result<Option<Status>, Halt> {
+        #[cfg(feature = "aws-frames")]
+        if self.machine.phase == Phase::Reading
+            && let Some(frames) = self.machine.frames(input.get(*at))
+        {
+            return self.read_frames(frames, input, at);
+        }
         match self.machine.phase {
             Phase::Reading if FAST_PATHS => return self.read_quickly(input, at),
             Phase::Reading => {
@@ -86,7 +92,8 @@ impl Pass<'_> {
             } else {
                 back.get(RECORDS)?.as_chunks().0
             };
-            let event = Event { records, bytes, literals, other_choices, is_bare: framer.is_bare };
+            let (is_bare, frame_type) = (framer.is_bare, framer.event_type());
+            let event = Event { records, bytes, literals, other_choices, is_bare, frame_type };
             match work(front, ledger, &event) {
                 Err(Halt::Full) if scratch.widen_front()? => {}
                 result => return result,
@@ -166,7 +173,9 @@ impl Pass<'_> {
         let judged = self.with_event(held, &mut |_, ledger, event| {
             let is_wording = |record: Record| record.tag.role().is_some();
             let is_only_a_message = || {
-                event.present().all(is_wording)
+                // Some errors come with an id, which the rules may read as the reply's.
+                let is_foreign = !ledger.progress.is(Flags::RECOGNISED);
+                event.present().all(|it| is_foreign || is_wording(it))
                     && event.present().any(|it| it.tag.role() == Some(Role::Message))
             };
             let is_error =
@@ -244,7 +253,8 @@ impl Pass<'_> {
         if framer.is_error || ledger.report.has_error_status() {
             return self.classify();
         }
-        let line = crate::text::Numbered::new("line ", framer.line());
+        let unit = if framer.is_framed() { "frame " } else { "line " };
+        let line = crate::text::Numbered::new(unit, framer.line());
         ledger.report.set(Code::MALFORMED_RESPONSE, &[line.as_str(), ": ", why]);
         Halt::Failed
     }
@@ -346,5 +356,5 @@ impl Pass<'_> {
 
 #[inline]
 pub(super) fn run(builder: &mut Builder<'_>, rules: impl Fn(&mut Steps<'_>) -> Flow) -> Flow {
-    Runner::<{ Format::ANY_PATHS }>::run(builder, rules)
+    Runner::<{ Format::ANY_PATHS }, { Format::ANY_TOP_USAGE }>::run(builder, rules)
 }

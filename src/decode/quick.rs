@@ -2,14 +2,14 @@
 //!
 //! They give what the slow way gives, and leave to it whatever they are not sure of.
 
-use super::machine::{CARRY, Machine, Memo, Phase, Status};
+use super::machine::{Aside, CARRY, Machine, Memo, Phase, Status};
 use super::pass::{Held, Pass, Source};
 use crate::invariant::{Bug, OrBug, bug};
 use crate::keep::Keep;
 use crate::wire::builder::{Effect, Goes, Repeat};
 use crate::wire::chunk_json;
 use crate::wire::event::one_pass::{self, Records};
-use crate::wire::event::{BYTES, RECORDS, Record, Value};
+use crate::wire::event::{BYTES, RECORDS, Record, Template, Value};
 use crate::wire::frame::usual::{self, Head, Not};
 use crate::wire::op::{Flags, Flow, NOTES, Progress};
 use crate::wire::scratch::{Halt, Lane, Scratch, Span};
@@ -23,7 +23,7 @@ const ROOM_A_BYTE: usize = 4;
 const ROOM_BESIDE: usize = 512;
 
 /// What came of a try.
-enum Tried {
+pub(super) enum Tried {
     /// An event of this length was taken.
     Taken(usize),
     /// There is no usual event here, or no whole one.
@@ -88,7 +88,7 @@ impl Pass<'_> {
     }
 
     /// How long the carry may become.
-    fn carry_room(&mut self) -> usize {
+    pub(super) fn carry_room(&mut self) -> usize {
         let room = self.scratch().free() + self.machine.lanes.len(CARRY) as usize;
         let is_dialect = self.machine.format.is_dialect();
         if is_dialect && self.machine.ledger.keep == Keep::NOTHING {
@@ -131,18 +131,22 @@ impl Pass<'_> {
             }
             self.machine.drains_carry = true;
         }
-        self.drain(origin.wrapping_add(*at as u64))
+        self.drain(origin.wrapping_add(*at as u64), Self::read_slowly)
     }
 
     /// Sends some of the carry the slow way. `end` is the offset at which the carry ends.
     #[cold]
-    fn drain(&mut self, end: u64) -> Result<Option<Status>, Halt> {
+    pub(super) fn drain(
+        &mut self,
+        end: u64,
+        read: impl FnOnce(&mut Self, &[u8], &mut usize, u64) -> Result<Option<Status>, Halt>,
+    ) -> Result<Option<Status>, Halt> {
         let (scratch, mut at) = (self.scratch(), 0);
         let carry = scratch.lane(CARRY)?;
         let window = heapless::Vec::<u8, WINDOW>::from_slice(carry.get(..WINDOW).unwrap_or(carry))
             .map_err(|_| bug())?;
         let origin = end - carry.len() as u64;
-        let result = self.read_slowly(&window, &mut at, origin);
+        let result = read(self, &window, &mut at, origin);
         self.scratch().remove(Span::new(CARRY, 0, at as u32))?;
         self.machine.drains_carry = self.machine.lanes.len(CARRY) > 0;
         result.map(|_| None)
@@ -151,7 +155,7 @@ impl Pass<'_> {
     /// Reads the event that `source` begins with, which lies at `offset` in the body. Once it is
     /// taken, `result` says how interpreting it went.
     #[inline(always)]
-    fn try_event(
+    pub(super) fn try_event(
         &mut self,
         source: Source<'_>,
         offset: u64,
@@ -171,6 +175,11 @@ impl Pass<'_> {
         let Some(found) = self.find_event(source, most, &mut records)? else {
             return Ok(Tried::Left);
         };
+        if self.machine.framer.is_framed()
+            && matches!(source, Source::Piece(json) if json.len() != found.len)
+        {
+            return Ok(Tried::Left);
+        }
         // It is pinned here if the builder runs out of room.
         let pinned = found.len + Record::BYTES as usize * records.len();
         if !is_meter {
@@ -224,7 +233,7 @@ impl Pass<'_> {
         most: usize,
         records: &mut Records,
     ) -> Result<Option<Found>, Bug> {
-        let Machine { lanes, template, memo, format, ledger, .. } = &mut *self.machine;
+        let Machine { lanes, aside, memo, format, ledger, .. } = &mut *self.machine;
         let bytes = match source {
             Source::Piece(piece) => piece,
             Source::Lane(lane) => lanes.get(self.bytes, lanes.all(lane))?,
@@ -232,7 +241,9 @@ impl Pass<'_> {
         let bytes = bytes.get(..most).unwrap_or(bytes);
         if let Some(memo) = memo.filter(|_| lanes.len(Lane::CACHE) > 0) {
             let cache = lanes.get(self.bytes, lanes.all(Lane::CACHE))?;
-            if let Some(fit) = template
+            if let Some(fit) = aside
+                .template()
+                .or_bug()?
                 .fit_or_learn(cache, bytes)
                 .filter(|fit| fit.follows(ledger.progress.sequence))
             {
@@ -289,13 +300,15 @@ impl Pass<'_> {
         }
         #[cfg(feature = "markup")]
         let is_sifted = self.machine.sifting().is_on();
-        let Machine { lanes, ledger, template, memo, .. } = &mut *self.machine;
+        let Machine { lanes, ledger, aside, memo, .. } = &mut *self.machine;
         let mut scratch = Scratch::new(self.bytes, lanes);
         let repeat = Repeat::of(ledger, &scratch)?;
         #[cfg(feature = "markup")]
         let repeat = if is_sifted { repeat.map(Repeat::sifted) } else { repeat };
         *memo = repeat.map(|repeat| Memo { repeat, head: found.head });
         let event = (piece.get(..found.len).or_bug()?, found.json_end);
+        *aside = Aside::Template(Template::NONE);
+        let template = aside.template().or_bug()?;
         template.remember(&mut scratch, event, records, delta.position()).map_err(|_| bug())
     }
 }

@@ -39,9 +39,13 @@ impl Machine {
         input: &[u8],
         mut take: impl FnMut(Index, Kind, &str, u64) -> bool,
     ) -> Result<usize, Bug> {
+        #[cfg(feature = "aws-frames")]
+        if self.framer.is_framed() {
+            return self.repeat_frames(bytes, input, &mut take);
+        }
         let mut taken = 0;
         while let Some(rest @ [_, ..]) = input.get(taken..)
-            && let len @ 1.. = self.repeat_once(bytes, rest, &mut take)?
+            && let len @ 1.. = self.repeat_once::<false>(bytes, rest, &mut take)?
         {
             taken += len;
         }
@@ -61,21 +65,22 @@ impl Machine {
         let mut event = heapless::Vec::<u8, JOINED_BYTES>::new();
         if !self.awaits_repeat(given)
             || self.drains_carry
+            || self.framer.is_framed()
             || event.extend_from_slice(carry).is_err()
         {
             return Ok(0);
         }
         let (known, more) = (event.len(), input.get(..JOINED_BYTES - event.len()).unwrap_or(input));
         event.extend_from_slice(more).map_err(|_| bug())?;
-        let len @ 1.. = self.repeat_once(bytes, &event, take)? else { return Ok(0) };
+        let len @ 1.. = self.repeat_once::<false>(bytes, &event, take)? else { return Ok(0) };
         self.lanes.truncate(CARRY, 0);
         len.checked_sub(known).or_bug()
     }
 
-    /// The length of the event that it took, or 0. Inlined, its set-up would be paid for a loop
-    /// that mostly runs once.
+    /// The length of the event that it took, or 0. With `WHOLE`, that must be all of `input`.
+    /// Inlined, its set-up would be paid for a loop that mostly runs once.
     #[inline(never)]
-    fn repeat_once(
+    pub(super) fn repeat_once<const WHOLE: bool>(
         &mut self,
         bytes: &mut [u8],
         input: &[u8],
@@ -86,11 +91,12 @@ impl Machine {
         let cache @ [_, ..] = self.lanes.get(bytes, self.lanes.all(Lane::CACHE))? else {
             return Ok(0);
         };
+        let template = self.aside.template().or_bug()?;
         let fit = loop {
-            match self.template.fit(cache, input) {
+            match template.fit(cache, input) {
+                Ok(fit) if WHOLE && fit.len != input.len() => return Ok(0),
                 Ok(fit) if fit.follows(self.ledger.progress.sequence) => break fit,
-                Err(Some(difference))
-                    if self.template.learn(cache, input, difference).is_some() => {}
+                Err(Some(difference)) if template.learn(cache, input, difference).is_some() => {}
                 Err(Some(_)) => {
                     self.memo = None;
                     return Ok(0);

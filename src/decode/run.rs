@@ -75,7 +75,7 @@ impl Machine {
     /// Ends with the failure that the report holds, and keeps all that was decoded.
     #[cold]
     #[inline(never)]
-    fn fail(&mut self) {
+    pub(super) fn fail(&mut self) {
         self.release();
         if matches!(self.phase, Phase::Interpreting { .. }) {
             self.event_end.mentions_call |= self.ledger.work.mentions_call;

@@ -45,7 +45,11 @@ impl Machine {
             && self.keep == Keep::NOTHING
             && self.format.is_dialect()
             && !self.seen.salvage.is(Salvage::ERROR_STATUS)
-            && matches!(self.phase, Phase::Reading | Phase::Interpreting { .. })
+            && match self.phase {
+                // Nothing shows where the frame after a broken one begins.
+                Phase::Reading => !self.framer.is_framed(),
+                phase => matches!(phase, Phase::Interpreting { .. }),
+            }
     }
 
     #[cold]

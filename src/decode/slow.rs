@@ -27,17 +27,8 @@ impl Pass<'_> {
     ) -> Result<Option<Status>, Halt> {
         let is_dialect = self.machine.format.is_dialect();
         while self.machine.phase == Phase::Reading {
-            let Machine {
-                framer,
-                ledger,
-                seen,
-                other_choices,
-                format,
-                memo,
-                drains_carry,
-                lanes,
-                ..
-            } = &mut *self.machine;
+            let Machine { framer, ledger, seen, format, memo, drains_carry, lanes, .. } =
+                &mut *self.machine;
             let frame = if seen.end_of_input && !*drains_carry {
                 framer.end()
             } else {
@@ -54,8 +45,7 @@ impl Pass<'_> {
                 Frame::Between if FAST_PATHS => break,
                 Frame::Begins => {
                     ledger.work.clear();
-                    ledger.work.stage.begin_reading();
-                    *other_choices = 0;
+                    self.begin_reading();
                     self.drop_event();
                 }
                 Frame::Json => {
@@ -111,9 +101,15 @@ impl Pass<'_> {
         Ok(None)
     }
 
+    #[inline]
+    pub(super) fn begin_reading(&mut self) {
+        self.machine.ledger.work.stage.begin_reading();
+        self.machine.other_choices = 0;
+    }
+
     /// Says whether a meter must [spill](Self::spill).
     #[inline(never)]
-    fn scan(&mut self, input: &[u8], at: &mut usize) -> Result<bool, Halt> {
+    pub(super) fn scan(&mut self, input: &[u8], at: &mut usize) -> Result<bool, Halt> {
         let Machine { framer, ledger, other_choices, format, lanes, seen, .. } = &mut *self.machine;
         let (rules, mut scratch) = (format.rules(), Scratch::new(self.bytes, lanes));
         let (reader, focus) = (ledger.work.stage.reader()?, ledger.work.focus);
@@ -122,9 +118,10 @@ impl Pass<'_> {
             return Err(Halt::Full);
         }
         let is_unknown = rules.is_some() && !ledger.progress.is(Flags::RECOGNISED);
+        let is_error_frame = framer.is_framed() && framer.is_error;
         let plan = Plan {
             root: match rules {
-                Some(_) if ledger.report.has_error_status() => &ERROR_BODY,
+                Some(_) if ledger.report.has_error_status() || is_error_frame => &ERROR_BODY,
                 Some(rules) => &rules.root,
                 None if format.is_chunks() => &chunk_json::ROOT,
                 None => return Err(crate::invariant::bug().into()),
@@ -157,6 +154,8 @@ impl Pass<'_> {
                 seen.foreign = seen.foreign.or(reader.sign());
                 framer.json_ends();
             }
+            // Its checksum is still to be seen.
+            Stop::Invalid if is_error_frame => framer.json_ends(),
             Stop::Invalid => return Err(self.broken("not valid JSON")),
             Stop::TooDeep => {
                 return Err(self.machine.ledger.fail(Code::LIMIT_EXCEEDED, Limit::Depth.as_str()));
@@ -168,7 +167,7 @@ impl Pass<'_> {
     /// A meter has no room to keep a long list until its event ends.
     #[cold]
     #[inline(never)]
-    fn spill(&mut self) -> Flow {
+    pub(super) fn spill(&mut self) -> Flow {
         let reading = self.machine.ledger.work.stage;
         let built = self.build(Held::PINNED, |builder, rules| {
             let event = builder.event();

@@ -52,6 +52,12 @@ impl<B: Buffer> Decoder<B> {
         self.machine.framer.is_in_array()
     }
 
+    /// Whether the body is made of binary frames.
+    #[inline]
+    pub(crate) fn is_framed(&self) -> bool {
+        self.machine.framer.is_framed()
+    }
+
     /// The number of the last event, if it had one.
     #[inline]
     pub(crate) fn sequence(&self) -> Option<u32> {

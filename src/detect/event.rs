@@ -7,7 +7,7 @@ use crate::wire::op::Signs;
 pub(super) const DATA: &[u8] = b"data:";
 
 /// The keys whose value names what an event is.
-const NAMING_KEYS: &str = "type object";
+const NAMING_KEYS: &str = "type event_type object";
 /// Signs that tell one format from another, but not from any other JSON.
 const COMMON_KEYS: &str = "output";
 /// Top-level keys of an error body.

@@ -1,6 +1,8 @@
 //! Tells a body's format from its first events.
 
 mod event;
+#[cfg(feature = "aws-frames")]
+mod frames;
 
 use self::event::{DATA, Ending, Event};
 use crate::wire::dialect::Format;
@@ -53,6 +55,10 @@ impl Format {
         let is_spent = start.len() >= MOST_BYTES;
         let start = start.get(..MOST_BYTES).unwrap_or(start);
         let is_last_look = is_whole || is_spent;
+        #[cfg(feature = "aws-frames")]
+        if let Some(detected) = frames::detect(start, is_last_look) {
+            return detected.map_or(Detected::NeedsInput, Detected::Format);
+        }
         let mut rest = start.strip_prefix(b"\xef\xbb\xbf").unwrap_or(start).trim_ascii_start();
         if rest.starts_with(b"<") || (rest.is_empty() && is_last_look) {
             return Detected::NoReply;

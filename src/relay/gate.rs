@@ -8,13 +8,13 @@ use crate::chunk::{BlockEnd, Chunk, FinishKind};
 use crate::failure::{Code, Failure};
 use crate::storage::{Buffer, Limit, Storage};
 use crate::stream::{ByteStream, Judge, Outcome, Pause};
-use crate::wire::spelling::{Raw, Spelling};
+use crate::wire::spelling::{Onward, Raw};
 
 pub(super) struct Gate<'a, S, B, H> {
     pub(super) stream: &'a mut ByteStream<S, B>,
     pub(super) backlog: &'a mut Backlog<H>,
     pub(super) state: &'a mut State,
-    pub(super) spelling: &'static Spelling,
+    pub(super) onward: &'static Onward,
     pub(super) tools: Option<&'a dyn Judge>,
 }
 
@@ -126,7 +126,7 @@ impl<S: Storage, B: Buffer, H: Buffer> Gate<'_, S, B, H> {
         let (state, mut cleared) = (&mut *self.state, None);
         for byte in self.backlog.since(state.judged, fresh) {
             state.judged += 1;
-            match state.sieve.sift(byte, self.spelling.call_words) {
+            match state.sieve.sift(byte, self.onward.relaying.call_words) {
                 Sifted::Other => {}
                 Sifted::LineEnd | Sifted::BlankLineEnd => cleared = Some(state.judged),
                 Sifted::Call => {
@@ -161,6 +161,10 @@ impl<S: Storage, B: Buffer, H: Buffer> Gate<'_, S, B, H> {
         self.backlog.clear_to(self.state.judged);
         (self.state.stage, self.state.sieve) = (Stage::Trailing, Sieve::LINE_START);
         self.state.is_holding = false;
+        if self.stream.decoder().is_framed() {
+            // No sieve sees into base64.
+            return self.close(Stage::Ignoring);
+        }
         self.trail(&[]);
     }
 
@@ -197,6 +201,7 @@ impl<S: Storage, B: Buffer, H: Buffer> Gate<'_, S, B, H> {
         let event = self.backlog.since(self.state.judged, fresh);
         let mut event = event.take(end.saturating_sub(self.state.judged) as usize);
         match event.find(u8::is_ascii_graphic) {
+            _ if self.stream.decoder().is_framed() => Framing::Frames,
             _ if self.stream.decoder().is_in_array() => Framing::Array,
             Some(b'{') => Framing::Lines,
             _ => Framing::Events,
@@ -211,7 +216,7 @@ impl<S: Storage, B: Buffer, H: Buffer> Gate<'_, S, B, H> {
         let (mut cleared, mut has_call) = (None, false);
         for byte in self.backlog.since(state.judged, fresh).take(len) {
             state.judged += 1;
-            match state.sieve.sift(byte, self.spelling.call_words) {
+            match state.sieve.sift(byte, self.onward.relaying.call_words) {
                 Sifted::BlankLineEnd if !has_call => cleared = Some(state.judged),
                 sifted => has_call |= sifted == Sifted::Call,
             }
@@ -233,7 +238,8 @@ impl<S: Storage, B: Buffer, H: Buffer> Gate<'_, S, B, H> {
             && self.stream.decoder().needs_action()
             && let Some(Chunk::BlockEnd { block: BlockEnd::Whole(Block::Opaque(block)), .. }) =
                 self.stream.peek().0
-            && !tools.knows_action((self.spelling.action)(Raw::of(block.json())).map(Raw::inside))
+            && let Some(spelling) = self.onward.spelling
+            && !tools.knows_action((spelling.action)(Raw::of(block.json())).map(Raw::inside))
         {
             self.stream.refuse_action();
             return Some(Pause::Ended);

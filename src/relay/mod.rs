@@ -41,7 +41,7 @@ pub struct Relay<S, B, H> {
 
 impl<S: Storage, B: Buffer, H: Buffer> Relay<S, B, H> {
     /// A relay that assembles calls in `storage`, decodes in `scratch`, and keeps in `hold` the
-    /// bytes that wait. If the format [is not writable](Format::is_writable), it writes nothing,
+    /// bytes that wait. If the format is no dialect of this build, it writes nothing,
     /// and fails with `NO_ADAPTER`.
     #[inline(always)]
     pub const fn new(format: Format, storage: S, scratch: B, hold: H) -> Self {
@@ -197,7 +197,7 @@ impl<S: Storage, B: Buffer, H: Buffer> Relay<S, B, H> {
         mut out: &mut [u8],
     ) -> (usize, Written) {
         let Self { stream, backlog, state } = self;
-        let Some(spelling) = stream.decoder().format().spelling() else {
+        let Some(onward) = stream.decoder().format().onward() else {
             stream.fail(&Failure::unchecked(Code::NO_ADAPTER, "that format cannot be relayed"));
             state.stage = Stage::Failed;
             return (input.len(), Written { len: 0, is_done: true });
@@ -214,7 +214,7 @@ impl<S: Storage, B: Buffer, H: Buffer> Relay<S, B, H> {
         }
         state.stalled = state.stalled.filter(|_| state.stalls);
         let (capacity, mut rest) = (out.len(), input);
-        let is_done = Gate { stream, backlog, state, spelling, tools }.run(&mut rest, &mut out);
+        let is_done = Gate { stream, backlog, state, onward, tools }.run(&mut rest, &mut out);
         (input.len() - rest.len(), Written { len: capacity - out.len(), is_done })
     }
 }

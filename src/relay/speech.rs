@@ -4,7 +4,7 @@ use super::gate::Gate;
 use super::state::{Framing, Speech};
 use crate::json::writer::{Writer, emit};
 use crate::storage::{Buffer, Storage};
-use crate::wire::spelling::{Class, Counters, Fault, Raw, Scene, Step, Text};
+use crate::wire::spelling::{Class, Counters, Fault, KeepAlive, Raw, Scene, Text};
 
 impl<S: Storage, B: Buffer, H: Buffer> Gate<'_, S, B, H> {
     /// Writes as much as fits of the present speech. `out` then begins after that.
@@ -18,11 +18,15 @@ impl<S: Storage, B: Buffer, H: Buffer> Gate<'_, S, B, H> {
             _ => state.framing,
         };
         let is_bare = matches!(framing, Framing::Lines | Framing::Array);
+        let relaying = &self.onward.relaying;
         let mut writer = Writer::new(&mut state.cursor, out);
         let step = match (state.speech, self.stream.outcome().failure()) {
-            (Some(Speech::KeepAlive), _) if is_bare => writer.step(&[], |out| emit!(out, "\n")),
-            (Some(Speech::KeepAlive), _) => writer.step(&[], |out| {
-                emit!(out, self.backlog.blank_line(), self.spelling.keep_alive);
+            (Some(Speech::KeepAlive), _) => writer.step(&[], |out| match relaying.keep_alive {
+                KeepAlive::Anywhere(text) => emit!(out, text),
+                _ if is_bare => emit!(out, "\n"),
+                KeepAlive::Event(event) => emit!(out, self.backlog.blank_line(), event),
+                #[cfg(feature = "aws-frames")]
+                KeepAlive::Frame => crate::wire::frame::aws::write::keep_alive(out),
             }),
             (Some(Speech::Error), Some(failure)) => writer.step(&[], |out| {
                 let [id, model] = [decoder.id(), decoder.model()].map(|text| {
@@ -41,10 +45,12 @@ impl<S: Storage, B: Buffer, H: Buffer> Gate<'_, S, B, H> {
                 let [before, after] = match framing {
                     Framing::Array => [",\n", "]\n"],
                     Framing::Lines => [self.backlog.line_end(), ""],
+                    // Nothing may stand before a frame, nor a blank line among JSON Lines.
+                    _ if !matches!(relaying.keep_alive, KeepAlive::Event(_)) => ["", ""],
                     _ => [self.backlog.blank_line(), ""],
                 };
                 emit!(out, before);
-                (self.spelling.write)(Step::Error(&fault), &scene, &mut counters, out);
+                (relaying.error)(&fault, &scene, &mut counters, out);
                 emit!(out, after);
             }),
             _ => Some(()),

@@ -28,6 +28,7 @@ pub(super) enum Framing {
     Events,
     Lines,
     Array,
+    Frames,
 }
 
 /// Words of the relay's own.

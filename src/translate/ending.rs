@@ -277,7 +277,7 @@ impl<H: Buffer> Blocks<H> {
         }
         let has_writes = reply.usage().is_some_and(|usage| usage.cache_write_tokens > Some(0));
         self.losses.add_if(has_writes && !route.to.counts_cache_writes, Loss::CacheWrite);
-        let extras = route.from.spelling().map_or(&[][..], |from| from.extras);
+        let extras = route.from.onward().map_or(&[][..], |from| from.extras);
         let cost = || response.find("usage").first(&["cost", "cost_in_usd_ticks"]);
         self.losses.add_if(
             !route.is_native && response.first(extras).or_else(cost).is_some(),

@@ -233,7 +233,7 @@ impl<S: Storage, B: Buffer, H: Buffer> Translator<S, B, H> {
 
     fn route(&self) -> Option<Route> {
         let from = self.stream.decoder().format();
-        Some(Route { from, to: self.to.spelling()?, is_native: from == self.to })
+        Some(Route { from, to: self.to.spelling()?, is_native: from.content() == self.to })
     }
 
     fn is_unstarted(&self) -> bool {

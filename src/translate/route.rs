@@ -40,11 +40,11 @@ pub(super) struct Route {
 impl Route {
     /// The signature in an entry or an opaque block of the source's.
     pub(super) fn signature<'a>(&self, entry: Raw<'a>) -> Option<Raw<'a>> {
-        entry.first(self.from.spelling().map_or(&["signature"], |from| from.signatures))
+        entry.first(self.from.onward().map_or(&["signature"], |from| from.signatures))
     }
 
     pub(super) fn has_metadata(&self, entry: Raw<'_>) -> bool {
-        self.from.spelling().is_some_and(|from| (from.has_metadata)(entry))
+        self.from.onward().is_some_and(|from| (from.has_metadata)(entry))
     }
 
     /// What the target gets of the entry of text or reasoning.
@@ -54,7 +54,7 @@ impl Route {
             return says_more.then_some(Entry::Plain(entry));
         }
         let is_signed = kind == Kind::Reasoning && self.signature(entry).is_some();
-        is_signed.then_some(Entry::Foreign(self.from, entry))
+        is_signed.then_some(Entry::Foreign(self.from.content(), entry))
     }
 
     /// Stands for all in an entry that is worth a piece of its own, if it comes too late.

@@ -3,7 +3,7 @@
 use super::id_rule::IdRule;
 use crate::block::{Block, ToolCall};
 use crate::json::writer::{Emit, Json, Optional, Quoted, Unquoted, Writer, emit};
-use crate::json::{inside, member, next_value, spells};
+use crate::json::{elements, inside, member, next_value, spells};
 
 /// All that sets one dialect's turn apart.
 pub(crate) struct Spelling {
@@ -27,6 +27,23 @@ pub(crate) struct Spelling {
     pub(crate) entries: Entries,
 }
 
+impl Spelling {
+    /// What most dialects leave as it is.
+    pub(crate) const PLAIN: Self = Self {
+        reply: ["", ""],
+        sections: &[],
+        admits: |_| true,
+        ids: IdRule { most_chars: usize::MAX, is_plain: false },
+        results: ["", ""],
+        result: |_, _| (),
+        note: "",
+        keeps_order: true,
+        needs_sequel: |_| false,
+        has_namespaces: false,
+        entries: Entries::NONE,
+    };
+}
+
 /// How to read one dialect's replay entries.
 pub(crate) struct Entries {
     /// The raw string that signs the block.
@@ -40,6 +57,17 @@ pub(crate) struct Entries {
     pub(crate) has_id: fn(&str) -> bool,
     /// Whether it holds citations or the like, for which other dialects have no place.
     pub(crate) has_metadata: fn(&str) -> bool,
+}
+
+impl Entries {
+    pub(crate) const NONE: Self = Self {
+        signature: |_| None,
+        call_signer: None,
+        signs_apart: false,
+        is_call: |_| false,
+        has_id: |_| false,
+        has_metadata: |_| false,
+    };
 }
 
 /// A run of items of one sort.
@@ -145,6 +173,18 @@ pub(crate) fn string<'a>(object: &'a str, key: &str) -> Option<&'a str> {
 /// The raw value of a key, if it is an array.
 pub(crate) fn array<'a>(object: &'a str, key: &str) -> Option<&'a str> {
     member(object, key).filter(|value| value.as_bytes().starts_with(b"["))
+}
+
+/// The raw value of a key, if it is an array with something in it.
+pub(crate) fn filled<'a>(object: &'a str, key: &str) -> Option<&'a str> {
+    array(object, key).filter(|array| elements(array).next().is_some())
+}
+
+/// Writes an item's text, in a section that is one string.
+pub(crate) fn bare_text<'a>(out: &mut Writer<'_>, item: &Item<'a>, _: u8) -> Option<List<'a>> {
+    let [.., text] = item.block.parts();
+    emit!(out, Unquoted(text));
+    None
 }
 
 /// Whether the key's value is this string.

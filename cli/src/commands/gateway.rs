@@ -38,7 +38,7 @@ pub fn relay(args: &args::Relay, output: &mut Output) -> anyhow::Result<Status> 
     let (tools, limits) = (tools::read(&args.source.tools)?, Limits::from(args.source.limits));
     let (from, headers, body) = open_body(&args.source)?;
     ensure!(
-        from.is_writable(),
+        from != Format::Chunks,
         "{}: is in the format {from}, which cannot be relayed; name its dialect with --from",
         args.source.file.display()
     );

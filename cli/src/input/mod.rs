@@ -55,8 +55,11 @@ impl<'a> Input<'a> {
         let reading =
             if is_auto { detect::reading(&mut head, reading, is_error) } else { Ok(reading) };
         let is_blank = is_auto && !is_error && head.saw_only_blanks();
-        // Blank lines stand in for the headers, so that each line keeps its number.
-        let blanks = io::repeat(b'\n').take(headers.as_ref().map_or(0, |headers| headers.lines));
+        // Blank lines stand in for the headers, so that each line keeps its number. Binary frames
+        // have no lines, and are known by their first byte.
+        let has_lines = !(head.starts_with(&[0]) || head.starts_with(&[1]));
+        let lines = headers.as_ref().filter(|_| has_lines).map_or(0, |headers| headers.lines);
+        let blanks = io::repeat(b'\n').take(lines);
         let bytes =
             Box::new(BufReader::new(blanks).chain(head.rewind().context("cannot be read")?));
         let format = if let Reading::Body(format) = reading? { Some(format) } else { None };

@@ -72,7 +72,7 @@ impl<'a> Crossing<'a> {
     }
 
     pub(super) fn is_own(&self) -> bool {
-        self.origin.dialect == Some(self.to)
+        self.origin.dialect.map(Format::content) == Some(self.to.content())
     }
 
     /// How to read the reply's entries, if they are another dialect's.
@@ -104,7 +104,7 @@ impl<'a> Crossing<'a> {
             _ => return Ok(None),
         };
         let Some(signature) = signature(carrier) else { return Ok(None) };
-        let opened = unseal(signature, self.to, workspace, start)?;
+        let opened = unseal(signature, self.to.content(), workspace, start)?;
         let opened = opened.map(|entry| Opened { entry, takes_text });
         Ok(opened.filter(|opened| {
             let entry = core::str::from_utf8(self.entry(walk, Some(opened), workspace.bytes()));

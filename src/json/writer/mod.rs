@@ -259,6 +259,17 @@ impl Emit for JsonBytes<'_> {
     }
 }
 
+/// Bytes of our own that are not JSON.
+#[cfg(all(feature = "relay", feature = "aws-frames"))]
+pub(crate) struct Binary<'a>(pub(crate) &'a [u8]);
+
+#[cfg(all(feature = "relay", feature = "aws-frames"))]
+impl Emit for Binary<'_> {
+    fn emit(self, out: &mut Writer<'_>) {
+        out.piece(self.0, Form::Verbatim);
+    }
+}
+
 /// A member that follows another, or nothing if it has no value.
 pub(crate) struct Optional<T>(pub(crate) &'static str, pub(crate) Option<T>);
 

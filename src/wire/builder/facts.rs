@@ -2,7 +2,7 @@
 //!
 //! [`FACTS`] holds each fact as one word, its length times 16 plus its number, and then its bytes.
 
-use super::ledger::{Builder, ENTRIES, FACTS, OUT, PLACES};
+use super::ledger::{Builder, ENTRIES, Effect, FACTS, OUT, PLACES};
 use super::table::METER_TABLE_BYTES;
 use crate::delta::REPLACEMENT;
 use crate::invariant::{Bug, OrBug};
@@ -141,10 +141,11 @@ impl Builder<'_> {
         }
     }
 
-    #[inline(never)]
-    pub(super) fn set_usage(&mut self, usage: Value) -> Flow {
+    /// Takes the counts among some records, and says whether they are a usage.
+    #[inline(always)]
+    fn count(&mut self, records: impl Iterator<Item = Record>) -> bool {
         let (mut counts, update) = (Counts::NONE, self.rules.usage_update);
-        for (_, record) in self.event.inside(usage)? {
+        for record in records {
             let Some(position) = record.tag.count_position() else { continue };
             let json = self.event.captured(record);
             let count = match json {
@@ -157,7 +158,7 @@ impl Builder<'_> {
             count.into_iter().for_each(|count| counts.add(position, count));
         }
         if update == UsageUpdate::Replace && counts.is_empty() {
-            return Ok(());
+            return false;
         }
         // Setting these again when the op is done again changes nothing.
         counts.follow(
@@ -165,6 +166,35 @@ impl Builder<'_> {
             update == UsageUpdate::Replace && counts.has(Count::Input),
         );
         self.ledger.counts = counts;
+        true
+    }
+
+    /// The replay state gets an object of the counts, under the provider's keys.
+    #[inline(never)]
+    pub(super) fn set_top_usage(&mut self) -> Flow {
+        self.ledger.work.effect = Effect::More;
+        if !(self.count(self.event.present()) && self.keeps(Keep::REPLAY)) {
+            return Ok(());
+        }
+        let (event, table) = (self.event, self.rules.root.table().or_bug()?);
+        self.replace(Fact::USAGE, &mut |it| {
+            it.scratch.push(FACTS, b"{")?;
+            for count in event.present().filter(|it| it.tag.count_position().is_some()) {
+                if count.is_whole() {
+                    it.scratch.push_key(FACTS, table.key_of(count).or_bug()?)?;
+                    it.scratch.push_valid(FACTS, event.captured(count))?;
+                }
+            }
+            it.scratch.push(FACTS, b"}")
+        })
+    }
+
+    #[inline(never)]
+    pub(super) fn set_usage(&mut self, usage: Value) -> Flow {
+        if !self.count(self.event.inside(usage)?.map(|(_, record)| record)) {
+            return Ok(());
+        }
+        let update = self.rules.usage_update;
         let json = if self.keeps(Keep::REPLAY) { self.json(usage)? } else { b"" };
         let old = self
             .fact(Fact::USAGE)?

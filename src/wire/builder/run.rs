@@ -8,14 +8,14 @@ use crate::keep::Keep;
 use crate::wire::op::{Blocks, Flow, Label, Op, Ops, Stepper, Steps, Target};
 use crate::wire::scratch::Halt;
 
-/// `PATHS` says whether any dialect of the build sends arguments by path. If none does, the code for
-/// that is left out.
-pub(crate) struct Runner<'a, 'b, const PATHS: bool> {
+/// `PATHS` says whether any dialect of the build sends arguments by path, and `TOP_USAGE` whether any
+/// has its counts at the top of an event. If none does, the code for that is left out.
+pub(crate) struct Runner<'a, 'b, const PATHS: bool, const TOP_USAGE: bool> {
     builder: &'a mut Builder<'b>,
     steps_seen: u32,
 }
 
-impl<'a, 'b, const PATHS: bool> Runner<'a, 'b, PATHS> {
+impl<'a, 'b, const PATHS: bool, const TOP_USAGE: bool> Runner<'a, 'b, PATHS, TOP_USAGE> {
     /// Does what is left of the step that found the scratch full, and then the steps after it.
     #[inline]
     pub(crate) fn run(
@@ -23,7 +23,7 @@ impl<'a, 'b, const PATHS: bool> Runner<'a, 'b, PATHS> {
         rules: impl Fn(&mut Steps<'_>) -> Flow,
     ) -> Flow {
         loop {
-            let mut runner = Runner::<PATHS> { builder, steps_seen: 0 };
+            let mut runner = Runner::<PATHS, TOP_USAGE> { builder, steps_seen: 0 };
             if !runner.builder.ledger.work.stage.ops().is_empty() {
                 runner.drain()?;
             }
@@ -40,7 +40,7 @@ impl<'a, 'b, const PATHS: bool> Runner<'a, 'b, PATHS> {
         while !builder.ledger.work.stage.ops().is_empty() {
             let op = builder.ledger.work.stage.ops().first().or_bug()?;
             if !builder.note_down(op)? {
-                builder.atomically(|builder| builder.perform::<PATHS>(op))?;
+                builder.atomically(|builder| builder.perform::<PATHS, TOP_USAGE>(op))?;
             }
             builder.ledger.work.stage.ops().drop_first();
         }
@@ -52,7 +52,7 @@ impl<'a, 'b, const PATHS: bool> Runner<'a, 'b, PATHS> {
     }
 }
 
-impl<const PATHS: bool> Stepper for Runner<'_, '_, PATHS> {
+impl<const PATHS: bool, const TOP_USAGE: bool> Stepper for Runner<'_, '_, PATHS, TOP_USAGE> {
     fn begin(&mut self) -> Option<(Blocks<'_>, &mut Ops)> {
         let Builder { scratch, ledger, .. } = &mut *self.builder;
         if self.steps_seen < ledger.work.steps_done {
@@ -117,7 +117,7 @@ impl Builder<'_> {
     }
 
     #[inline]
-    fn perform<const PATHS: bool>(&mut self, op: Op) -> Flow {
+    fn perform<const PATHS: bool, const TOP_USAGE: bool>(&mut self, op: Op) -> Flow {
         let at = match op {
             Op::Start(at)
             | Op::Type(at, _)
@@ -137,6 +137,7 @@ impl Builder<'_> {
             | Op::Mark(at, ..)
             | Op::Close(at)
             | Op::Withdraw(at) => at,
+            Op::TopUsage if TOP_USAGE => return self.set_top_usage(),
             _ => return self.perform_on_reply(op),
         };
         self.load(at)?;

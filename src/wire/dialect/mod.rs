@@ -5,10 +5,10 @@ use core::fmt;
 use super::chunk_json;
 use super::op::{Rules, Signs};
 
-/// Each row is a variant, its name and feature, its folder, and whether it sends arguments by path.
+/// Each row is a variant, its name and feature, its folder, and any dialect whose events it carries.
 /// Every dialect is always compiled, and the optimiser drops those that cannot be reached.
 macro_rules! dialects {
-    ($($(#[$doc:meta])* $variant:ident = $name:literal in $folder:ident $(, $paths:ident)?;)*) => {
+    ($($(#[$doc:meta])* $variant:ident = $name:literal in $folder:ident $(as $inner:ident)?;)*) => {
         $(pub(crate) mod $folder;)*
 
         /// How a stream's bytes are written.
@@ -32,11 +32,14 @@ macro_rules! dialects {
 
             /// Every format with what gives it away, whether its feature is on or not.
             pub(crate) const SIGNS: &'static [(Self, Signs)] =
-                &[(Self::Chunks, chunk_json::SIGNS), $((Self::$variant, $folder::SIGNS),)*];
+                &[(Self::Chunks, chunk_json::SIGNS), $((Self::$variant, $folder::TRAITS.signs),)*];
 
-            /// Whether the build has a dialect, and one that sends arguments by path.
+            /// Whether the build has a dialect, and one with each of the traits that take code.
             pub(crate) const ANY_DIALECT: bool = false $(|| cfg!(feature = $name))*;
-            pub(crate) const ANY_PATHS: bool = false $($(|| cfg!(feature = $name) && $paths)?)*;
+            pub(crate) const ANY_PATHS: bool =
+                false $(|| cfg!(feature = $name) && $folder::TRAITS.has_paths)*;
+            pub(crate) const ANY_TOP_USAGE: bool =
+                false $(|| cfg!(feature = $name) && $folder::TRAITS.has_top_usage)*;
 
             /// The format's name, such as `openai-chat`.
             pub const fn as_str(self) -> &'static str {
@@ -55,6 +58,24 @@ macro_rules! dialects {
                 }
             }
 
+            #[cfg(feature = "aws-frames")]
+            #[inline]
+            pub(crate) fn frames(self) -> Option<&'static super::frame::Frames> {
+                match self {
+                    $(Self::$variant if cfg!(feature = $name) => $folder::TRAITS.frames,)*
+                    _ => None,
+                }
+            }
+
+            /// The dialect in which its blocks, entries and signatures are.
+            #[cfg(any(feature = "turn", feature = "translate"))]
+            pub(crate) fn content(self) -> Self {
+                match self {
+                    $($(Self::$variant => Self::$inner,)?)*
+                    _ => self,
+                }
+            }
+
             #[cfg(feature = "turn")]
             pub(crate) fn turn(self) -> Option<&'static super::turn::Spelling> {
                 match self {
@@ -64,17 +85,15 @@ macro_rules! dialects {
             }
 
             #[cfg(feature = "translate")]
-            pub(crate) fn spelling(self) -> Option<&'static super::spelling::Spelling> {
+            pub(crate) fn onward(self) -> Option<&'static super::spelling::Onward> {
                 match self {
-                    $(Self::$variant if cfg!(feature = $name) => Some(&$folder::encode::SPELLING),)*
+                    $(Self::$variant if cfg!(feature = $name) => Some(&$folder::encode::ONWARD),)*
                     _ => None,
                 }
             }
         }
     };
 }
-
-const BY_PATH: bool = true;
 
 dialects! {
     /// OpenAI's Chat Completions, and every compatible server.
@@ -84,7 +103,17 @@ dialects! {
     /// OpenAI's Responses.
     OpenAiResponses = "openai-responses" in openai_responses;
     /// Google's Gemini.
-    Gemini = "gemini" in gemini, BY_PATH;
+    Gemini = "gemini" in gemini;
+    /// Amazon Bedrock's Converse.
+    BedrockConverse = "bedrock-converse" in bedrock_converse;
+    /// Anthropic's Messages, through Amazon Bedrock's InvokeModel.
+    BedrockAnthropic = "bedrock-anthropic" in bedrock_anthropic as Anthropic;
+    /// Google's Interactions.
+    GeminiInteractions = "gemini-interactions" in gemini_interactions;
+    /// Ollama's own chat API.
+    Ollama = "ollama" in ollama;
+    /// Cohere's v2 chat.
+    Cohere = "cohere" in cohere;
 }
 
 impl Format {
@@ -99,10 +128,15 @@ impl Format {
         self.turn().is_some()
     }
 
-    /// Whether a [`Translator`](crate::Translator) can write this format, and a relay pass it on.
+    /// Whether a [`Translator`](crate::Translator) can write this format.
     #[cfg(feature = "translate")]
     pub fn is_writable(self) -> bool {
         self.spelling().is_some()
+    }
+
+    #[cfg(feature = "translate")]
+    pub(crate) fn spelling(self) -> Option<&'static super::spelling::Spelling> {
+        self.onward()?.spelling
     }
 
     #[cfg(any(feature = "turn", feature = "translate"))]

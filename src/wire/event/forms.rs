@@ -5,7 +5,7 @@ use core::marker::PhantomData;
 pub(crate) use super::record::{Count, Tag};
 use super::table::Capture;
 pub(crate) use super::table::{ERROR_KEYS, Row, Table};
-pub(crate) use super::view::{Group, Object, Value};
+pub(crate) use super::view::{Group, Object, Value, Values};
 use super::{print, view};
 pub(crate) use crate::keep::Keep;
 

@@ -15,6 +15,8 @@ mod view;
 
 pub(crate) use print::{ArgumentsPrint, Key};
 pub(crate) use record::{Count, Record, Stored, Tag};
+#[cfg(feature = "aws-frames")]
+pub(crate) use resumable::lengthen_wording;
 pub(crate) use resumable::{BYTES, Need, Plan, RECORDS, Reader, Sight};
 pub(crate) use table::{ERROR_BODY, Row};
 pub(crate) use template::Template;

@@ -95,6 +95,9 @@ impl Record {
     /// What is captured of a value that nobody needs: enough to tell `""` and `{}` from others.
     pub(super) const PRESENCE_BYTES: u32 = 2;
 
+    /// The field of a value that only its tag speaks for. An object's fields are one `u32`.
+    pub(super) const NO_FIELD: u8 = 31;
+
     /// It counts as absent, and is recorded only so that an entry can leave it out.
     pub(super) const ABSENT: u8 = 1;
     /// Only the start of its JSON was captured, if any.
@@ -112,6 +115,12 @@ impl Record {
     /// A string that no schema describes.
     pub(crate) fn string(start: u32, len: u32) -> Self {
         Self { field: 0, tag: Tag::NONE, first: b'"', flags: 0, inside: 0, start, len }
+    }
+
+    /// The same, for the classifier alone.
+    #[cfg(feature = "aws-frames")]
+    pub(super) fn wording(tag: Tag, start: u32, len: u32) -> Self {
+        Self { field: Self::NO_FIELD, tag, ..Self::string(start, len) }
     }
 
     #[inline]

@@ -10,8 +10,6 @@ use crate::keep::Keep;
 pub(super) const MOST_KEY_BYTES: usize = 28;
 /// The deepest path through any tables, lists included.
 pub(super) const MOST_DEPTH: usize = 10;
-/// The field of a value that only its tag speaks for. An object's fields are one `u32`.
-const NO_FIELD: u8 = 31;
 const SLOTS: usize = if FAST_PATHS { 64 } else { 0 };
 const HEAD_WORDS: usize = if FAST_PATHS { 2 } else { 0 };
 
@@ -82,7 +80,7 @@ impl Row {
             head: [0; HEAD_WORDS],
             inner: None,
             capture,
-            field: NO_FIELD,
+            field: Record::NO_FIELD,
             tag,
             takes,
             flags: 0,
@@ -107,7 +105,7 @@ impl Row {
     }
 
     pub(crate) const fn field(self, field: u8) -> Self {
-        assert!(field < NO_FIELD, "an object has too many fields");
+        assert!(field < Record::NO_FIELD, "an object has too many fields");
         Self { field, ..self }
     }
 
@@ -361,6 +359,11 @@ impl Table {
         table.rows.get(position)
     }
 
+    /// The key of one of the object's own fields.
+    pub(crate) fn key_of(&self, record: Record) -> Option<&'static str> {
+        self.rows.iter().find(|row| row.field == record.field).map(|row| row.key)
+    }
+
     /// The row that takes the value, of this one and the later ones with its key.
     #[inline]
     pub(super) fn taker(&'static self, found: Found, first: u8, in_list: bool) -> Option<Found> {
@@ -448,6 +451,7 @@ pub(crate) static ERROR_KEYS: Table = Table::new(
         Row::evidence(Tag::ERROR).key("error"),
         Row::new(Capture::Word, Row::SCALAR).with(Row::MANY).tag(Tag::TYPE).key("type"),
         Row { takes: Row::SCALAR, flags: Row::MANY, ..evidence(Role::Message) }.key("message"),
+        Row { takes: Row::SCALAR, flags: Row::MANY, ..evidence(Role::Message) }.key("Message"),
         evidence(Role::Message).key("detail"),
         Row { takes: Row::SCALAR, flags: Row::MANY, ..Row::evidence(Tag::ERROR_NAMES[1]) }
             .key("code"),

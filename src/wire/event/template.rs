@@ -210,6 +210,8 @@ fn value_at(event: &[u8], place: usize) -> Option<Hole> {
     };
     let quote = event.get(..place)?.iter().rposition(|&byte| byte == b'"')?;
     let (filling, start, after) = if is_after_key(quote) {
+        // An empty string is absent, so it has no record even where the rules would read it.
+        (event.get(quote + 1) != Some(&b'"')).then_some(())?;
         (Filling::String, quote + 1, after_string(event.get(quote + 1..)?)?)
     } else {
         let number = event.get(quote + 2..).filter(|_| is_after_key(quote + 2))?.trim_ascii_start();

@@ -98,6 +98,8 @@ pub(crate) struct Event<'e> {
     pub(crate) other_choices: u32,
     /// It is not framed by SSE.
     pub(crate) is_bare: bool,
+    /// The position of its frame's type among those that the dialect reads.
+    pub(crate) frame_type: Option<u8>,
 }
 
 impl<'e> Event<'e> {
@@ -340,6 +342,13 @@ impl Word<'_> {
     #[inline]
     pub(crate) fn is(self, text: &str) -> bool {
         self.json.len() >= text.len() + 2 && spells(self.json, text)
+    }
+
+    /// Its start is spelled as in [`ends_with`](Self::ends_with).
+    pub(crate) fn starts_with(self, start: &str) -> bool {
+        let inside = self.json.strip_prefix(b"\"").unwrap_or_default();
+        let heads = (start.len()..=6 * start.len()).step_by(5);
+        heads.filter_map(|len| inside.get(..len)).any(|head| inside_spells(head, start))
     }
 
     pub(crate) fn ends_with(self, ending: &str) -> bool {

@@ -9,9 +9,9 @@ const DONE: &[u8] = b"[DONE]";
 /// The longest field name, `retry`, or event name, ` error`, and one byte more.
 const WORD_BYTES: usize = 7;
 
-const NOT_JSON: &str = "not valid JSON";
+pub(super) const NOT_JSON: &str = "not valid JSON";
 const NOT_AN_OBJECT: &str = "expected a JSON object";
-const NOT_AN_EVENT: &str = "an event may have been lost: data is an array or a string";
+pub(super) const NOT_AN_EVENT: &str = "an event may have been lost: data is an array or a string";
 const NOT_UTF_8: &str = "the input is not UTF-8 text; is it compressed, or UTF-16?";
 
 /// What the framer found.
@@ -46,7 +46,7 @@ pub(crate) enum Frame<'a> {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum At {
+pub(super) enum At {
     Bom,
     LineStart,
     FieldName,
@@ -68,7 +68,7 @@ enum At {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Json {
+pub(super) enum Json {
     Absent,
     Open,
     Whole,
@@ -84,14 +84,14 @@ enum Ping {
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Framer {
-    at: At,
-    json: Json,
+    pub(super) at: At,
+    pub(super) json: Json,
     word: [u8; WORD_BYTES],
     /// The bytes of the word, the BOM or the marker so far.
     len: u8,
     after_cr: bool,
     /// A field or a comma has promised an event.
-    promised: bool,
+    pub(super) promised: bool,
     in_array: bool,
     /// The present event has had a name, and a line of other text.
     is_named: bool,
@@ -101,9 +101,12 @@ pub(crate) struct Framer {
     pub(crate) is_bare: bool,
     /// SSE calls the present event an error.
     pub(crate) is_error: bool,
-    line: u64,
+    /// The body is made of [messages](super::message), and the type of the present one.
+    pub(super) is_framed: bool,
+    pub(super) event_type: Option<u8>,
+    pub(super) line: u64,
     /// The line on which the latest event began, or 0.
-    event_line: u64,
+    pub(super) event_line: u64,
 }
 
 impl Framer {
@@ -120,6 +123,8 @@ impl Framer {
         has_text: false,
         is_bare: false,
         is_error: false,
+        is_framed: false,
+        event_type: None,
         line: 1,
         event_line: 0,
     };
@@ -181,7 +186,7 @@ impl Framer {
     #[inline]
     pub(crate) fn pass(&mut self, head: Head) {
         self.event_line = self.line + u64::from(head.lines);
-        self.line = self.event_line + if head.is_bare() { 0 } else { 2 };
+        self.line = self.event_line + if head.is_bare() { self.is_framed().into() } else { 2 };
         (self.at, self.after_cr, self.promised) = (At::LineStart, false, false);
     }
 

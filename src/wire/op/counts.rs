@@ -77,6 +77,17 @@ impl Counts {
         }
     }
 
+    /// Usage from Google, which counts tools' input and thoughts apart, and cached input within.
+    pub(crate) fn with_parts_added(&self) -> Usage {
+        let sum = |first, second| self.or_zero(first).saturating_add(self.or_zero(second));
+        let input = sum(Count::Input, Count::Auxiliary);
+        Usage {
+            input_tokens: input.saturating_sub(self.or_zero(Count::CacheRead)),
+            output_tokens: sum(Count::Output, Count::Reasoning),
+            ..self.as_given()
+        }
+    }
+
     /// Usage from a provider whose input includes cache reads and writes.
     pub(crate) fn less_cache(&self) -> Usage {
         let mut usage = self.as_given();

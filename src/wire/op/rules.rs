@@ -5,6 +5,7 @@ use super::counts::Counts;
 use super::steps::{Flow, Steps};
 use crate::usage::Usage;
 use crate::wire::event::{Event, Need, Object, Row, Sight};
+use crate::wire::frame::Frames;
 
 /// Reads an event, or a part of one.
 type Read = for<'e> fn(&'e Event<'e>, &mut Steps<'_>) -> Flow;
@@ -55,10 +56,28 @@ impl Rules {
     }
 }
 
+/// What must be known of a dialect before any of its rules run, even if its feature is off.
+pub(crate) struct Traits {
+    pub(crate) signs: Signs,
+    /// It sends arguments [by path](super::Op::ArgumentAt).
+    pub(crate) has_paths: bool,
+    /// It has its counts [at the top](super::Op::TopUsage) of an event.
+    pub(crate) has_top_usage: bool,
+    /// Its streams are made of AWS's frames.
+    #[cfg_attr(not(feature = "aws-frames"), allow(dead_code))]
+    pub(crate) frames: Option<&'static Frames>,
+}
+
+impl Traits {
+    pub(crate) const fn new(signs: Signs) -> Self {
+        Self { signs, has_paths: false, has_top_usage: false, frames: None }
+    }
+}
+
 /// What only one format has at the top of an event. Words stand between spaces, and a `*` at the
 /// end of one stands for any ending.
 pub(crate) struct Signs {
-    /// Values of `type` or `object`.
+    /// Values of `type`, `event_type` or `object`.
     pub(crate) names: &'static str,
     pub(crate) keys: &'static str,
     /// What a `data:` line holds in place of JSON; empty if there is no such line.

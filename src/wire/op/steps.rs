@@ -70,6 +70,8 @@ pub(crate) enum Op {
     /// The latest stands.
     Fact(Fact, Value),
     Usage(Value),
+    /// The counts stand at the top of the event, in no object of their own.
+    TopUsage,
     /// A reason for stopping, and its name. The first that is not normal stands.
     Reason(Reason, Value),
     /// The event speaks of a call, though it does nothing to one.
@@ -129,6 +131,13 @@ impl Ops {
     #[inline]
     pub(crate) fn latest_or_open(&mut self, blocks: &Blocks<'_>, kind: Kind) -> Block {
         blocks.latest(kind).unwrap_or_else(|| self.open(blocks, kind, Key::NONE))
+    }
+
+    /// Ends the text or the reasoning, in a dialect that has only one of them open at a time.
+    pub(crate) fn close_prose(&mut self, blocks: &Blocks<'_>) {
+        if let Some(block) = blocks.latest(Kind::Text).or_else(|| blocks.latest(Kind::Reasoning)) {
+            self.add(Op::Close(block.at));
+        }
     }
 
     #[inline]

@@ -5,21 +5,31 @@ use crate::json::writer::{Optional, Writer, emit};
 use crate::usage::Usage;
 use crate::wire::id_rule::IdRule;
 use crate::wire::spelling::{
-    Class, Counters, End, Ending, Fault, Or, Piece, Raw, Scene, Spelling, Step, Text,
+    Class, Counters, End, Ending, Fault, Onward, Or, Piece, Raw, Scene, Spelling, Step, Text,
+};
+#[cfg(feature = "relay")]
+use crate::wire::spelling::{KeepAlive, Relaying};
+
+pub(crate) static ONWARD: Onward = Onward {
+    spelling: Some(&SPELLING),
+    signatures: &["signature", "data"],
+    has_metadata: |entry| entry.get("citations").is_given(),
+    extras: &["container", "stop_details"],
+    #[cfg(feature = "relay")]
+    relaying: Relaying {
+        error: |fault, scene, _, out| error(fault, scene, out),
+        keep_alive: KeepAlive::Event(SPELLING.keep_alive),
+        call_words: &["tool_use", "_json"],
+    },
 };
 
-pub(crate) static SPELLING: Spelling = Spelling {
+static SPELLING: Spelling = Spelling {
     write,
     lists: [0, 1],
     keep_alive: "event: ping\ndata: {\"type\":\"ping\"}\n\n",
-    #[cfg(feature = "relay")]
-    call_words: &["tool_use", "_json"],
     ids: IdRule { most_chars: 64, is_plain: true },
     requires_ids: true,
-    signatures: &["signature", "data"],
-    has_metadata: |entry| entry.get("citations").is_given(),
     place: |_, _| 0,
-    extras: &["container", "stop_details"],
     call_signer: None,
     action: |block| [Raw::NONE, block.get("type")],
     refuses_blank: true,
@@ -144,7 +154,7 @@ fn finish(end: &End<'_>, scene: &Scene<'_>, out: &mut Writer<'_>) {
     };
     emit!(out, if scene.is_whole { "]," } else { event!("message_delta", ",\"delta\":{") });
     emit!(out, "\"stop_reason\":", Or(end.reason_among(own), usual), ",\"stop_sequence\":null");
-    for &key in SPELLING.extras {
+    for &key in ONWARD.extras {
         emit!(out, Optional(key, end.response.get(key).given()));
     }
     emit!(out, if scene.is_whole { "" } else { "}" });

@@ -9,7 +9,7 @@ pub(super) mod turn;
 
 pub(super) use decode::RULES;
 
-use crate::wire::op::Signs;
+use crate::wire::op::{Signs, Traits};
 
-pub(super) const SIGNS: Signs =
-    Signs { names: "message message_* content_block_*", keys: "", marker: "" };
+pub(super) const TRAITS: Traits =
+    Traits::new(Signs { names: "message message_* content_block_*", keys: "", marker: "" });

@@ -1,12 +1,12 @@
 //! One assistant message, and one user message of results.
 
 use crate::block::Block;
+use crate::json::member;
 use crate::json::writer::{Json, Quoted, Writer, emit};
-use crate::json::{elements, member};
 use crate::text::is_blank;
 use crate::wire::id_rule::IdRule;
 use crate::wire::turn::{
-    Answer, Element, Entries, Item, List, Section, Spelling, Without, array, given, says, string,
+    Answer, Element, Entries, Item, List, Section, Spelling, Without, filled, given, says, string,
 };
 
 pub(crate) static TURN: Spelling = Spelling {
@@ -45,7 +45,7 @@ fn is_redacted(entry: &str) -> bool {
 }
 
 fn citations(entry: &str) -> Option<&str> {
-    array(entry, "citations").filter(|citations| elements(citations).next().is_some())
+    filled(entry, "citations")
 }
 
 fn admits(item: &Item<'_>) -> bool {

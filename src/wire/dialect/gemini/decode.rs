@@ -3,8 +3,7 @@
 use super::schema::{self, Call, Candidate, Part, PartialArg, Response};
 use crate::block::Kind;
 use crate::keep::Keep;
-use crate::usage::Usage;
-use crate::wire::event::{Count, Event, Key, Need, Sight, Value, Word};
+use crate::wire::event::{Event, Key, Need, Sight, Value, Word};
 use crate::wire::op::{
     Block, Blocks, Counts, Doubt, Fact, Flags, Flow, Marks, Op, Ops, Reason, Rules, Steps, Target,
     UsageUpdate,
@@ -16,7 +15,7 @@ pub(crate) static RULES: Rules = Rules {
     },
     wind_up,
     need,
-    usage,
+    usage: Counts::with_parts_added,
     usage_update: UsageUpdate::Replace,
     members: schema::MEMBERS,
     type_key: "thought",
@@ -93,7 +92,7 @@ fn read_parts(steps: &mut Steps<'_>, candidate: Candidate<'_>) -> Flow {
             read_call(steps, part, call)?;
         } else if data.is_some() {
             steps.step(|blocks, ops| {
-                close_prose(blocks, ops);
+                ops.close_prose(blocks);
                 part.answer().into_iter().for_each(|answer| ops.answer(blocks, answer.id()));
                 let at = ops.open(blocks, Kind::Opaque, Key::NONE).at;
                 ops.add(Op::TypeByKey(at, part.value(), data));
@@ -109,7 +108,7 @@ fn read_parts(steps: &mut Steps<'_>, candidate: Candidate<'_>) -> Flow {
 fn read_prose(blocks: &Blocks<'_>, ops: &mut Ops, part: Part<'_>, is_own: bool) {
     let kind = if part.thought().is_true() { Kind::Reasoning } else { Kind::Text };
     let at = blocks.latest(kind).map(|block| block.at).unwrap_or_else(|| {
-        close_prose(blocks, ops);
+        ops.close_prose(blocks);
         ops.open(blocks, kind, Key::NONE).at
     });
     ops.add(Op::Text(at, part.text().text()));
@@ -120,12 +119,6 @@ fn read_prose(blocks: &Blocks<'_>, ops: &mut Ops, part: Part<'_>, is_own: bool) 
     }
     // The next part opens a block of its own, so that no signature overwrites this one.
     ops.add_if(is_signed, Op::Close(at));
-}
-
-fn close_prose(blocks: &Blocks<'_>, ops: &mut Ops) {
-    if let Some(block) = blocks.latest(Kind::Text).or_else(|| blocks.latest(Kind::Reasoning)) {
-        ops.add(Op::Close(block.at));
-    }
 }
 
 fn read_call(steps: &mut Steps<'_>, part: Part<'_>, call: Call<'_>) -> Flow {
@@ -164,7 +157,7 @@ fn find_call(blocks: &Blocks<'_>, ops: &mut Ops, part: Part<'_>, call: Call<'_>)
         let says_something =
             name.is_some() || call.args().is_some() || call.partial_args().next().is_some();
         return says_something.then(|| {
-            close_prose(blocks, ops);
+            ops.close_prose(blocks);
             let block = ops.open(blocks, Kind::ToolCall, Key::NONE);
             ops.add(Op::Entry(block.at, part.value().when(!part.data().is_some()), Value::NONE));
             block
@@ -219,15 +212,5 @@ fn need(blocks: &Blocks<'_>, sight: &Sight<'_>, question: u8) -> Need {
             }
         }
         _ => Need::AsListed,
-    }
-}
-
-fn usage(counts: &Counts) -> Usage {
-    let sum = |first, second| counts.or_zero(first).saturating_add(counts.or_zero(second));
-    let input = sum(Count::Input, Count::Auxiliary);
-    Usage {
-        input_tokens: input.saturating_sub(counts.or_zero(Count::CacheRead)),
-        output_tokens: sum(Count::Output, Count::Reasoning),
-        ..counts.as_given()
     }
 }

@@ -4,22 +4,33 @@ use crate::block::Kind;
 use crate::json::writer::{Optional, Writer, emit};
 use crate::wire::id_rule::IdRule;
 use crate::wire::spelling::{
-    Class, Counters, End, Ending, Fault, Or, Piece, Raw, Scene, Spelling, Step, Text, all_input,
+    Class, Counters, End, Ending, Fault, Onward, Or, Piece, Raw, Scene, Spelling, Step, Text,
+    all_input,
+};
+#[cfg(feature = "relay")]
+use crate::wire::spelling::{KeepAlive, Relaying};
+
+pub(crate) static ONWARD: Onward = Onward {
+    spelling: Some(&SPELLING),
+    signatures: &["thoughtSignature"],
+    has_metadata: |entry| entry.get("partMetadata").is_given(),
+    extras: &["continuationToken"],
+    #[cfg(feature = "relay")]
+    relaying: Relaying {
+        error: |fault, scene, _, out| error(fault, scene, out),
+        keep_alive: KeepAlive::Event(SPELLING.keep_alive),
+        call_words: &["nCall", "_call"],
+    },
 };
 
-pub(crate) static SPELLING: Spelling = Spelling {
+static SPELLING: Spelling = Spelling {
     write,
     lists: [0, 1],
     // Its SDKs break on a comment.
     keep_alive: "\n",
-    #[cfg(feature = "relay")]
-    call_words: &["nCall", "_call"],
     ids: IdRule { most_chars: usize::MAX, is_plain: false },
     requires_ids: false,
-    signatures: &["thoughtSignature"],
-    has_metadata: |entry| entry.get("partMetadata").is_given(),
     place: |_, _| 0,
-    extras: &["continuationToken"],
     call_signer: None,
     action: |block| [Raw::NONE, block.get("type")],
     refuses_blank: false,
@@ -111,7 +122,7 @@ fn finish(end: &End<'_>, scene: &Scene<'_>, out: &mut Writer<'_>) {
         Ending::Filtered => (FILTERS, "\"SAFETY\""),
     };
     emit!(out, "]},\"finishReason\":", Or(end.reason_among(own), usual));
-    for &key in SPELLING.extras {
+    for &key in ONWARD.extras {
         emit!(out, Optional(key, end.response.get(key).given()));
     }
     emit!(out, ",\"index\":0}]");

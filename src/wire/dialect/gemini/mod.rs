@@ -9,7 +9,9 @@ pub(super) mod turn;
 
 pub(super) use decode::RULES;
 
-use crate::wire::op::Signs;
+use crate::wire::op::{Signs, Traits};
 
-pub(super) const SIGNS: Signs =
-    Signs { names: "", keys: "candidates promptFeedback usageMetadata", marker: "" };
+pub(super) const TRAITS: Traits = Traits {
+    has_paths: true,
+    ..Traits::new(Signs { names: "", keys: "candidates promptFeedback usageMetadata", marker: "" })
+};

@@ -4,21 +4,32 @@ use crate::block::Kind;
 use crate::json::writer::{Inside, Optional, Writer, emit};
 use crate::wire::id_rule::IdRule;
 use crate::wire::spelling::{
-    Class, Counters, End, Ending, Fault, Or, Piece, Raw, Scene, Spelling, Step, Text, all_input,
+    Class, Counters, End, Ending, Fault, Onward, Or, Piece, Raw, Scene, Spelling, Step, Text,
+    all_input,
+};
+#[cfg(feature = "relay")]
+use crate::wire::spelling::{KeepAlive, Relaying};
+
+pub(crate) static ONWARD: Onward = Onward {
+    spelling: Some(&SPELLING),
+    signatures: &["signature", "data", "extra_content", "reasoning_opaque"],
+    has_metadata: |entry| entry.first(&["annotations", "audio"]).is_some(),
+    extras: &["citations", "search_results"],
+    #[cfg(feature = "relay")]
+    relaying: Relaying {
+        error: |fault, scene, _, out| error(fault, scene, out),
+        keep_alive: KeepAlive::Event(SPELLING.keep_alive),
+        call_words: &["_call"],
+    },
 };
 
-pub(crate) static SPELLING: Spelling = Spelling {
+static SPELLING: Spelling = Spelling {
     write,
     lists: [0, MEMBERS.len() as u8],
     keep_alive: ": keep-alive\n\n",
-    #[cfg(feature = "relay")]
-    call_words: &["_call"],
     ids: IdRule { most_chars: 40, is_plain: false },
     requires_ids: true,
-    signatures: &["signature", "data", "extra_content", "reasoning_opaque"],
-    has_metadata: |entry| entry.first(&["annotations", "audio"]).is_some(),
     place: |_, _| 0,
-    extras: &["citations", "search_results"],
     call_signer: Some("gemini"),
     action: |block| [Raw::NONE, block.get("custom").get("name")],
     refuses_blank: false,
@@ -273,7 +284,7 @@ fn finish(end: &End<'_>, out: &mut Writer<'_>) {
         Ending::Filtered => "content_filter",
     };
     emit!(out, "},\"finish_reason\":\"", reason, "\"}]");
-    for &key in SPELLING.extras {
+    for &key in ONWARD.extras {
         emit!(out, Optional(key, end.response.get(key).given()));
     }
 }

@@ -11,7 +11,7 @@ pub(super) mod turn;
 
 pub(super) use decode::RULES;
 
-use crate::wire::op::Signs;
+use crate::wire::op::{Signs, Traits};
 
-pub(super) const SIGNS: Signs =
-    Signs { names: "chat.completion*", keys: "choices", marker: "[DONE]" };
+pub(super) const TRAITS: Traits =
+    Traits::new(Signs { names: "chat.completion*", keys: "choices", marker: "[DONE]" });

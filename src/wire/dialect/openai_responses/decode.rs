@@ -51,8 +51,7 @@ fn read<'e>(event: &'e event::Event<'e>, steps: &mut Steps<'_>) -> Flow {
             Some(Type::Created) if items::has_streamed(blocks) => {
                 ops.add(Op::Fail(Doubt::BeganAgain))
             }
-            // Its error is about the steering input, and the response goes on.
-            Some(Type::SteerFailed) => ops.add(Op::IsError(false)),
+            Some(Type::Aside) => ops.add(Op::IsError(false)),
             Some(Type::ItemAdded | Type::ItemDone) => {}
             _ => {
                 ops.identity(blocks, event.id(), event.model());

@@ -5,24 +5,35 @@ use crate::block::Kind;
 use crate::json::writer::{Emit, Optional, Writer, emit};
 use crate::wire::id_rule::IdRule;
 use crate::wire::spelling::{
-    Class, Counters, End, Ending, Fault, Or, Piece, Raw, Scene, Spelling, Step, Text, all_input,
+    Class, Counters, End, Ending, Fault, Onward, Or, Piece, Raw, Scene, Spelling, Step, Text,
+    all_input,
 };
+#[cfg(feature = "relay")]
+use crate::wire::spelling::{KeepAlive, Relaying};
 
-pub(crate) static SPELLING: Spelling = Spelling {
-    write,
-    lists: [1, 1],
-    keep_alive: ": keep-alive\n\n",
-    #[cfg(feature = "relay")]
-    call_words: &["_call", "_request"],
-    ids: IdRule { most_chars: 64, is_plain: false },
-    requires_ids: true,
+pub(crate) static ONWARD: Onward = Onward {
+    spelling: Some(&SPELLING),
     signatures: &["encrypted_content"],
     has_metadata: |item| {
         let mut parts = item.get("content").elements();
         item.get("phase").is_given() || parts.any(|part| part.get("annotations").is_given())
     },
-    place: |item, mark| u8::from(mark & IN_SUMMARY == 0 && !item.get("summary").is_given()),
     extras: &[],
+    #[cfg(feature = "relay")]
+    relaying: Relaying {
+        error,
+        keep_alive: KeepAlive::Event(SPELLING.keep_alive),
+        call_words: &["_call", "_request"],
+    },
+};
+
+static SPELLING: Spelling = Spelling {
+    write,
+    lists: [1, 1],
+    keep_alive: ": keep-alive\n\n",
+    ids: IdRule { most_chars: 64, is_plain: false },
+    requires_ids: true,
+    place: |item, mark| u8::from(mark & IN_SUMMARY == 0 && !item.get("summary").is_given()),
     call_signer: None,
     action: |item| match item.get("type") {
         label if label.is("custom_tool_call") => [item.get("namespace"), item.get("name")],

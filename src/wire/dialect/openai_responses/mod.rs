@@ -12,7 +12,10 @@ pub(super) mod turn;
 
 pub(super) use decode::RULES;
 
-use crate::wire::op::Signs;
+use crate::wire::op::{Signs, Traits};
 
-pub(super) const SIGNS: Signs =
-    Signs { names: "response response.*", keys: "incomplete_details output", marker: "" };
+pub(super) const TRAITS: Traits = Traits::new(Signs {
+    names: "response response.*",
+    keys: "incomplete_details output",
+    marker: "",
+});

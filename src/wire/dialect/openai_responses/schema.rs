@@ -102,7 +102,8 @@ pub(super) enum Type {
     Ended,
     Incomplete,
     Failed,
-    SteerFailed,
+    /// It is about input to the response, which goes on.
+    Aside,
 }
 
 const TYPES: &[(&str, Type)] = &[
@@ -131,12 +132,14 @@ const TYPES: &[(&str, Type)] = &[
     ("response.done", Type::Ended),
     ("response.incomplete", Type::Incomplete),
     ("response.failed", Type::Failed),
-    ("response.steer.failed", Type::SteerFailed),
 ];
 
 impl Event<'_> {
     pub(super) fn event_type(&self) -> Option<Type> {
-        self.kind().among(TYPES)
+        const ASIDES: [&str; 3] =
+            ["response.steer.", "response.content_part_buffer.", "content_part_buffer."];
+        let is_aside = || ASIDES.iter().any(|start| self.kind().starts_with(start));
+        self.kind().among(TYPES).or_else(|| is_aside().then_some(Type::Aside))
     }
 }
 

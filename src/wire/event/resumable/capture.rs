@@ -143,7 +143,14 @@ impl<'a, 'b> Capture<'a, 'b> {
         if row.question != 0 {
             let (records, bytes) =
                 (self.scratch.lane(RECORDS)?.as_chunks().0, self.scratch.lane(BYTES)?);
-            let event = Event { records, bytes, literals: &[], other_choices: 0, is_bare: false };
+            let event = Event {
+                records,
+                bytes,
+                literals: &[],
+                other_choices: 0,
+                is_bare: false,
+                frame_type: None,
+            };
             let around = self.object(frames).map_or(0, |(_, frame)| frame.first + 1);
             need =
                 (self.plan.need)(self.scratch, &Sight { event: &event, own, around }, row.question);

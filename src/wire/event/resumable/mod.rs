@@ -3,8 +3,12 @@
 mod capture;
 mod key;
 mod place;
+#[cfg(feature = "aws-frames")]
+mod wording;
 
 pub(crate) use place::{BYTES, Need, Plan, RECORDS, Sight};
+#[cfg(feature = "aws-frames")]
+pub(crate) use wording::lengthen_wording;
 
 use self::capture::{Capture, drop_records};
 use self::place::Place;

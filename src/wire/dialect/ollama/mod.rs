@@ -1,0 +1,15 @@
+//! Ollama's own `/api/chat`.
+
+mod decode;
+#[cfg(feature = "translate")]
+pub(super) mod encode;
+mod schema;
+#[cfg(feature = "turn")]
+pub(super) mod turn;
+
+pub(super) use decode::RULES;
+
+use crate::wire::op::{Signs, Traits};
+
+pub(super) const TRAITS: Traits =
+    Traits { has_top_usage: true, ..Traits::new(Signs { names: "", keys: "done", marker: "" }) };
