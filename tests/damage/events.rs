@@ -42,6 +42,19 @@ pub fn kinds(format: Format) -> &'static [(&'static str, Damage)] {
             ("a repeated opening or end", |sound, dice| repeat(sound, gemini_frame(sound, dice)?)),
             ("a second value", give_second_value),
         ],
+        Format::Cohere => &[
+            ("a restart", |sound, dice| restart_at(sound, dice, "message-start")),
+            ("a marker after a cut", |sound, dice| close_cut(sound, dice, "[DONE]")),
+            ("a lost frame", |sound, dice| lose(sound, indexed_frame(sound, dice)?)),
+            ("a repeated frame", |sound, dice| repeat(sound, indexed_frame(sound, dice)?)),
+            ("a frame out of turn", |sound, dice| swap(sound, indexed_frame(sound, dice)?, dice)),
+        ],
+        Format::GeminiInteractions => &[
+            ("a restart", |sound, dice| restart_at(sound, dice, "interaction.created")),
+            ("a lost frame", |sound, dice| lose(sound, indexed_frame(sound, dice)?)),
+            ("a repeated frame", |sound, dice| repeat(sound, indexed_frame(sound, dice)?)),
+            ("a frame out of turn", |sound, dice| swap(sound, indexed_frame(sound, dice)?, dice)),
+        ],
         _ => &[],
     }
 }
@@ -51,6 +64,15 @@ const GEMINI_CALL: &str = "/candidates/0/content/parts/0/functionCall";
 
 fn at<'a>(event: &'a Value, pointer: &str) -> &'a Value {
     event.pointer(pointer).unwrap_or(&Value::Null)
+}
+
+fn event_type(event: &Value) -> &str {
+    event["type"].as_str().or(event["event_type"].as_str()).unwrap_or("")
+}
+
+/// Any event but a delta, whose loss nothing shows.
+fn indexed_frame(sound: &Sound, dice: &mut Dice) -> Option<usize> {
+    sound.find(dice, |it| !event_type(it).ends_with("delta"))
 }
 
 fn is_text(value: &Value) -> bool {
@@ -107,7 +129,7 @@ fn rename(json: &mut Value, keys: &[&str]) {
 
 fn restart_at(sound: &Sound, dice: &mut Dice, opening: &str) -> Option<Vec<u8>> {
     let len = dice.below(sound.events.len());
-    restart(sound, dice, len).filter(|_| sound.events[0].json["type"] == opening)
+    restart(sound, dice, len).filter(|_| event_type(&sound.events[0].json) == opening)
 }
 
 fn restart_chat(sound: &Sound, dice: &mut Dice) -> Option<Vec<u8>> {

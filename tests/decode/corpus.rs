@@ -1,4 +1,4 @@
-//! Labelled provider streams: `DIALECT/NAME.sse` beside `NAME.expected.json`.
+//! Labelled provider streams: `DIALECT/NAME.sse` or `NAME.body` beside `NAME.expected.json`.
 
 use std::path::{Path, PathBuf};
 use std::{env, fs};
@@ -6,8 +6,17 @@ use std::{env, fs};
 use chunkfold::Format;
 use serde_json::Value;
 
+/// Those that can be written too.
 pub const DIALECTS: [Format; 4] =
     [Format::OpenAiChat, Format::Anthropic, Format::OpenAiResponses, Format::Gemini];
+
+pub const READ_ONLY: [Format; 5] = [
+    Format::BedrockConverse,
+    Format::BedrockAnthropic,
+    Format::GeminiInteractions,
+    Format::Ollama,
+    Format::Cohere,
+];
 
 pub struct Case {
     pub name: String,
@@ -21,22 +30,24 @@ pub fn data(name: &str) -> PathBuf {
 }
 
 pub fn quirks() -> Vec<Case> {
-    load(&Path::new(env!("CARGO_MANIFEST_DIR")).join("cli/streams"))
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("cli/streams");
+    load(&folder, &DIALECTS).into_iter().chain(load(&folder, &READ_ONLY)).collect()
 }
 
 pub fn recorded() -> Vec<Case> {
     let shared = env::var_os("CHUNKFOLD_SHARED").expect("CHUNKFOLD_SHARED names the shared folder");
-    load(&Path::new(&shared).join("data/recorded"))
+    let load = |folder, formats| load(&Path::new(&shared).join(folder), formats);
+    load("data/recorded", &DIALECTS).into_iter().chain(load("data/recorded-native", &READ_ONLY)).collect()
 }
 
-fn load(folder: &Path) -> Vec<Case> {
+fn load(folder: &Path, formats: &[Format]) -> Vec<Case> {
     let mut cases = Vec::new();
-    for format in DIALECTS {
+    for &format in formats {
         for entry in fs::read_dir(folder.join(format.as_str())).unwrap() {
             let path = entry.unwrap().path();
             // The plain streams that the fuzzer starts from have no label.
             let is_plain = path.file_name().unwrap().to_str().unwrap().starts_with("plain-");
-            if path.extension().is_some_and(|extension| extension == "sse")
+            if path.extension().is_some_and(|extension| extension == "sse" || extension == "body")
                 && (!is_plain || path.with_extension("expected.json").exists())
             {
                 let label = fs::read(path.with_extension("expected.json")).unwrap();

@@ -18,6 +18,8 @@ fn detect(body: &[u8]) -> Detected {
 fn a_stream_shows_its_own_dialect(case: &Case) {
     match detect(&case.body) {
         Detected::NoReply => assert_eq!(case.label["finish"], "error", "{}", case.name),
+        // Without its frames, it is Anthropic's own.
+        Detected::Format(Format::Anthropic) if case.name == "bedrock-anthropic/whole" => {}
         detected => assert_eq!(detected, Detected::Format(case.format), "{}", case.name),
     }
 }

@@ -3,11 +3,11 @@
 use std::fs;
 use std::path::Path;
 
-use crate::corpus::DIALECTS;
+use crate::corpus::{DIALECTS, READ_ONLY};
 
 #[test]
 fn each_dialect_is_named_in_every_package() {
-    assert_eq!(DIALECTS, chunkfold::Format::ALL[1..]);
+    assert_eq!([&DIALECTS[..], &READ_ONLY].concat(), chunkfold::Format::ALL[1..]);
     for name in DIALECTS.map(|format| format.as_str()) {
         let snake = name.replace('-', "_");
         let places = [

@@ -6,7 +6,12 @@
     feature = "openai-chat",
     feature = "anthropic",
     feature = "openai-responses",
-    feature = "gemini"
+    feature = "gemini",
+    feature = "bedrock-converse",
+    feature = "bedrock-anthropic",
+    feature = "gemini-interactions",
+    feature = "ollama",
+    feature = "cohere"
 ))]
 
 #[path = "../counting/mod.rs"]
@@ -15,6 +20,7 @@ mod counting;
 mod damage_laws;
 
 mod anthropic;
+mod aws;
 mod cancelling;
 mod chat;
 mod chunk_json;
@@ -24,14 +30,17 @@ mod doubt;
 mod drive;
 mod endings;
 mod formats;
+mod frames;
 mod framing;
 mod gemini;
 mod headers;
 mod invariants;
 mod labels;
 mod memory;
+mod messages;
 mod progress;
 mod promises;
+mod read_only;
 mod repeats;
 mod replay;
 mod responses;

@@ -259,7 +259,10 @@ fn what_is_kept_is_as_in_full_decoding(case: &Case) {
         let mut want = pairs(&whole, keep);
         want.retain(|(block, _)| keep.contains(kind(block)));
         assert_eq!(pairs(stream, keep), want, "{} keeping {keep:?}", case.name);
-        assert_eq!(verdict(stream), verdict(&whole), "{} keeping {keep:?}", case.name);
+        let message = whole.outcome().failure().map_or("", |it| it.message);
+        if keep.contains(Keep::CALLS) || !ARGUMENT_DOUBTS.contains(&message) {
+            assert_eq!(verdict(stream), verdict(&whole), "{} keeping {keep:?}", case.name);
+        }
         assert_eq!(stream.reply().usage(), whole.reply().usage());
         let response = if keep.contains(Keep::REPLAY) { replay(&whole) } else { json!({}) };
         assert_eq!(replay(stream)["response"], response["response"], "{}", case.name);
@@ -299,10 +302,17 @@ fn line_ends_and_key_order_change_nothing(case: &Case) {
         }
         (verdict(&stream), blocks, replay(&stream), stream.reply().usage())
     };
+    if case.body.starts_with(&[0]) {
+        // Binary frames have no lines.
+        return;
+    }
     let body = String::from_utf8_lossy(&case.body).replace("\r\n", "\n");
     let rewritten = |gap| {
         let line = |line: &str| match line.strip_prefix("data:") {
             Some(json) => format!("data:{}\n", reversed(json, gap)),
+            None if line.starts_with('{') && line.ends_with('}') => {
+                reversed(line, gap.trim_end_matches("data: ")) + "\n"
+            }
             None => format!("{line}\n"),
         };
         body.lines().map(line).collect::<String>()

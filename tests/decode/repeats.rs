@@ -8,6 +8,19 @@ use crate::drive::{checked, replay, visit};
 use crate::promises::feeding_shows_and_assembles_what_stepping_does;
 use crate::write::sse;
 
+#[test]
+fn a_value_that_was_empty_in_earlier_events_is_read() {
+    let event = |content: &str, reason: &str| {
+        let delta = json!({ "content": content, "reasoning": "a" });
+        json!({ "choices": [{ "delta": delta, "finish_reason": reason }] })
+    };
+    let idle = || event("", "");
+    let body = sse([idle(), idle(), idle(), event("", "length"), idle(), idle(), event("b", "")]);
+    let stream = checked(Format::OpenAiChat, body + "data: [DONE]\n\n");
+    assert_eq!(stream.outcome().name(), "truncated");
+    assert!(stream.reply().blocks().any(|it| it == chunkfold::Block::Text("b")));
+}
+
 /// Each `@` is the event's number, so that the decoder learns where events differ.
 const EVENTS: [(Format, &str); 8] = [
     (

@@ -9,7 +9,12 @@
     feature = "openai-chat",
     feature = "anthropic",
     feature = "openai-responses",
-    feature = "gemini"
+    feature = "gemini",
+    feature = "bedrock-converse",
+    feature = "bedrock-anthropic",
+    feature = "gemini-interactions",
+    feature = "ollama",
+    feature = "cohere"
 ))]
 
 #[path = "../decode/corpus.rs"]

@@ -8,7 +8,12 @@
     feature = "openai-chat",
     feature = "anthropic",
     feature = "openai-responses",
-    feature = "gemini"
+    feature = "gemini",
+    feature = "bedrock-converse",
+    feature = "bedrock-anthropic",
+    feature = "gemini-interactions",
+    feature = "ollama",
+    feature = "cohere"
 ))]
 
 #[path = "../counting/mod.rs"]

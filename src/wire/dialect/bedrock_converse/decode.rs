@@ -216,7 +216,7 @@ fn read_other_block(blocks: &Blocks<'_>, ops: &mut Ops, block: Block<'_>) {
     }
     block.tool_result().into_iter().for_each(|result| ops.answer(blocks, result.id()));
     let known = block.tool_use().map(|it| it.value()).or(block.tool_result().map(|it| it.value()));
-    let data = known.unwrap_or(block.others().first().when(!block.text().is_some()));
+    let data = known.unwrap_or(block.others().first()).when(!block.text().is_some());
     if data.is_some() {
         let at = ops.open(blocks, Kind::Opaque, Key::NONE).at;
         ops.add(Op::TypeByKey(at, block.value(), data));
@@ -227,8 +227,7 @@ fn read_other_block(blocks: &Blocks<'_>, ops: &mut Ops, block: Block<'_>) {
 
 fn need(blocks: &Blocks<'_>, sight: &Sight<'_>, question: u8) -> Need {
     if question == schema::BLOCK {
-        let block = sight.own::<Block<'_>>();
-        let is_text = block.text().is_some() && block.tool_use().is_none();
+        let is_text = sight.own::<Block<'_>>().text().is_some();
         return if is_text { Need::For(Keep::NOTHING) } else { Need::AsListed };
     }
     let is_delta = sight.root::<Payload<'_>>().delta().is_some();

@@ -1,11 +1,10 @@
 //! What a gateway needs to pass Cohere's replies on.
 
+#[cfg(feature = "relay")]
+use crate::json::writer::{Writer, emit};
 use crate::wire::spelling::Onward;
 #[cfg(feature = "relay")]
-use crate::{
-    json::writer::{Writer, emit},
-    wire::spelling::{Counters, Fault, KeepAlive, Relaying, Scene},
-};
+use crate::wire::spelling::{Counters, Fault, KeepAlive, Relaying, Scene};
 
 pub(crate) static ONWARD: Onward = Onward {
     has_metadata: |entry| entry.get("citations").is_given(),

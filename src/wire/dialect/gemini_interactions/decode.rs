@@ -1,6 +1,6 @@
 //! The rules for reading.
 
-use super::schema::{self, Content, Event, Part, Step, is_media};
+use super::schema::{self, Delta, Event, Part, Step, is_media};
 use crate::block::Kind;
 use crate::keep::Keep;
 use crate::wire::event::forms::Values;
@@ -216,7 +216,7 @@ fn read_part(
     Ok(())
 }
 
-fn read_delta(steps: &mut Steps<'_>, delta: Content<'_>, index: Key) -> Flow {
+fn read_delta(steps: &mut Steps<'_>, delta: Delta<'_>, index: Key) -> Flow {
     let (whole, kind, text) = (delta.value(), delta.kind(), delta.text());
     let piece = Piece { whole, kind, text, annotations: delta.annotations() };
     read_part(steps, &piece, index, Kind::Text, |_| true)?;
@@ -245,7 +245,7 @@ fn read_delta(steps: &mut Steps<'_>, delta: Content<'_>, index: Key) -> Flow {
     })
 }
 
-fn add_members(ops: &mut Ops, at: Target, delta: Content<'_>) {
+fn add_members(ops: &mut Ops, at: Target, delta: Delta<'_>) {
     let is_piece = delta.arguments().is_string();
     let members = [
         (
@@ -268,8 +268,8 @@ fn add_members(ops: &mut Ops, at: Target, delta: Content<'_>) {
 fn need(_: &Blocks<'_>, sight: &Sight<'_>, question: u8) -> Need {
     let is_needed = match question {
         schema::STEP => matches!(sight.own::<Step<'_>>().block_kind(), None | Some(Kind::Opaque)),
-        schema::CONTENT => {
-            let kind = sight.own::<Part<'_>>().kind();
+        schema::DELTA => {
+            let kind = sight.own::<Delta<'_>>().kind();
             !kind.is_some() || is_media(kind)
         }
         _ => matches!(sight.around::<Step<'_>>().block_kind(), None | Some(Kind::ToolCall)),

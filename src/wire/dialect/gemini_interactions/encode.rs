@@ -1,11 +1,10 @@
 //! What a gateway needs to pass Interactions' replies on.
 
+#[cfg(feature = "relay")]
+use crate::json::writer::{Writer, emit};
 use crate::wire::spelling::Onward;
 #[cfg(feature = "relay")]
-use crate::{
-    json::writer::{Writer, emit},
-    wire::spelling::{Class, Counters, Fault, KeepAlive, Or, Relaying, Scene},
-};
+use crate::wire::spelling::{Class, Counters, Fault, KeepAlive, Or, Relaying, Scene};
 
 pub(crate) static ONWARD: Onward = Onward {
     signatures: &["signature"],

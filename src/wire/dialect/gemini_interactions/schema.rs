@@ -7,7 +7,7 @@ use crate::wire::op::{Fact, Join, Member};
 
 // What the rules are asked while an event is still coming.
 pub(super) const STEP: u8 = 1;
-pub(super) const CONTENT: u8 = 2;
+pub(super) const DELTA: u8 = 2;
 pub(super) const ARGUMENTS: u8 = 3;
 
 const PROSE: Keep = Keep::TEXT.with(Keep::REASONING).with(Keep::OPAQUE);
@@ -19,7 +19,7 @@ schema! {
         EVENT and INTERACTION {
             kind: Word = "event_type", tag(Tag::TYPE);
             index: Index = "index";
-            delta: One<Content> = "delta", kept(Keep::OPAQUE), asks(CONTENT);
+            delta: One<Delta> = "delta", kept(Keep::OPAQUE), asks(DELTA);
             step: One<Step> = "step", kept(Keep::OPAQUE), asks(STEP);
             _interaction: In = "interaction", to(&INTERACTION);
             _metadata: In = "metadata", to(&INTERACTION);
@@ -42,17 +42,16 @@ schema! {
             arguments: Json = "arguments", kept(Keep::CALLS), or_false(), asks(ARGUMENTS);
             answered_call: Name = "call_id", kept(Keep::CALLS);
             signature: Text = "signature", kept(Keep::REPLAY);
-            content: Each<Part> = "content" | "summary", kept(Keep::OPAQUE), asks(CONTENT);
+            content: Each<Part> = "content" | "summary", kept(Keep::OPAQUE);
             error: One<Fault> = "error";
         }
     }
-    /// A delta. Its first field is that of a [`Part`], so that one question serves both.
-    Content {
-        CONTENT_KEYS {
+    Delta {
+        DELTA_KEYS {
             kind: Word = "type", steers();
             text: Text = "text", kept(PROSE);
             annotations: Jsons = "annotations", kept(JSON), listed();
-            summary: One<Part> = "content", kept(Keep::OPAQUE), asks(CONTENT);
+            summary: One<Part> = "content", kept(Keep::OPAQUE);
             signature: Text = "signature", kept(JSON);
             arguments: Json = "arguments", kept(Keep::CALLS.with(Keep::OPAQUE)), or_false();
             id: Name = "id", kept(Keep::CALLS.with(Keep::OPAQUE));
@@ -67,7 +66,7 @@ schema! {
     }
     Part {
         PART {
-            kind: Word = "type", steers();
+            kind: Word = "type";
             text: Text = "text", kept(Keep::TEXT.with(Keep::REASONING));
             annotations: Jsons = "annotations", kept(Keep::REPLAY), listed();
         }
