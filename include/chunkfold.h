@@ -637,6 +637,21 @@ typedef struct chunkfold_invalid_field {
 // Google's Gemini.
 #define CHUNKFOLD_FORMAT_GEMINI 5
 
+// Amazon Bedrock's Converse.
+#define CHUNKFOLD_FORMAT_BEDROCK_CONVERSE 6
+
+// Anthropic's Messages, through Amazon Bedrock's InvokeModel.
+#define CHUNKFOLD_FORMAT_BEDROCK_ANTHROPIC 7
+
+// Google's Interactions.
+#define CHUNKFOLD_FORMAT_GEMINI_INTERACTIONS 8
+
+// Ollama's own chat API.
+#define CHUNKFOLD_FORMAT_OLLAMA 9
+
+// Cohere's v2 chat.
+#define CHUNKFOLD_FORMAT_COHERE 10
+
 // Only usage and the finish: the handle is a meter.
 #define CHUNKFOLD_KEEP_NOTHING 0
 
@@ -845,6 +860,9 @@ chunkfold_status chunkfold_decoder_decode(struct chunkfold_decoder *decoder,
                                           size_t *taken,
                                           struct chunkfold_chunk *chunk);
 
+// As `chunkfold_stream_end_message`. Decode with no bytes for any last chunks. It ends all views.
+chunkfold_status chunkfold_decoder_end_message(struct chunkfold_decoder *decoder);
+
 // Marks the end of the body. Decode with no bytes for the last chunks. It ends all views.
 chunkfold_status chunkfold_decoder_end(struct chunkfold_decoder *decoder);
 
@@ -1033,6 +1051,9 @@ chunkfold_status chunkfold_translator_feed_against(struct chunkfold_translator *
 chunkfold_status chunkfold_translator_push(struct chunkfold_translator *translator,
                                            const struct chunkfold_chunk *chunk);
 
+// As `chunkfold_stream_end_message`. Then feed no bytes, to have any error written.
+chunkfold_status chunkfold_translator_end_message(struct chunkfold_translator *translator);
+
 // Marks the end of input. Then feed no bytes, to have the rest written.
 chunkfold_status chunkfold_translator_end(struct chunkfold_translator *translator);
 
@@ -1185,6 +1206,11 @@ chunkfold_status chunkfold_stream_step(struct chunkfold_stream *stream,
                                        size_t len,
                                        size_t *taken,
                                        struct chunkfold_chunk *chunk);
+
+// Says that a message ends here, as on a WebSocket, once all of it has been taken. An event that is
+// unfinished then fails the stream as `MALFORMED_RESPONSE`, and is never joined to the next
+// message. Step or feed with no bytes for the last chunks. It ends all views.
+chunkfold_status chunkfold_stream_end_message(struct chunkfold_stream *stream);
 
 // Marks the end of the body but does not yet end the stream, for a host that wants to see the
 // last chunks or to grow for them: step or feed with no bytes, then call `chunkfold_stream_end`.

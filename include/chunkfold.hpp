@@ -102,6 +102,11 @@ enum class Format : chunkfold_format {
   anthropic = CHUNKFOLD_FORMAT_ANTHROPIC,
   openai_responses = CHUNKFOLD_FORMAT_OPENAI_RESPONSES,
   gemini = CHUNKFOLD_FORMAT_GEMINI,
+  bedrock_converse = CHUNKFOLD_FORMAT_BEDROCK_CONVERSE,
+  bedrock_anthropic = CHUNKFOLD_FORMAT_BEDROCK_ANTHROPIC,
+  gemini_interactions = CHUNKFOLD_FORMAT_GEMINI_INTERACTIONS,
+  ollama = CHUNKFOLD_FORMAT_OLLAMA,
+  cohere = CHUNKFOLD_FORMAT_COHERE,
 };
 
 /// The parts of a provider's reply that are decoded, joined with `|`. What is not kept is skipped

@@ -21,6 +21,7 @@
 //! | `translate` | yes | `Translator`, which writes a reply as another dialect's stream |
 //! | `relay` | yes | `Relay`, which passes a reply's own bytes on and holds its calls back; needs `translate` |
 //! | `chunks`, `openai-chat`, `anthropic`, `openai-responses`, `gemini` | yes | That [`Format`] |
+//! | `bedrock-converse`, `bedrock-anthropic`, `gemini-interactions`, `ollama`, `cohere` | yes | That [`Format`], which is no target of a translation |
 //! | `tools` | yes | `ToolSet`, to judge calls against the tools that were declared |
 //! | `salvage` | yes | A meter can read past damage, for the usage that follows it |
 //! | `markup` | yes | `Markup`, to read the reasoning and the calls that a server leaves in the text |

@@ -48,6 +48,14 @@ const (
 	FormatAnthropic       Format = "anthropic"
 	FormatOpenAIResponses Format = "openai-responses"
 	FormatGemini          Format = "gemini"
+
+	// These are read, relayed and written as turns, and are no targets of a translation.
+
+	FormatBedrockConverse    Format = "bedrock-converse"
+	FormatBedrockAnthropic   Format = "bedrock-anthropic"
+	FormatGeminiInteractions Format = "gemini-interactions"
+	FormatOllama             Format = "ollama"
+	FormatCohere             Format = "cohere"
 )
 
 // Keep is a set of the parts of a reply, joined with |. What is not kept is skipped unstored, but

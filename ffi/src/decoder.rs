@@ -194,6 +194,15 @@ pub unsafe extern "C" fn chunkfold_decoder_decode(
     }
 }
 
+/// As `chunkfold_stream_end_message`. Decode with no bytes for any last chunks. It ends all views.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn chunkfold_decoder_end_message(
+    decoder: *mut chunkfold_decoder,
+) -> chunkfold_status {
+    // SAFETY: the header's conventions.
+    unsafe { handle::tell(decoder, |this| this.decoder.end_message()) }
+}
+
 /// Marks the end of the body. Decode with no bytes for the last chunks. It ends all views.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn chunkfold_decoder_end(

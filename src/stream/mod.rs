@@ -12,6 +12,7 @@ mod guard;
 mod judge;
 #[cfg(feature = "markup")]
 mod markup;
+mod message;
 #[cfg(feature = "translate")]
 mod onward;
 mod outcome;

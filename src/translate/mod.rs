@@ -133,6 +133,12 @@ impl<S: Storage, B: Buffer, H: Buffer> Translator<S, B, H> {
         }
     }
 
+    /// See [`Decoder::end_message`](crate::Decoder::end_message). [`feed`](Self::feed) with no
+    /// input then writes any error.
+    pub fn end_message(&mut self) {
+        self.stream.end_message();
+    }
+
     /// Marks the end of input. [`feed`](Self::feed) with no input then writes the rest.
     pub fn end(&mut self) {
         self.stream.end_input();

@@ -37,7 +37,10 @@ pub fn quirks() -> Vec<Case> {
 pub fn recorded() -> Vec<Case> {
     let shared = env::var_os("CHUNKFOLD_SHARED").expect("CHUNKFOLD_SHARED names the shared folder");
     let load = |folder, formats| load(&Path::new(&shared).join(folder), formats);
-    load("data/recorded", &DIALECTS).into_iter().chain(load("data/recorded-native", &READ_ONLY)).collect()
+    load("data/recorded", &DIALECTS)
+        .into_iter()
+        .chain(load("data/recorded-native", &READ_ONLY))
+        .collect()
 }
 
 fn load(folder: &Path, formats: &[Format]) -> Vec<Case> {

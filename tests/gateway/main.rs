@@ -17,6 +17,9 @@
     feature = "cohere"
 ))]
 
+#[path = "../decode/aws.rs"]
+#[expect(dead_code, reason = "the decoder's tests use the rest")]
+mod aws;
 #[path = "../decode/corpus.rs"]
 #[expect(dead_code, reason = "the decoder's tests use the rest")]
 mod corpus;
@@ -34,6 +37,7 @@ mod keep_alive;
 mod laws;
 mod losses;
 mod memory;
+mod read_only;
 mod relay_laws;
 mod relaying;
 mod streams;

@@ -23,6 +23,7 @@ mod across;
 mod endings;
 mod own;
 mod properties;
+mod read_only;
 mod results;
 mod support;
 mod withdrawn;

@@ -4,7 +4,7 @@ use core::ffi::c_char;
 
 use chunkfold::CallId;
 
-use super::pass::written_format;
+use super::pass::dialect;
 use crate::args::with_args;
 use crate::status::*;
 use crate::types::*;
@@ -24,7 +24,7 @@ pub unsafe extern "C" fn chunkfold_escape_call_id(
     unsafe {
         with_args(|mut args| {
             let (buffer, len) = (args.buffer(buffer, capacity)?, args.out(len)?);
-            let escaped = CallId::escape(args.text(id)?, written_format(to)?);
+            let escaped = CallId::escape(args.text(id)?, dialect(to)?);
             len.put(buffer.display(&escaped.ok_or(CHUNKFOLD_NONE)?)?);
             Ok(())
         })

@@ -42,6 +42,10 @@ pub(super) fn written_format(number: chunkfold_format) -> Result<Format> {
     format_of(number)?.filter(|format| format.is_writable()).ok_or(CHUNKFOLD_ERR_FORMAT)
 }
 
+pub(super) fn dialect(number: chunkfold_format) -> Result<Format> {
+    format_of(number)?.filter(|&format| format != Format::Chunks).ok_or(CHUNKFOLD_ERR_FORMAT)
+}
+
 pub(super) fn room(config: &chunkfold_config) -> (usize, [usize; 2]) {
     (config.max_blocks, [config.max_bytes.saturating_mul(2), config.max_scratch])
 }

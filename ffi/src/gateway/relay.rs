@@ -4,7 +4,7 @@ use core::ffi::{c_char, c_void};
 
 use chunkfold::{Format, Relay};
 
-use super::pass::{self, Feed, written_format};
+use super::pass::{self, Feed, dialect};
 use super::summary::chunkfold_summary;
 use crate::handle::{self, State, chunkfold_config};
 use crate::status::*;
@@ -33,7 +33,7 @@ impl State for chunkfold_relay {
     }
 
     unsafe fn set_up(&mut self, config: &chunkfold_config, address: usize) -> Result {
-        self.relay.reset(written_format(config.format)?);
+        self.relay.reset(dialect(config.format)?);
         // SAFETY: passed on to the caller.
         unsafe { pass::place(self.relay.memory(), config, address) };
         Ok(())

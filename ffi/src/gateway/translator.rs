@@ -187,6 +187,15 @@ pub unsafe extern "C" fn chunkfold_translator_push(
     }
 }
 
+/// As `chunkfold_stream_end_message`. Then feed no bytes, to have any error written.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn chunkfold_translator_end_message(
+    translator: *mut chunkfold_translator,
+) -> chunkfold_status {
+    // SAFETY: the header's conventions.
+    unsafe { handle::tell(translator, |this| this.translator.end_message()) }
+}
+
 /// Marks the end of input. Then feed no bytes, to have the rest written.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn chunkfold_translator_end(

@@ -143,6 +143,21 @@ pub unsafe extern "C" fn chunkfold_stream_step(
     }
 }
 
+/// Says that a message ends here, as on a WebSocket, once all of it has been taken. An event that is
+/// unfinished then fails the stream as `MALFORMED_RESPONSE`, and is never joined to the next
+/// message. Step or feed with no bytes for the last chunks. It ends all views.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn chunkfold_stream_end_message(
+    stream: *mut chunkfold_stream,
+) -> chunkfold_status {
+    // SAFETY: the header's conventions.
+    unsafe {
+        handle::change(stream, |this, _| {
+            require(this.has_format, CHUNKFOLD_ERR_FORMAT).map(|()| this.stream.end_message())
+        })
+    }
+}
+
 /// Marks the end of the body but does not yet end the stream, for a host that wants to see the
 /// last chunks or to grow for them: step or feed with no bytes, then call `chunkfold_stream_end`.
 /// It ends all views.

@@ -20,14 +20,29 @@ pub const CHUNKFOLD_FORMAT_ANTHROPIC: chunkfold_format = 3;
 pub const CHUNKFOLD_FORMAT_OPENAI_RESPONSES: chunkfold_format = 4;
 /// Google's Gemini.
 pub const CHUNKFOLD_FORMAT_GEMINI: chunkfold_format = 5;
+/// Amazon Bedrock's Converse.
+pub const CHUNKFOLD_FORMAT_BEDROCK_CONVERSE: chunkfold_format = 6;
+/// Anthropic's Messages, through Amazon Bedrock's InvokeModel.
+pub const CHUNKFOLD_FORMAT_BEDROCK_ANTHROPIC: chunkfold_format = 7;
+/// Google's Interactions.
+pub const CHUNKFOLD_FORMAT_GEMINI_INTERACTIONS: chunkfold_format = 8;
+/// Ollama's own chat API.
+pub const CHUNKFOLD_FORMAT_OLLAMA: chunkfold_format = 9;
+/// Cohere's v2 chat.
+pub const CHUNKFOLD_FORMAT_COHERE: chunkfold_format = 10;
 
 /// From `CHUNKFOLD_FORMAT_CHUNKS` on.
-const FORMATS: [Format; 5] = [
+const FORMATS: [Format; 10] = [
     Format::Chunks,
     Format::OpenAiChat,
     Format::Anthropic,
     Format::OpenAiResponses,
     Format::Gemini,
+    Format::BedrockConverse,
+    Format::BedrockAnthropic,
+    Format::GeminiInteractions,
+    Format::Ollama,
+    Format::Cohere,
 ];
 
 pub(crate) fn format_of(number: chunkfold_format) -> Result<Option<Format>> {
