@@ -1,6 +1,9 @@
 //! What a careful programmer would write without chunkfold: borrowed structs of only the needed
 //! fields, read by sonic-rs or serde_json.
 
+#[path = "further.rs"]
+mod further;
+
 use std::borrow::Cow;
 use std::convert::Infallible;
 
@@ -44,6 +47,9 @@ impl Reader {
         mut see: impl FnMut(&mut Reply),
     ) {
         self.clear();
+        if !is_sse(format) {
+            return self.unframe::<Sonic>(format, pieces);
+        }
         let mut lines = std::mem::take(&mut self.lines);
         for piece in pieces.chain([&b"\n"[..]]) {
             lines.data(piece, |data| {
@@ -56,6 +62,9 @@ impl Reader {
 
     pub fn eventsource(&mut self, format: Format, pieces: &[&[u8]]) {
         self.clear();
+        if !is_sse(format) {
+            return self.unframe::<SerdeJson>(format, pieces.iter().copied());
+        }
         let mut events = stream::iter(pieces.iter().map(Ok::<_, Infallible>)).eventsource();
         while let Some(Some(Ok(event))) = events.next().now_or_never() {
             self.event::<SerdeJson>(format, event.data.as_bytes());
@@ -77,6 +86,9 @@ impl Reader {
             Format::OpenAiChat => P::parse(data).map(|event| self.chat(event)),
             Format::Anthropic => P::parse(data).map(|event| self.anthropic(event)),
             Format::OpenAiResponses => P::parse(data).map(|event| self.responses(event)),
+            Format::GeminiInteractions => P::parse(data).map(|event| self.interactions(event)),
+            Format::Ollama => P::parse(data).map(|line| self.ollama::<P::Raw<'_>>(line)),
+            Format::Cohere => P::parse(data).map(|event| self.cohere(event)),
             _ => P::parse(data).map(|event| self.gemini::<P::Raw<'_>>(event)),
         };
     }
@@ -163,6 +175,10 @@ impl Reader {
             }
         }
     }
+}
+
+fn is_sse(format: Format) -> bool {
+    !matches!(format, Format::BedrockConverse | Format::BedrockAnthropic | Format::Ollama)
 }
 
 trait Parser {

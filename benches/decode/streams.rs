@@ -1,5 +1,5 @@
-//! The streams to measure on: recorded ones if `CHUNKFOLD_RECORDED` names their folder, which
-//! holds `DIALECT/NAME.sse`, and otherwise generated ones.
+//! The streams to measure on: recorded ones if `CHUNKFOLD_RECORDED` lists their folders, which
+//! hold `DIALECT/NAME.sse` or `NAME.body`, and otherwise generated or built-in ones.
 
 use std::path::Path;
 use std::{env, fs};
@@ -12,12 +12,21 @@ const WORDS: [&str; 9] =
 const ARGUMENTS: [&str; 5] = ["{\"", "path", "\":\"", "notes/tank.md", "\"}"];
 
 pub fn bodies(format: Format) -> Vec<Vec<u8>> {
-    let Some(folder) = env::var_os("CHUNKFOLD_RECORDED") else {
-        return [20, 80, 400].map(|words| generated(format, words).into_bytes()).into();
+    let (folders, prefix) = match env::var_os("CHUNKFOLD_RECORDED") {
+        Some(list) => (env::split_paths(&list).collect(), ""),
+        None if format.is_writable() => {
+            return [20, 80, 400].map(|words| generated(format, words).into_bytes()).into();
+        }
+        None => (vec![Path::new(env!("CARGO_MANIFEST_DIR")).join("../cli/streams")], "plain-"),
     };
-    let entries = fs::read_dir(Path::new(&folder).join(format.as_str())).unwrap();
+    let entries = folders.iter().flat_map(|it| fs::read_dir(it.join(format.as_str()))).flatten();
     let mut paths: Vec<_> = entries.map(|entry| entry.unwrap().path()).collect();
-    paths.retain(|path| path.extension().is_some_and(|extension| extension == "sse"));
+    paths.retain(|path| {
+        let name = path.file_name().unwrap().to_str().unwrap();
+        let is_stream =
+            name.ends_with(".sse") || (name.ends_with(".body") && !name.contains("whole"));
+        is_stream && name.starts_with(prefix)
+    });
     paths.sort();
     paths.iter().map(|path| fs::read(path).unwrap()).collect()
 }
@@ -132,9 +141,14 @@ fn gemini(words: impl Iterator<Item = String>) -> Vec<String> {
 #[allow(dead_code)] // Not every benchmark splits a body so.
 pub fn events(body: &[u8]) -> Vec<&[u8]> {
     let (mut events, mut start, mut end) = (Vec::new(), 0, 0);
+    if body.starts_with(&[0]) {
+        let mut rest = body;
+        let frames = || rest.split_off(..u32::from_be_bytes(*rest.first_chunk()?) as usize);
+        return std::iter::from_fn(frames).collect();
+    }
     for line in body.split_inclusive(|&byte| byte == b'\n') {
         end += line.len();
-        if line.trim_ascii().is_empty() || end == body.len() {
+        if line.trim_ascii().is_empty() || body.starts_with(b"{") || end == body.len() {
             events.push(&body[start..end]);
             start = end;
         }
