@@ -1,6 +1,7 @@
 //! Whole processes: `chunkfold assemble --json` beside a sonic-rs reader of `content` alone, on
 //! 300 MB of chat events that carry text. `CHUNKFOLD_BINARY` names the binary.
 
+#[expect(dead_code, reason = "it reads no frames")]
 mod lines;
 mod streams;
 

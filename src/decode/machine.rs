@@ -137,8 +137,8 @@ pub(super) struct Machine {
     pub(super) aside: Aside,
     pub(super) memo: Option<Memo>,
     pub(super) seen: Seen,
-    /// How many entries of the queue may be handed out. None once it has been tidied.
-    pub(super) released: Option<u32>,
+    /// How many entries of the queue may be handed out.
+    pub(super) released: u32,
     /// The end of the present event. It is told, if at all, once its chunks are handed out.
     pub(super) event_end: EventEnd,
     pub(super) owes_event_end: bool,
@@ -168,7 +168,7 @@ impl Machine {
             aside: Aside::Template(Template::NONE),
             memo: None,
             seen: Seen::NOTHING,
-            released: None,
+            released: 0,
             event_end: EventEnd::NONE,
             owes_event_end: false,
             drains_carry: false,
@@ -185,7 +185,7 @@ impl Machine {
         (self.phase, self.framer, self.memo, self.seen) =
             (Phase::Reading, Framer::START, None, Seen::NOTHING);
         (self.released, self.owes_event_end, self.drains_carry, self.stalled) =
-            (None, false, false, false);
+            (0, false, false, false);
         #[cfg(feature = "salvage")]
         self.seen.salvage.set(Salvage::WANTED, reads_on);
     }
@@ -256,7 +256,7 @@ impl Machine {
     #[cold]
     pub(super) fn abandon(&mut self) {
         let _: Halt = self.ledger.fail(Code::INVARIANT, Bug::MESSAGE);
-        self.released = None;
+        self.released = 0;
         self.give_up();
     }
 }

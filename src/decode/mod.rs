@@ -366,7 +366,7 @@ impl<B: Buffer> Decoder<B> {
     #[inline]
     pub(crate) fn offers_withdrawal(&self) -> bool {
         let Machine { lanes, released, format, .. } = &self.machine;
-        let is_queued = format.is_dialect() && self.given < released.unwrap_or(0);
+        let is_queued = format.is_dialect() && self.given < *released;
         is_queued
             && Queued::at(lanes, self.buffer.bytes(), self.given).is_ok_and(|it| it.is_withdrawal())
     }

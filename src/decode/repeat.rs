@@ -25,7 +25,7 @@ impl Machine {
     fn awaits_repeat(&self, given: u32) -> bool {
         self.memo.is_some()
             && self.phase == Phase::Reading
-            && given >= self.released.unwrap_or(0)
+            && given >= self.released
             && self.framer.is_between_events()
             && !self.seen.end_of_input
     }

@@ -27,7 +27,7 @@ impl Machine {
         can_grow: bool,
     ) -> Status {
         loop {
-            let released = self.released.unwrap_or(0);
+            let released = self.released;
             match self.phase {
                 _ if *given < released => return Status::Entry,
                 _ if *given == ALL_GIVEN => return Status::Done,
@@ -41,7 +41,8 @@ impl Machine {
                 Phase::Over { unreadable: true } => return Status::Unreadable,
                 _ => *given = 0,
             }
-            if self.released.take().is_some() {
+            if core::mem::take(&mut self.ledger.is_untidy) {
+                self.released = 0;
                 self.ledger.tidy(&mut self.lanes);
             }
             if !self.format.is_chunks() && self.format.rules().is_none() {
@@ -69,7 +70,7 @@ impl Machine {
     /// Lets out what the present event has queued.
     #[inline]
     pub(super) fn release(&mut self) {
-        self.released = Some(self.lanes.len(QUEUE) / Queued::BYTES);
+        (self.released, self.ledger.is_untidy) = (self.lanes.len(QUEUE) / Queued::BYTES, true);
     }
 
     /// Ends with the failure that the report holds, and keeps all that was decoded.
@@ -101,7 +102,7 @@ impl Machine {
     /// The entry that [`run`](Self::run) has found, and what has been given once it is taken.
     #[inline]
     pub(super) fn entry<'a>(&'a self, bytes: &'a [u8], given: u32) -> (Entry<'a>, u32) {
-        let entry = match self.released.filter(|_| !Format::ALL.is_empty()).unwrap_or(0) {
+        let entry = match if Format::ALL.is_empty() { 0 } else { self.released } {
             released if given >= released => {
                 self.last_chunk(bytes, given == released).map(Entry::Chunk)
             }

@@ -63,6 +63,8 @@ pub(crate) struct Ledger {
     pub(crate) keep: Keep,
     /// A stream takes the chunks, and can be told that a call is withdrawn.
     pub(crate) has_stream: bool,
+    /// An event has let out its chunks, and what only they needed is still there.
+    pub(crate) is_untidy: bool,
     pub(crate) progress: Progress,
     pub(crate) work: Work,
     pub(crate) counts: Counts,
@@ -75,6 +77,7 @@ impl Ledger {
         Self {
             keep: Keep::ALL,
             has_stream: false,
+            is_untidy: false,
             progress: Progress::START,
             work: Work {
                 stage: Stage::Doing(Ops::NONE),
@@ -92,7 +95,7 @@ impl Ledger {
 
     /// Starts a new stream, with the same settings.
     pub(crate) fn reset(&mut self) {
-        (self.progress, self.counts) = (Progress::START, Counts::NONE);
+        (self.progress, self.counts, self.is_untidy) = (Progress::START, Counts::NONE, false);
         self.work.clear();
         self.report.reset();
     }

@@ -1,9 +1,9 @@
 //! A payload that only wraps an event: `{"bytes":"…"}`, with the event's JSON in base64.
 
-use super::headers::Finder;
 use crate::json::{Scanner, Sink, Stop, Unescaper, after_plain};
 
-const KEY: &[&str] = &["bytes"];
+const KEY: &[u8] = b"bytes";
+const OTHER_KEY: u8 = u8::MAX;
 const NOT_JSON: &str = "not valid JSON";
 const NOT_BASE64: &str = "an event was lost: a chunk's bytes are not base64";
 const NO_DIGIT: u8 = u8::MAX;
@@ -69,29 +69,24 @@ enum At {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Unwrapper {
     scanner: Scanner,
+    text: Unescaper,
     place: Place,
 }
 
 #[derive(Clone, Copy, Debug)]
 struct Place {
     at: At,
-    has_bytes: bool,
-    text: Unescaper,
-    key: Finder,
-    /// The bits that make no byte yet, behind a leading 1.
+    /// How much of [`KEY`] the present key has spelled.
+    key: u8,
+    /// The bits that make no byte yet, behind a leading 1; or 0 until the digits begin.
     bits: u8,
 }
 
 impl Unwrapper {
     pub(super) const START: Self = Self {
         scanner: Scanner::new(),
-        place: Place {
-            at: At::Elsewhere,
-            has_bytes: false,
-            text: Unescaper::START,
-            key: Finder::START,
-            bits: 1,
-        },
+        text: Unescaper::START,
+        place: Place { at: At::Elsewhere, key: 0, bits: 0 },
     };
 
     /// Takes a byte of the payload, and gives the byte of the event that it completes.
@@ -100,17 +95,18 @@ impl Unwrapper {
         if was_at == At::Ended {
             return if b" \t\r\n".contains(&byte) { Ok(None) } else { Err(NOT_JSON) };
         }
-        let mut heard = Heard { place, problem: None };
+        let mut heard = Heard { place, is_idle: self.text.is_idle(), problem: None };
         let (_, stop) = self.scanner.scan(&[byte], 0, &mut heard);
         heard.problem.map_or(Ok(()), Err)?;
         match (stop, was_at) {
             (Stop::Invalid | Stop::TooDeep, _) => return Err(NOT_JSON),
             (Stop::Done, _) => place.at = At::Ended,
-            _ if place.at != was_at => {}
-            (_, At::Key) => place.text.feed(byte, &mut |text| {
-                text.iter().for_each(|&byte| place.key.feed(byte, KEY));
+            _ if place.at != was_at => self.text = Unescaper::START,
+            (_, At::Key) => self.text.feed(byte, &mut |text| {
+                let is_next = text.first() == KEY.get(usize::from(place.key));
+                place.key = if is_next { place.key + 1 } else { OTHER_KEY };
             }),
-            (_, At::Bytes | At::Padding) => return place.decode(byte),
+            (_, At::Bytes | At::Padding) => return place.decode(&mut self.text, byte),
             _ => {}
         }
         Ok(None)
@@ -119,7 +115,7 @@ impl Unwrapper {
     /// Says whether the payload may end here.
     pub(super) fn end(&self) -> Result<(), &'static str> {
         match self.place {
-            Place { at: At::Ended, has_bytes: true, .. } => Ok(()),
+            Place { at: At::Ended, bits: 1.., .. } => Ok(()),
             Place { at: At::Ended, .. } => Err("an event may have been lost: a chunk has no bytes"),
             _ => Err(NOT_JSON),
         }
@@ -127,10 +123,10 @@ impl Unwrapper {
 }
 
 impl Place {
-    fn decode(&mut self, byte: u8) -> Result<Option<u8>, &'static str> {
+    fn decode(&mut self, text: &mut Unescaper, byte: u8) -> Result<Option<u8>, &'static str> {
         // Whatever is more than one byte is no digit, and nor is its first.
         let mut first = None;
-        self.text.feed(byte, &mut |text| first = first.or(text.first().copied()));
+        text.feed(byte, &mut |text| first = first.or(text.first().copied()));
         let Some(byte) = first else { return Ok(None) };
         match (digit(byte), self.at) {
             (NO_DIGIT, _) if byte == b'=' => self.at = At::Padding,
@@ -152,27 +148,28 @@ impl Place {
 /// Follows the scanner through one byte.
 struct Heard<'a> {
     place: &'a mut Place,
+    /// No half of a character waits.
+    is_idle: bool,
     problem: Option<&'static str>,
 }
 
 impl Sink for Heard<'_> {
     fn key_begins(&mut self, depth: u8, _: usize) {
         if depth == 1 {
-            let place = &mut *self.place;
-            (place.at, place.key, place.text) = (At::Key, Finder::START, Unescaper::START);
+            (self.place.at, self.place.key) = (At::Key, 0);
         }
     }
 
     fn key_ends(&mut self, depth: u8, _: usize, _: bool) {
         let place = &mut *self.place;
-        let is_bytes = depth == 1 && place.key.found(KEY).is_some() && place.text.is_idle();
+        let is_bytes = depth == 1 && usize::from(place.key) == KEY.len() && self.is_idle;
         place.at = if is_bytes { At::BeforeBytes } else { At::Elsewhere };
     }
 
     fn value_begins(&mut self, _: u8, _: usize, first: u8) {
         if self.place.at == At::BeforeBytes {
-            self.problem = (first != b'"' || self.place.has_bytes).then_some(NOT_BASE64);
-            (self.place.at, self.place.has_bytes) = (At::Bytes, true);
+            self.problem = (first != b'"' || self.place.bits != 0).then_some(NOT_BASE64);
+            (self.place.at, self.place.bits) = (At::Bytes, 1);
         }
     }
 
@@ -180,7 +177,7 @@ impl Sink for Heard<'_> {
         let place = &mut *self.place;
         if matches!(place.at, At::Bytes | At::Padding) {
             // One digit alone is less than a byte.
-            self.problem = (place.bits >= 1 << 6 || !place.text.is_idle()).then_some(NOT_BASE64);
+            self.problem = (place.bits >= 1 << 6 || !self.is_idle).then_some(NOT_BASE64);
             place.at = At::Elsewhere;
         }
     }

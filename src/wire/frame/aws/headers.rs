@@ -48,16 +48,16 @@ enum Next {
 
 /// Finds a word in a list of at most eight, without keeping it.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Finder {
+struct Finder {
     /// A bit for each word that begins with the bytes so far.
     candidates: u8,
     len: u8,
 }
 
 impl Finder {
-    pub(super) const START: Self = Self { candidates: u8::MAX, len: 0 };
+    const START: Self = Self { candidates: u8::MAX, len: 0 };
 
-    pub(super) fn feed(&mut self, byte: u8, words: &[&str]) {
+    fn feed(&mut self, byte: u8, words: &[&str]) {
         for (bit, word) in (0..OTHER).zip(words) {
             let is_other = word.as_bytes().get(usize::from(self.len)) != Some(&byte);
             self.candidates &= !(u8::from(is_other) << bit);
@@ -65,7 +65,7 @@ impl Finder {
         self.len = self.len.saturating_add(1);
     }
 
-    pub(super) fn found(self, words: &[&str]) -> Option<u8> {
+    fn found(self, words: &[&str]) -> Option<u8> {
         let is_found = |&(bit, word): &(u8, &&str)| {
             self.candidates >> bit & 1 == 1 && word.len() == usize::from(self.len)
         };
