@@ -12,6 +12,7 @@ mod fuzz;
 mod gateway;
 mod log;
 mod manual;
+mod markup;
 #[cfg(target_os = "linux")]
 mod memory;
 mod misbehaviour;

@@ -205,7 +205,7 @@ impl Builder<'_> {
 }
 
 /// Whether an object has a member that is neither empty nor its type. A long value is not read.
-fn says_more(object: &[u8], type_key: &str) -> Option<()> {
+pub(super) fn says_more(object: &[u8], type_key: &str) -> Option<()> {
     let mut key = next_value(object, 0)?;
     loop {
         let value = object.get(key.end..)?.trim_ascii_start().get(1..)?.trim_ascii_start();

@@ -173,9 +173,11 @@ impl Matcher {
         }
         let last = text.is_whole.then_some(&b'\n');
         for &byte in text.from(self.at + self.scan.len).iter().chain(last) {
+            self.ahead.look_at(byte);
+            let ends_at_tag = byte == b'<' && !self.ahead.is_open();
             self.ahead.feed(byte);
             self.scan.len += 1;
-            if self.ahead.has_closed() {
+            if ends_at_tag || self.ahead.has_closed() {
                 (self.scan.len, self.quote.will_close) = (0, true);
                 return Some(true);
             }

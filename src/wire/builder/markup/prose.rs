@@ -5,6 +5,7 @@ use crate::block::Kind;
 use crate::invariant::OrBug;
 use crate::keep::Keep;
 use crate::wire::builder::ledger::{Builder, ENTRIES, OUT, PLACES};
+use crate::wire::builder::noted::says_more;
 use crate::wire::builder::queue::Sort;
 use crate::wire::event::BYTES;
 use crate::wire::markup::Found;
@@ -44,8 +45,7 @@ impl Builder<'_> {
             let start = it.scratch.len(OUT);
             it.scratch.give_up(OUT, &mut it.body.high)?;
             it.add_to_text(state, it.scratch.since(OUT, start))?;
-            let has_entry = it.body.notes.0 != 0 && it.keeps(Keep::REPLAY);
-            if has_entry && it.sifting.keep.any_of(Keep::TEXT) {
+            if it.sifting.keep.contains(Keep::TEXT | Keep::REPLAY) && it.has_entry()? {
                 state.text = it.number(Kind::Text, state.text)?;
                 it.body.number = state.text;
                 it.write_entry()?;
@@ -90,6 +90,16 @@ impl Builder<'_> {
         };
         let has_text = self.sifting.is_on() && self.ledger.progress.is(Flags::HAS_BLOCK);
         if has_text { self.atomically(|it| it.with_markup(work)) } else { Ok(()) }
+    }
+
+    /// Whether the present block has a replay entry, for which it is kept even with no text.
+    fn has_entry(&mut self) -> Result<bool, Halt> {
+        let start = self.scratch.len(OUT);
+        self.write_noted(OUT)?;
+        let entry = self.scratch.get(self.scratch.since(OUT, start))?;
+        let has_entry = says_more(entry, self.rules.type_key).is_some();
+        self.scratch.truncate(OUT, start);
+        Ok(has_entry)
     }
 
     fn add_to_text(&mut self, state: &mut State, text: Span) -> Flow {
