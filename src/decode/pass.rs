@@ -111,12 +111,18 @@ impl Pass<'_> {
         #[cfg(feature = "markup")]
         let sifting = self.machine.sifting();
         self.with_event(held, &mut |scratch, ledger, event| {
-            let builder = &mut Builder::new(scratch, ledger, rules, event, held.records.is_none());
-            #[cfg(feature = "markup")]
-            {
-                builder.sifting = sifting;
-            }
-            work(builder, rules)
+            work(
+                &mut Builder::new(
+                    scratch,
+                    ledger,
+                    rules,
+                    event,
+                    held.records.is_none(),
+                    #[cfg(feature = "markup")]
+                    sifting,
+                ),
+                rules,
+            )
         })
     }
 

@@ -145,11 +145,9 @@ pub(crate) struct Sifting {
 
 #[cfg(feature = "markup")]
 impl Sifting {
-    const NONE: Self = Self { formats: crate::markup::Markup::NONE, keep: Keep::NOTHING };
-
     #[inline]
     pub(crate) fn is_on(self) -> bool {
-        self.formats != Self::NONE.formats
+        self.formats != crate::markup::Markup::NONE
     }
 }
 
@@ -165,7 +163,7 @@ pub(crate) struct Builder<'a> {
     pub(super) block: Block,
     pub(super) body: Body,
     #[cfg(feature = "markup")]
-    pub(crate) sifting: Sifting,
+    pub(super) sifting: Sifting,
 }
 
 impl<'a> Builder<'a> {
@@ -176,6 +174,7 @@ impl<'a> Builder<'a> {
         rules: &'static Rules,
         event: &'a Event<'a>,
         is_pinned: bool,
+        #[cfg(feature = "markup")] sifting: Sifting,
     ) -> Self {
         let block = Block::new(Target::NONE, Kind::Text, Key::NONE);
         Self {
@@ -187,7 +186,7 @@ impl<'a> Builder<'a> {
             block,
             body: Body::EMPTY,
             #[cfg(feature = "markup")]
-            sifting: Sifting::NONE,
+            sifting,
         }
     }
 
