@@ -1,12 +1,14 @@
 //! The text's way through the matcher, and the blocks of text and reasoning that come of it.
 
+use core::ops::Range;
+
 use super::state::{Chain, State, UNNUMBERED};
 use crate::block::Kind;
 use crate::invariant::OrBug;
 use crate::keep::Keep;
 use crate::wire::builder::ledger::{Builder, ENTRIES, OUT, PLACES};
 use crate::wire::builder::noted::says_more;
-use crate::wire::builder::queue::Sort;
+use crate::wire::builder::queue::{Queued, Sort};
 use crate::wire::event::BYTES;
 use crate::wire::markup::Found;
 use crate::wire::op::{Body, Doubt, Flags, Flow};
@@ -115,9 +117,11 @@ impl Builder<'_> {
             }
             _ => scratch.push_span(ENTRIES, text),
         })?;
-        if text.lane == OUT {
-            self.scratch.truncate(OUT, text.start);
-        }
+        // Text that goes out needs this room, and a lack of it is better found before it is read.
+        let len = if text.lane == OUT { text.start } else { self.scratch.len(OUT) };
+        self.scratch.truncate(OUT, len);
+        self.scratch.extend(OUT, (text.len + 2 * Queued::BYTES) as usize)?;
+        self.scratch.truncate(OUT, len);
         state.text = self.body.number;
         self.read_held(state, false)?;
         self.body.number = state.text;
@@ -137,30 +141,37 @@ impl Builder<'_> {
     }
 
     fn read_held(&mut self, state: &mut State, is_whole: bool) -> Flow {
+        // Prose that a false opener has only interrupted goes out as one delta.
+        let (mut kind, mut prose) = (Kind::Text, 0..0);
         loop {
             let held = self.scratch.get(state.held)?;
-            match state.matcher.next(self.sifting.formats, held, is_whole) {
-                None => return Ok(()),
-                Some(Found::Prose(kind, range)) => {
-                    let text = state.held.take(range.end).skip(range.start);
-                    let number =
-                        if kind == Kind::Text { &mut state.text } else { &mut state.reasoning };
-                    self.add_prose(kind, number, text)?;
-                    state.is.filled = true;
+            let found = state.matcher.next(self.sifting.formats, held, is_whole);
+            match &found {
+                Some(Found::Piece(_, None)) => continue,
+                Some(Found::Prose(same, more)) if (*same, more.start) == (kind, prose.end) => {
+                    prose.end = more.end;
+                    continue;
                 }
+                _ => self.add_prose(state, kind, core::mem::take(&mut prose))?,
+            }
+            match found {
+                None => return Ok(()),
+                Some(Found::Prose(next, range)) => (kind, prose) = (next, range),
                 Some(Found::EndOfThought) => {
                     self.end_block(Kind::Reasoning, &mut state.reasoning)?
                 }
-                Some(Found::Piece(_, Some(call))) => self.record_call(state, &call)?,
-                Some(Found::Piece(..)) => {}
+                Some(Found::Piece(_, call)) => self.record_call(state, &call.or_bug()?)?,
             }
         }
     }
 
-    fn add_prose(&mut self, kind: Kind, number: &mut u32, text: Span) -> Flow {
-        if !self.sifting.keep.any_of(Keep::of(kind)) {
+    fn add_prose(&mut self, state: &mut State, kind: Kind, range: Range<usize>) -> Flow {
+        state.is.filled |= !range.is_empty();
+        if range.is_empty() || !self.sifting.keep.any_of(Keep::of(kind)) {
             return Ok(());
         }
+        let text = state.held.take(range.end).skip(range.start);
+        let number = if kind == Kind::Text { &mut state.text } else { &mut state.reasoning };
         *number = self.number(kind, *number)?;
         let start = self.scratch.len(OUT);
         self.scratch.push_span(OUT, text)?;
