@@ -7,8 +7,9 @@ use chunkfold_fuzz::damage::{
     Dice, Sound, assert_no_other_call_runs, assert_spelling_changes_nothing,
 };
 
-const DIALECTS: [Format; 4] =
-    [Format::OpenAiChat, Format::Anthropic, Format::OpenAiResponses, Format::Gemini];
+/// Those of server-sent events.
+const DIALECTS: [Format; 6] =
+    [Format::OpenAiChat, Format::Anthropic, Format::OpenAiResponses, Format::Gemini, Format::GeminiInteractions, Format::Cohere];
 
 // The dialect, a seed for the damage, and the choices that generate a sound body.
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {

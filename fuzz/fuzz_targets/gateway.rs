@@ -28,12 +28,12 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
             _ = chunks(&mut Unstructured::new(choices), to, is_whole, splits[1])
         }
         [0xff, choices @ ..] => {
-            let from = DIALECTS[len / 4 % 4];
+            let from = Format::ALL[1 + len / 4 % (Format::ALL.len() - 1)];
             pass_on(from, Body::new(from, choices).unwrap().bytes());
         }
         body => {
             let detected = Format::detect(body, true).format();
-            pass_on(detected.filter(|it| it.is_writable()).unwrap_or(Format::OpenAiChat), body);
+            pass_on(detected.filter(|&it| it != Format::Chunks).unwrap_or(Format::OpenAiChat), body);
         }
     }
 });

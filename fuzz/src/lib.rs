@@ -3,10 +3,13 @@
 use chunkfold::{Outcome, Storage, Stream, Verdict};
 use serde::de::IgnoredAny;
 
+#[path = "../../tests/decode/aws.rs"]
+pub mod aws;
 #[path = "../../tests/damage/mod.rs"]
 pub mod damage;
 pub mod decoding;
 pub mod dialect;
+pub mod frames;
 #[path = "../../tests/model/mod.rs"]
 pub mod model;
 pub mod writing;

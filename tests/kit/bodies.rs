@@ -45,7 +45,9 @@ fn our_decoders_give_each_body_its_reply_in_every_ending() {
             check(format, &body, |chunk| chunk).unwrap_or_else(|why| panic!("{format}: {why}"));
             endings.insert((body.expected().outcome, body.expected().code));
         }
-        assert_eq!(endings.len(), 9, "{format}: {endings:?}");
+        let has_filter =
+            !matches!(format, Format::GeminiInteractions | Format::Ollama | Format::Cohere);
+        assert_eq!(endings.len(), 8 + usize::from(has_filter), "{format}: {endings:?}");
     }
 }
 

@@ -2,8 +2,13 @@
 
 mod anthropic;
 mod chat;
+mod cohere;
+mod converse;
 mod expected;
+mod frame;
 mod gemini;
+mod interactions;
+mod ollama;
 mod responses;
 mod script;
 mod wire;
@@ -38,14 +43,18 @@ impl Body {
         let mut bytes = Unstructured::new(data);
         let dice = &mut Dice(&mut bytes);
         let piece_lens = dice.several(4, |dice| dice.pick([4096, 1, 2, 3, 7, 61]));
-        let wire = Wire::new(dice, matches!(format, Format::Anthropic | Format::OpenAiResponses));
-        let script = Script::new(dice, format == Format::Anthropic);
+        let wire = Wire::new(dice, format);
+        let script = Script::new(dice, format);
         let (mut content, ending) = match format {
             Format::OpenAiChat => chat::events(dice, &script),
-            Format::Anthropic => anthropic::events(&script),
+            Format::Anthropic | Format::BedrockAnthropic => anthropic::events(&script),
             Format::OpenAiResponses => responses::events(dice, &script),
             Format::Gemini => gemini::events(dice, &script),
-            _ => return None,
+            Format::BedrockConverse => converse::events(&script),
+            Format::GeminiInteractions => interactions::events(&script),
+            Format::Ollama => ollama::events(&script),
+            Format::Cohere => cohere::events(&script),
+            Format::Chunks => return None,
         };
         let lost = match script.ending {
             Ending::Normal => Vec::new(),
@@ -83,8 +92,9 @@ impl Body {
     ///
     /// The first violation that the stream reported, or else the first difference.
     pub fn check(&self, stream: &Stream<impl Storage>) -> Result<(), Mismatch> {
-        // Gemini sends arguments as an object, which an adapter may write out in its own way.
-        let difference = self.expected.difference(stream, self.format != Format::Gemini);
+        // These send arguments as an object, which an adapter may write out in its own way.
+        let is_verbatim = !matches!(self.format, Format::Gemini | Format::Ollama);
+        let difference = self.expected.difference(stream, is_verbatim);
         difference.map_or(Ok(()), |difference| Err(Mismatch::new(difference, self.bytes())))
     }
 }

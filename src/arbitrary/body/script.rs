@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use crate::arbitrary::dice::Dice;
 use crate::arbitrary::plan::{interleave, usage};
-use crate::{Code, Usage};
+use crate::{Code, Format, Usage};
 
 pub(super) struct Script {
     pub(super) parts: Vec<Part>,
@@ -59,15 +59,22 @@ pub(super) struct Event {
 pub(super) type Events = (Vec<Event>, Vec<Value>);
 
 impl Script {
-    pub(super) fn new(dice: &mut Dice<'_, '_>, counts_cache_writes: bool) -> Self {
+    pub(super) fn new(dice: &mut Dice<'_, '_>, format: Format) -> Self {
+        use Format::{Anthropic, BedrockAnthropic, BedrockConverse, Cohere, GeminiInteractions, Ollama};
+
+        let has_filter = !matches!(format, GeminiInteractions | Ollama | Cohere);
+        let counts_cache_writes = matches!(format, Anthropic | BedrockAnthropic | BedrockConverse);
         let ending = match dice.up_to(7) {
             0..=3 => Ending::Normal,
+            4 if !has_filter => Ending::Limit,
             4 => dice.pick([Ending::Limit, Ending::Filtered]),
             5 => Ending::Error(provider_error(dice)),
             _ => Ending::Cut,
         };
         let mut usage = usage(dice);
         usage.cache_write_tokens = usage.cache_write_tokens.filter(|_| counts_cache_writes);
+        usage.cache_read_tokens = usage.cache_read_tokens.filter(|_| format != Ollama);
+        usage.reasoning_tokens = usage.reasoning_tokens.filter(|_| !matches!(format, Ollama | BedrockConverse));
         let count = dice.pick([1, 2, 3, 5, 0]);
         Self { parts: (0..count).map(|number| part(dice, number)).collect(), usage, ending }
     }
@@ -79,7 +86,7 @@ impl Script {
         })
     }
 
-    /// Input with cache reads, as every dialect but Anthropic's counts it.
+    /// Input with cache reads, as most dialects count it.
     pub(super) fn prompt_tokens(&self) -> u64 {
         self.usage.input_tokens + self.usage.cache_read_tokens.unwrap_or(0)
     }

@@ -1,15 +1,19 @@
-//! Writes events as server-sent events, in any of the ways that mean the same.
+//! Writes events in their dialect's framing, in any of the ways that mean the same.
 
 use alloc::format;
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 
-use serde_json::Value;
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use serde_json::{Value, json};
 
+use super::frame::frame;
+use crate::Format;
 use crate::arbitrary::dice::Dice;
 
 pub(super) struct Wire {
-    names_events: bool,
+    format: Format,
     byte_order_mark: &'static str,
     line_end: &'static str,
     data_field: &'static str,
@@ -22,9 +26,9 @@ pub(super) struct Wire {
 }
 
 impl Wire {
-    pub(super) fn new(dice: &mut Dice<'_, '_>, names_events: bool) -> Self {
+    pub(super) fn new(dice: &mut Dice<'_, '_>, format: Format) -> Self {
         Self {
-            names_events,
+            format,
             byte_order_mark: if dice.one_in(8) { "\u{feff}" } else { "" },
             line_end: dice.pick(["\n", "\n", "\r\n", "\r"]),
             data_field: dice.pick(["data: ", "data:"]),
@@ -42,16 +46,40 @@ impl Wire {
         events: impl Iterator<Item = &'e Value>,
         half: Option<&Value>,
     ) -> Vec<u8> {
-        let whole = events.map(|event| self.lines(event) + &self.line_end.repeat(2));
-        let mut bytes = (self.byte_order_mark.to_string() + &String::from_iter(whole)).into_bytes();
-        if let Some(lines) = half.map(|event| self.lines(event)) {
-            bytes.extend(lines.bytes().take(dice.up_to(lines.len() - 1)));
+        let (start, line_ends) = match self.format {
+            Format::BedrockConverse | Format::BedrockAnthropic => ("", 0),
+            Format::Ollama => (self.byte_order_mark, 1),
+            _ => (self.byte_order_mark, 2),
+        };
+        let whole = events.flat_map(|it| [self.event(it), self.line_end.repeat(line_ends).into()]);
+        let mut bytes = Vec::from_iter(start.bytes().chain(whole.flatten()));
+        if let Some(event) = half.map(|event| self.event(event)) {
+            bytes.extend(event.iter().take(dice.up_to(event.len() - 1)));
         }
         bytes
     }
 
+    fn event(&self, event: &Value) -> Vec<u8> {
+        match self.format {
+            Format::Ollama => self.json(event).replace('\n', self.line_end).into(),
+            Format::BedrockAnthropic => {
+                let payload = json!({"bytes": STANDARD.encode(self.json(event)), "p": "abc"});
+                frame("chunk", &self.json(&payload), self.rotation)
+            }
+            Format::BedrockConverse => {
+                let mut payload = event.clone();
+                let name = payload.as_object_mut().and_then(|it| it.remove("type"));
+                let name = name.as_ref().and_then(Value::as_str).unwrap_or_default();
+                frame(name, &self.json(&payload), self.rotation)
+            }
+            _ => self.lines(event).into(),
+        }
+    }
+
     fn lines(&self, event: &Value) -> String {
-        let name = event.get("type").and_then(Value::as_str).filter(|_| self.names_events);
+        let names_events = !matches!(self.format, Format::OpenAiChat | Format::Gemini);
+        let name = event.get("type").or(event.get("event_type")).and_then(Value::as_str);
+        let name = name.filter(|_| names_events);
         let name = name.map(|name| format!("event: {name}\n")).unwrap_or_default();
         let data = event.as_str().map_or_else(|| self.json(event), String::from);
         let data = data.replace('\n', &format!("\n{}", self.data_field));
