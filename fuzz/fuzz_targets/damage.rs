@@ -8,8 +8,14 @@ use chunkfold_fuzz::damage::{
 };
 
 /// Those of server-sent events.
-const DIALECTS: [Format; 6] =
-    [Format::OpenAiChat, Format::Anthropic, Format::OpenAiResponses, Format::Gemini, Format::GeminiInteractions, Format::Cohere];
+const DIALECTS: [Format; 6] = [
+    Format::OpenAiChat,
+    Format::Anthropic,
+    Format::OpenAiResponses,
+    Format::Gemini,
+    Format::GeminiInteractions,
+    Format::Cohere,
+];
 
 // The dialect, a seed for the damage, and the choices that generate a sound body.
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {

@@ -33,7 +33,10 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
         }
         body => {
             let detected = Format::detect(body, true).format();
-            pass_on(detected.filter(|&it| it != Format::Chunks).unwrap_or(Format::OpenAiChat), body);
+            pass_on(
+                detected.filter(|&it| it != Format::Chunks).unwrap_or(Format::OpenAiChat),
+                body,
+            );
         }
     }
 });

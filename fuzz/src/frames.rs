@@ -34,7 +34,9 @@ fn framed(format: Format, data: &[u8]) -> Vec<u8> {
         let (name, json) = line.split_at(line.iter().position(|&byte| byte == b'{')?);
         let name = String::from_utf8_lossy(&name[..name.len().min(99)]);
         Some(match format {
-            Format::BedrockAnthropic => event("chunk", format!(r#"{{"bytes":"{}"}}"#, base64(json))),
+            Format::BedrockAnthropic => {
+                event("chunk", format!(r#"{{"bytes":"{}"}}"#, base64(json)))
+            }
             _ => event(&name, String::from_utf8_lossy(json)),
         })
     };

@@ -8,7 +8,7 @@ use crate::corpus::{DIALECTS, READ_ONLY};
 #[test]
 fn each_dialect_is_named_in_every_package() {
     assert_eq!([&DIALECTS[..], &READ_ONLY].concat(), chunkfold::Format::ALL[1..]);
-    for name in DIALECTS.map(|format| format.as_str()) {
+    for name in DIALECTS.iter().chain(&READ_ONLY).map(|format| format.as_str()) {
         let snake = name.replace('-', "_");
         let places = [
             ("Cargo.toml".into(), format!("\n{name} = [")),

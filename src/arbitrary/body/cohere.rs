@@ -42,11 +42,14 @@ fn ending(script: &Script) -> Vec<Value> {
         "output_tokens": script.usage.output_tokens,
         "reasoning_tokens": script.usage.reasoning_tokens,
     }));
-    let usage = without_nulls(json!({"tokens": tokens, "cached_tokens": script.usage.cache_read_tokens}));
+    let usage =
+        without_nulls(json!({"tokens": tokens, "cached_tokens": script.usage.cache_read_tokens}));
     let delta = match script.ending {
         Ending::Normal => json!({"finish_reason": "COMPLETE", "usage": usage}),
         Ending::Limit | Ending::Filtered => json!({"finish_reason": "MAX_TOKENS", "usage": usage}),
-        Ending::Error(error) => json!({"finish_reason": "ERROR", "usage": {}, "error": error.message}),
+        Ending::Error(error) => {
+            json!({"finish_reason": "ERROR", "usage": {}, "error": error.message})
+        }
         Ending::Cut => return vec![],
     };
     vec![json!({"type": "message-end", "delta": delta}), json!("[DONE]")]

@@ -14,7 +14,8 @@ pub(super) fn events(script: &Script) -> Events {
 }
 
 fn block(index: usize, part: &Part) -> Vec<Event> {
-    let delta = |delta| json!({"type": "contentBlockDelta", "contentBlockIndex": index, "delta": delta});
+    let delta =
+        |delta| json!({"type": "contentBlockDelta", "contentBlockIndex": index, "delta": delta});
     let stop = json!({"type": "contentBlockStop", "contentBlockIndex": index});
     match part {
         Part::Text(_) => part.framed([], |piece| delta(json!({"text": piece})), [stop]),
@@ -56,5 +57,8 @@ fn ending(script: &Script) -> Vec<Value> {
         "cacheReadInputTokens": script.usage.cache_read_tokens,
         "cacheWriteInputTokens": script.usage.cache_write_tokens,
     }));
-    vec![json!({"type": "messageStop", "stopReason": reason}), json!({"type": "metadata", "usage": usage})]
+    vec![
+        json!({"type": "messageStop", "stopReason": reason}),
+        json!({"type": "metadata", "usage": usage}),
+    ]
 }

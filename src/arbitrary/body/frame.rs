@@ -15,7 +15,8 @@ pub(super) fn frame(name: &str, payload: &str, rotation: usize) -> Vec<u8> {
     let mut headers = [(key, name), (":content-type", "application/json"), (":message-type", kind)];
     headers.rotate_left(rotation % 3);
     let header = |(name, value): (&str, &str)| {
-        [&[name.len() as u8], name.as_bytes(), &[7, 0, value.len() as u8], value.as_bytes()].concat()
+        [&[name.len() as u8], name.as_bytes(), &[7, 0, value.len() as u8], value.as_bytes()]
+            .concat()
     };
     let headers = headers.map(header).concat();
     let lengths = [16 + headers.len() + payload.len(), headers.len()];

@@ -29,7 +29,9 @@ fn step(index: usize, part: &Part) -> Vec<Event> {
             [delta(json!({"type": "thought_signature", "signature": "c2ln+/=="})), stop],
         ),
         Part::Call(call) => part.framed(
-            start(json!({"type": "function_call", "id": call.id, "name": call.name, "arguments": {}})),
+            start(
+                json!({"type": "function_call", "id": call.id, "name": call.name, "arguments": {}}),
+            ),
             |piece| delta(json!({"type": "arguments_delta", "arguments": piece})),
             [stop],
         ),

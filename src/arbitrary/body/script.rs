@@ -60,7 +60,9 @@ pub(super) type Events = (Vec<Event>, Vec<Value>);
 
 impl Script {
     pub(super) fn new(dice: &mut Dice<'_, '_>, format: Format) -> Self {
-        use Format::{Anthropic, BedrockAnthropic, BedrockConverse, Cohere, GeminiInteractions, Ollama};
+        use Format::{
+            Anthropic, BedrockAnthropic, BedrockConverse, Cohere, GeminiInteractions, Ollama,
+        };
 
         let has_filter = !matches!(format, GeminiInteractions | Ollama | Cohere);
         let counts_cache_writes = matches!(format, Anthropic | BedrockAnthropic | BedrockConverse);
@@ -74,7 +76,8 @@ impl Script {
         let mut usage = usage(dice);
         usage.cache_write_tokens = usage.cache_write_tokens.filter(|_| counts_cache_writes);
         usage.cache_read_tokens = usage.cache_read_tokens.filter(|_| format != Ollama);
-        usage.reasoning_tokens = usage.reasoning_tokens.filter(|_| !matches!(format, Ollama | BedrockConverse));
+        usage.reasoning_tokens =
+            usage.reasoning_tokens.filter(|_| !matches!(format, Ollama | BedrockConverse));
         let count = dice.pick([1, 2, 3, 5, 0]);
         Self { parts: (0..count).map(|number| part(dice, number)).collect(), usage, ending }
     }
