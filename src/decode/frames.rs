@@ -44,10 +44,10 @@ impl Machine {
         take: &mut dyn FnMut(Index, Kind, &str, u64) -> bool,
     ) -> Result<usize, Bug> {
         let (frames, mut taken) = (self.format.frames().or_bug()?, 0);
-        let mut unwrapped = frames.wraps.then_some([0; USUAL_BYTES]);
-        let room = unwrapped.as_mut().map_or(&mut [][..], |it| it);
-        while let Some(frame) = input.get(taken..).and_then(|rest| whole::read(frames, rest, room))
-            && self.framer.event_type() == Some(frame.event_type)
+        let (room, wanted): (&mut [u8], _) =
+            (if frames.wraps { &mut [0; USUAL_BYTES] } else { &mut [] }, self.framer.event_type());
+        while let Some(rest @ [_, ..]) = input.get(taken..)
+            && let Some(frame) = whole::read(frames, rest, wanted, room)
             && self.repeat_once::<true>(bytes, frame.json, &mut |a, b, c, d| take(a, b, c, d))? > 0
         {
             taken += frame.len;
@@ -148,9 +148,8 @@ impl Pass<'_> {
         offset: u64,
         result: &mut Flow,
     ) -> Result<Tried, Bug> {
-        let mut unwrapped = frames.wraps.then_some([0; USUAL_BYTES]);
-        let room = unwrapped.as_mut().map_or(&mut [][..], |it| it);
-        let Some(frame) = whole::read(frames, bytes, room) else { return Ok(Tried::Left) };
+        let room: &mut [u8] = if frames.wraps { &mut [0; USUAL_BYTES] } else { &mut [] };
+        let Some(frame) = whole::read(frames, bytes, None, room) else { return Ok(Tried::Left) };
         if self.machine.framer.set_event_type(Some(frame.event_type)) {
             self.machine.memo = None;
         }

@@ -66,10 +66,13 @@ impl Pass<'_> {
         }
         // Finding no line end is much quicker than reading half an event in vain.
         let is_half = |pass: &mut Self| {
-            rest.len() <= pass.carry_room() && usual::extent(rest, 0) == Err(Not::Yet)
+            let may_be_bare = pass.machine.memo.is_some_and(|memo| memo.head.is_bare());
+            rest.len() <= pass.carry_room()
+                && (may_be_bare || !rest.starts_with(b"{"))
+                && usual::extent(rest, 0) == Err(Not::Yet)
         };
         let (mut result, offset) = (Ok(()), origin.wrapping_add(*at as u64));
-        let is_seen_half = !rest.ends_with(b"\n") && is_half(self);
+        let is_seen_half = !(rest.ends_with(b"\n") || rest.starts_with(b"{")) && is_half(self);
         let tried = match is_seen_half {
             true => Tried::Left,
             false => self.try_event(Source::Piece(rest), offset, &mut result)?,
@@ -110,8 +113,12 @@ impl Pass<'_> {
             let (rest, known) =
                 (input.get(*at..).or_bug()?, self.machine.lanes.len(CARRY) as usize);
             let near = rest.get(..most.saturating_sub(known)).unwrap_or(rest);
-            let line = memchr::memchr(b'\n', near).and_then(|end| near.get(..=end)).unwrap_or(near);
             let mut scratch = self.scratch();
+            let end = match scratch.lane(CARRY)?.starts_with(b"{") {
+                true => memchr::memchr2(b'\n', b'\r', near),
+                false => memchr::memchr(b'\n', near).map(|end| end + 1),
+            };
+            let line = end.and_then(|end| near.get(..end)).unwrap_or(near);
             scratch.push(CARRY, line)?;
             *at += line.len();
             let mut result = Ok(());
@@ -175,9 +182,11 @@ impl Pass<'_> {
         let Some(found) = self.find_event(source, most, &mut records)? else {
             return Ok(Tried::Left);
         };
-        if self.machine.framer.is_framed()
-            && matches!(source, Source::Piece(json) if json.len() != found.len)
-        {
+        let is_all = match source {
+            Source::Piece(json) => !self.machine.framer.is_framed() || json.len() == found.len,
+            Source::Lane(lane) => self.machine.lanes.len(lane) as usize == found.len,
+        };
+        if !is_all {
             return Ok(Tried::Left);
         }
         // It is pinned here if the builder runs out of room.

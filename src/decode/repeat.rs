@@ -44,9 +44,16 @@ impl Machine {
             return self.repeat_frames(bytes, input, &mut take);
         }
         let mut taken = 0;
-        while let Some(rest @ [_, ..]) = input.get(taken..)
-            && let len @ 1.. = self.repeat_once::<false>(bytes, rest, &mut take)?
-        {
+        while let Some(rest @ [first, ..]) = input.get(taken..) {
+            // In JSON Lines, a line end stands between two events and is a part of neither.
+            if *first == b'\n'
+                && self.memo.is_some_and(|memo| memo.head.is_bare())
+                && !self.stops_at_events
+            {
+                self.framer.take_line_end(b'\n', &mut taken);
+                continue;
+            }
+            let len @ 1.. = self.repeat_once::<false>(bytes, rest, &mut take)? else { break };
             taken += len;
         }
         Ok(taken)

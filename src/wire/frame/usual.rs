@@ -62,13 +62,17 @@ pub(crate) fn tail(bytes: &[u8], at: usize) -> Result<usize, Not> {
     }
 }
 
-/// The length of the server-sent event that `bytes` begins with, by its lines alone. Its JSON is
-/// known to have no line end before `from`.
+/// The length of the event that `bytes` begins with, by its lines alone. Its JSON is known to have
+/// no line end before `from`. A bare event needs none, so one is whole if it ends as an object does.
 pub(crate) fn extent(bytes: &[u8], from: usize) -> Result<usize, Not> {
     let head = head(bytes)?;
     let from = from.max(head.len());
-    let json = bytes.get(from..).filter(|_| !head.is_bare()).ok_or(Not::Usual)?;
-    tail(bytes, from + memchr::memchr2(b'\n', b'\r', json).ok_or(Not::Yet)?)
+    match memchr::memchr2(b'\n', b'\r', bytes.get(from..).ok_or(Not::Usual)?) {
+        Some(_) if head.is_bare() => Err(Not::Usual),
+        Some(end) => tail(bytes, from + end),
+        None if head.is_bare() && bytes.trim_ascii_end().ends_with(b"}") => Ok(bytes.len()),
+        None => Err(Not::Yet),
+    }
 }
 
 #[inline(always)]

@@ -3,7 +3,7 @@
 
 use super::chunk::unwrap_usual;
 use super::headers::{EVENT, EVENT_TYPE, MESSAGE_TYPE, STRING};
-use super::prelude::{Lengths, crc};
+use super::prelude::{Lengths, PRELUDE_BYTES, crc};
 use crate::wire::frame::Frames;
 use crate::wire::frame::usual::Not;
 
@@ -21,18 +21,27 @@ pub(crate) fn extent(bytes: &[u8]) -> Result<usize, Not> {
     Ok(Lengths::read(bytes.first_chunk().ok_or(Not::Yet)?).or(Err(Not::Usual))?.total())
 }
 
-/// Reads the frame that `bytes` begins with. An event that is wrapped is put in `room`.
+/// Reads the frame that `bytes` begins with, unless a type is `wanted` that it lacks. An event that
+/// is wrapped is put in `room`.
 #[inline]
-pub(crate) fn read<'a>(frames: &Frames, bytes: &'a [u8], room: &'a mut [u8]) -> Option<Whole<'a>> {
-    let (prelude, rest) = bytes.split_first_chunk()?;
+pub(crate) fn read<'a>(
+    frames: &Frames,
+    bytes: &'a [u8],
+    wanted: Option<u8>,
+    room: &'a mut [u8],
+) -> Option<Whole<'a>> {
+    let (prelude @ [.., a, b, c, d], rest) = bytes.split_first_chunk::<PRELUDE_BYTES>()?;
     let lengths = Lengths::read(prelude).ok()?;
     let (headers, rest) = rest.split_at_checked(lengths.headers as usize)?;
     let (payload, _) = rest.split_at_checked(lengths.payload as usize)?;
     let (summed, sum) = bytes.get(..lengths.total())?.split_last_chunk()?;
     let name = event_type(headers)?;
     let event_type = frames.events.iter().position(|it| it.as_bytes() == name)? as u8;
+    wanted.is_none_or(|wanted| wanted == event_type).then_some(())?;
     let json = if frames.wraps { unwrap_usual(payload, room)? } else { payload };
-    let is_sound = json.starts_with(b"{") && crc(0, summed) == u32::from_be_bytes(*sum);
+    // The prelude's CRC is that of the first eight bytes.
+    let summed = crc(u32::from_be_bytes([*a, *b, *c, *d]), summed.get(8..)?);
+    let is_sound = json.starts_with(b"{") && summed == u32::from_be_bytes(*sum);
     is_sound.then_some(Whole { len: lengths.total(), event_type, json })
 }
 
