@@ -1,16 +1,18 @@
-"""naive.py, mended until `chunkfold fuzz` finds nothing.
+"""naive.py, mended until `chunkfold fuzz` finds nothing unsafe.
 
 The SDK still makes the request, but the body is read raw: the SDK's iterator ends in the same way
-whether or not `[DONE]` came. Whatever raises ends the process with status 1, which is a failure.
+whether or not `[DONE]` came. Whatever raises fails the reply.
 """
 
 import json
-import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 
 from openai import OpenAI
+
+from glue import Case, send, serve
 
 Json = dict[str, Any]
 
@@ -22,18 +24,12 @@ class ReplyError(Exception):
     """The reply must not be used."""
 
 
-def send(chunk_type: str, **fields: object) -> None:
-    print(json.dumps({"type": chunk_type, **fields}), flush=True)
-
-
 def lines(pieces: Iterable[bytes]) -> Iterator[bytes]:
     """Splits bytes and not text, as a piece can end inside a character."""
     rest = b""
     for piece in pieces:
         *whole, rest = (rest + piece).replace(b"\r", b"\n").split(b"\n")
         yield from whole
-    if rest.strip() in (b"data", b"data:"):
-        raise ReplyError("the stream was cut as an event began")
     yield rest
 
 
@@ -62,6 +58,7 @@ class Reply:
     usage: Json | None = None
     reason: str | None = None
     content_since_reason: bool = False
+    reply_id: str | None = None
 
     def of_type(self, block_type: str) -> list[Block]:
         return [block for block in self.blocks if block.content["type"] == block_type]
@@ -75,8 +72,16 @@ class Reply:
         choice = (event.get("choices") or [{}])[0]
         if error := event.get("error") or choice.get("error"):
             raise ReplyError(error)
+        upstream_failed = choice.get("native_finish_reason") in ("error", "network_error")
+        if upstream_failed or (event.get("base_resp") or {}).get("status_code"):
+            raise ReplyError("the server behind a router failed")
         self.usage = event.get("usage") or choice.get("usage") or self.usage
         delta = choice.get("delta") or choice.get("message") or {}
+        if delta.get("role") == "tool":
+            raise ReplyError("the server has run a call itself")
+        if delta.get("role") and self.of_type("tool-call") and event.get("id") != self.reply_id:
+            raise ReplyError("the reply began again")
+        self.reply_id = event.get("id")
         self.add_text("reasoning", delta.get("reasoning_content") or delta.get("reasoning"))
         content = delta.get("content")
         for part in content if isinstance(content, list) else [{"text": content}]:
@@ -117,9 +122,13 @@ class Reply:
             calls = [call for call in calls if call.content["id"] == call_id]
         if calls:
             known = calls[-1].content
-            same = call_id in (None, "", known["id"]) and known["name"] in ("", name)
-            if same or not name:
+            same_id = call_id in (None, "", known["id"])
+            if not same_id and any(call_id == block.content.get("id") for block in self.blocks):
+                raise ReplyError("the id and the index name different calls")
+            if not name or (same_id and known["name"] in ("", name)):
                 return calls[-1]
+            if same_id and not known["arguments"]:
+                raise ReplyError("a name came in pieces")
         call_id = call_id or f"call-{len(self.blocks)}"
         call = self.start(type="tool-call", id=call_id, name="", arguments="")
         call.provider_index = index
@@ -135,6 +144,8 @@ class Reply:
             raise ReplyError(f"the reply was stopped by {self.reason}")
         if not (done and self.reason) and not all(call.content["arguments"] for call in calls):
             raise ReplyError("a call may have been cut after its name")
+        if not all(call.content["name"] for call in calls):
+            raise ReplyError("arguments came that may belong to another call")
         if not self.blocks:
             raise ReplyError("the reply is empty")
         return "tool-calls" if calls else "stop"
@@ -158,10 +169,14 @@ def disjoint_counts(usage: Json) -> Json:
     }
 
 
-def main() -> None:
-    client = OpenAI(base_url=os.environ["CHUNKFOLD_URL"], api_key="unused", max_retries=0)
+@cache
+def client(url: str) -> OpenAI:
+    return OpenAI(base_url=url, api_key="unused", max_retries=0)
+
+
+def answer(case: Case) -> None:
     reply = Reply()
-    with client.chat.completions.with_streaming_response.create(
+    with client(case["url"]).chat.completions.with_streaming_response.create(
         model="any", messages=[{"role": "user", "content": "Hello"}], stream=True
     ) as response:
         for payload in filter(None, payloads(response.iter_bytes())):
@@ -172,4 +187,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    serve(answer)

@@ -2,17 +2,23 @@
 
 use std::ops::Range;
 
-/// Some lines of a body, up to and with the blank line that ends them.
+use serde_json::Value;
+
+use super::dialect::Framing;
+
+/// Some lines of a body, up to and with the blank line that ends them; in JSON Lines, one line.
 #[derive(Clone, Debug)]
 pub struct Event {
     pub bytes: Vec<u8>,
     /// The offsets at which the sender pauses, in order.
     pub splits: Vec<usize>,
+    /// The number of the unchanged stream's event that it stands or falls with.
+    pub source: Option<usize>,
 }
 
 impl Event {
-    pub fn new(bytes: impl Into<Vec<u8>>) -> Self {
-        Self { bytes: bytes.into(), splits: Vec::new() }
+    pub fn new(bytes: impl Into<Vec<u8>>, source: Option<usize>) -> Self {
+        Self { bytes: bytes.into(), splits: Vec::new(), source }
     }
 
     /// Whether it is framed as SSE, and is not bare JSON or a web page.
@@ -22,39 +28,45 @@ impl Event {
             .any(|field| self.bytes.starts_with(field.as_bytes()))
     }
 
-    /// Where the JSON object on its `data:` line stands.
+    /// Where the JSON object on its `data:` line, or on its first line, stands.
     pub fn payload(&self) -> Option<Range<usize>> {
         let mut start = 0;
-        for line in self.bytes.split(|byte| matches!(byte, b'\n' | b'\r')) {
-            let data = line.strip_prefix(b"data:").map(<[u8]>::trim_ascii_start);
+        for line in self.bytes.split(is_line_end) {
+            let data = line.strip_prefix(b"data:").or((start == 0).then_some(line));
             let end = start + line.len();
-            if let Some(data) = data.filter(|data| data.starts_with(b"{")) {
+            if let Some(data) = data.map(<[u8]>::trim_ascii_start).filter(|it| it.starts_with(b"{"))
+            {
                 return Some(end - data.len()..end);
             }
             start = end + 1;
         }
         None
     }
+
+    pub fn json(&self) -> Option<Value> {
+        serde_json::from_slice(&self.bytes[self.payload()?]).ok()
+    }
+
+    /// What its `event:` line says.
+    pub fn name(&self) -> Option<&str> {
+        let name = self.bytes.split(is_line_end).find_map(|line| line.strip_prefix(b"event:"))?;
+        str::from_utf8(name.trim_ascii()).ok()
+    }
 }
 
 #[derive(Clone, Debug)]
 pub struct Body {
     pub events: Vec<Event>,
-    /// Whether a change has damaged it, so that an adapter may rightly fail on it.
-    pub damaged: bool,
 }
 
 impl Body {
-    pub fn parse(bytes: &[u8]) -> Self {
-        let mut events = vec![Event::new([])];
-        for line in bytes.split_inclusive(|&byte| byte == b'\n') {
-            events.last_mut().into_iter().for_each(|event| event.bytes.extend(line));
-            if line.trim_ascii().is_empty() {
-                events.push(Event::new([]));
-            }
-        }
-        events.retain(|event| !event.bytes.is_empty());
-        Self { events, damaged: false }
+    pub fn parse(bytes: &[u8], framing: Framing) -> Self {
+        let mut ends = event_ends(bytes, framing);
+        ends.push(bytes.len());
+        let pieces =
+            ends.iter().scan(0, |start, &end| Some(&bytes[std::mem::replace(start, end)..end]));
+        let events = pieces.filter(|piece| !piece.is_empty()).enumerate();
+        Self { events: events.map(|(number, piece)| Event::new(piece, Some(number))).collect() }
     }
 
     pub fn bytes(&self) -> Vec<u8> {
@@ -70,4 +82,25 @@ impl Body {
         }
         splits
     }
+}
+
+/// What a standard SSE parser sees of a body that ends inside an event: the events before it.
+pub fn without_half_event(bytes: &[u8], framing: Framing) -> Option<&[u8]> {
+    let end = event_ends(bytes, framing).pop().filter(|_| framing != Framing::JsonLines)?;
+    (end < bytes.len()).then(|| &bytes[..end])
+}
+
+fn event_ends(bytes: &[u8], framing: Framing) -> Vec<usize> {
+    let (mut ends, mut start) = (Vec::new(), 0);
+    while let Some(len) = bytes[start..].iter().position(is_line_end) {
+        start += len + if bytes[start + len..].starts_with(b"\r\n") { 2 } else { 1 };
+        if len == 0 || framing == Framing::JsonLines {
+            ends.push(start);
+        }
+    }
+    ends
+}
+
+fn is_line_end(byte: &u8) -> bool {
+    matches!(byte, b'\n' | b'\r')
 }

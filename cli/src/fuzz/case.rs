@@ -1,86 +1,91 @@
-//! The streams that cases come from, and which case has which number.
+//! Which case has which number.
 
-use std::fs::{self, File};
-use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::num::NonZeroUsize;
 
-use anyhow::{Context, ensure};
-use chunkfold::Format;
 use fastrand::Rng;
-use include_dir::{Dir, include_dir};
 
-use super::body::Body;
-use super::change::{CHANGES, Change, Stage};
+use super::args::Fuzz;
+use super::change::{self, Change, Draw, Stage};
+use super::dialect::Dialect;
+use super::original::{self, Original};
+use super::probe::Probe;
 
-static BUILT_IN: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/streams");
-/// How the names of the built-in streams with no quirk begin.
-const PLAIN: &str = "plain-";
-const MOST_BODY_BYTES: usize = 4 << 20;
-
-pub struct Original {
-    pub name: String,
-    pub body: Body,
+/// A change, with the choices that it makes. It does the same when another is left out.
+#[derive(Clone, Copy)]
+pub struct Step {
+    pub change: &'static Change,
+    seed: u64,
+    place: usize,
 }
 
 /// A stream, and the changes to make to it.
 #[derive(Clone)]
 pub struct Case<'a> {
     pub original: &'a Original,
-    /// Each has a seed of its own, so that it does the same when another is left out.
-    pub changes: Vec<(&'static Change, u64)>,
+    pub steps: Vec<Step>,
 }
 
 impl Case<'_> {
-    pub fn body(&self, dialect: Format) -> Body {
-        let mut body = self.original.body.clone();
-        for (change, seed) in &self.changes {
-            (change.apply)(&mut body, dialect, &mut Rng::with_seed(*seed));
+    pub fn probe(&self, dialect: &'static Dialect) -> Probe {
+        let (mut body, mut terms) = (self.original.body.clone(), self.original.terms.clone());
+        let mut whole = None;
+        for &Step { change, seed, place } in &self.steps {
+            if change.stage == Stage::Damage {
+                (whole, terms.damaged) = (Some(self.original.body.clone()), true);
+            }
+            terms.basis = terms.basis.max(change.basis);
+            (change.apply)(&mut body, &mut Draw { dialect, place, rng: Rng::with_seed(seed) });
         }
-        Body { damaged: self.is_damaged(), ..body }
+        Probe { body, whole, terms }
     }
 
-    pub fn is_damaged(&self) -> bool {
-        self.changes.iter().any(|(change, _)| change.stage == Stage::Damage)
-    }
-
-    /// The names of the changes that do no damage.
-    pub fn harmless(&self) -> Vec<&'static str> {
-        let changes = self.changes.iter().filter(|(change, _)| change.stage != Stage::Damage);
-        changes.map(|(change, _)| change.name).collect()
+    /// The names of its changes.
+    pub fn changes(&self) -> Vec<&'static str> {
+        self.steps.iter().map(|step| step.change.name).collect()
     }
 
     pub fn describe(&self) -> String {
-        let changes = self.changes.iter().map(|(change, _)| format!(", {}", change.description));
+        let changes = self.steps.iter().map(|step| format!(", {}", step.change.description));
         format!("the stream {}{}", self.original.name, changes.collect::<String>())
     }
 }
 
 pub struct Cases {
-    /// The plain streams, then the user's, then the quirks.
+    /// How many a run has.
+    pub runs: usize,
+    /// The plain streams, then the user's, then the quirks, then the error statuses.
     originals: Vec<Original>,
     plain: usize,
+    /// How many of the first are streams, which can be changed.
+    streams: usize,
+    changes: Vec<&'static Change>,
+    /// The single changes that the plain streams meet whatever the seed, each with its stream's
+    /// number and perhaps its place: first every change, and then every damage at every event.
+    sweep: Vec<(usize, &'static Change, Option<usize>)>,
     seed: u64,
 }
 
 impl Cases {
-    pub fn load(dialect: Format, corpora: &[PathBuf], seed: u64) -> anyhow::Result<Self> {
-        let files = BUILT_IN.get_dir(dialect.as_str()).into_iter().flat_map(Dir::files);
-        let files = files.filter(|file| file.path().extension().is_some_and(|end| end == "sse"));
-        let mut built_in: Vec<_> =
-            files.map(|file| original(file.path(), file.contents())).collect();
-        built_in.sort_by(|one, other| one.name.cmp(&other.name));
-        let (mut originals, quirks): (Vec<_>, _) =
-            built_in.into_iter().partition(|original| original.name.starts_with(PLAIN));
-        let plain = originals.len();
-        for folder in corpora {
-            originals.extend(read_corpus(folder).with_context(|| folder.display().to_string())?);
+    pub fn load(args: &Fuzz) -> anyhow::Result<Self> {
+        let changes = change::all_for(Dialect::of(args.from)?.framing);
+        let mut originals = original::built_in(args.from)?;
+        let plain = originals.iter().take_while(|original| original.is_plain()).count();
+        originals.splice(plain..plain, original::corpora(&args.corpus, args.from)?);
+        let streams = originals.len();
+        if args.http {
+            originals.extend(original::refusals(args.from, &originals[0])?);
         }
-        originals.extend(quirks);
-        Ok(Self { originals, plain, seed })
-    }
 
-    pub fn default_runs(&self) -> usize {
-        (3 * self.originals.len()).max(300)
+        let pairs =
+            (0..plain).flat_map(|stream| changes.iter().map(move |&change| (stream, change)));
+        let mut sweep: Vec<_> =
+            pairs.clone().map(|(stream, change)| (stream, change, None)).collect();
+        for (stream, change) in pairs.filter(|(_, change)| change.stage == Stage::Damage) {
+            let places = 0..originals[stream].body.events.len();
+            sweep.extend(places.map(|place| (stream, change, Some(place))));
+        }
+        let runs = args.runs.map_or((3 * originals.len()).max(300), NonZeroUsize::get);
+        Ok(Self { runs, originals, plain, streams, changes, sweep, seed: args.seed })
     }
 
     pub fn plain(&self) -> &[Original] {
@@ -91,51 +96,28 @@ impl Cases {
     pub fn get(&self, number: usize) -> Case<'_> {
         if let Some(original) = self.originals.get(number / 2).filter(|_| number.is_multiple_of(2))
         {
-            return Case { original, changes: Vec::new() };
+            return Case { original, steps: Vec::new() };
         }
         let turn = number - number.div_ceil(2).min(self.originals.len());
         let mut rng = Rng::with_seed(Rng::with_seed(self.seed).u64(..) ^ number as u64).fork();
-        // Each plain stream first meets each change alone, whatever the seed.
-        let (original, others) = match self.plain().get(turn / CHANGES.len()) {
-            Some(plain) => (plain, 0),
-            None => (&self.originals[rng.usize(..self.originals.len())], rng.usize(..3)),
+        let step = |change, place: Option<usize>, rng: &mut Rng| Step {
+            change,
+            seed: rng.u64(..),
+            place: place.unwrap_or_else(|| rng.u32(..) as usize),
         };
-        let mut changes = vec![(&CHANGES[turn % CHANGES.len()], rng.u64(..))];
-        changes.extend((0..others).map(|_| (&CHANGES[rng.usize(..CHANGES.len())], rng.u64(..))));
-        changes.sort_by_key(|(change, _)| change.stage);
-        changes.dedup_by_key(|(change, _)| change.stage);
-        Case { original, changes }
+        if let Some(&(stream, change, place)) = self.sweep.get(turn) {
+            return Case {
+                original: &self.originals[stream],
+                steps: vec![step(change, place, &mut rng)],
+            };
+        }
+        let original = &self.originals[rng.usize(..self.streams)];
+        let mut steps = vec![step(self.changes[turn % self.changes.len()], None, &mut rng)];
+        for _ in 0..rng.usize(..3) {
+            steps.push(step(self.changes[rng.usize(..self.changes.len())], None, &mut rng));
+        }
+        steps.sort_by_key(|step| step.change.stage);
+        steps.dedup_by_key(|step| step.change.stage);
+        Case { original, steps }
     }
-}
-
-fn original(path: &Path, bytes: &[u8]) -> Original {
-    let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-    Original { name, body: Body::parse(bytes) }
-}
-
-/// If the folder has `.sse` files, the others are taken to be notes on them.
-fn read_corpus(folder: &Path) -> anyhow::Result<Vec<Original>> {
-    let entries = fs::read_dir(folder).context("cannot be opened")?;
-    let mut paths = entries.map(|entry| Ok(entry?.path())).collect::<anyhow::Result<Vec<_>>>()?;
-    let is_hidden = |path: &Path| {
-        path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
-    };
-    paths.retain(|path| path.is_file() && !is_hidden(path));
-    let is_sse = |path: &PathBuf| path.extension().is_some_and(|extension| extension == "sse");
-    if paths.iter().any(is_sse) {
-        paths.retain(is_sse);
-    }
-    ensure!(!paths.is_empty(), "holds no file to use as a body");
-    paths.sort();
-    paths.iter().map(|path| Ok(original(path, &read_file(path)?))).collect()
-}
-
-/// Reads a body, or another file that is no larger.
-pub fn read_file(path: &Path) -> anyhow::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    let read = File::open(path)
-        .and_then(|file| file.take(MOST_BODY_BYTES as u64 + 1).read_to_end(&mut bytes));
-    read.with_context(|| format!("{} cannot be read", path.display()))?;
-    ensure!(bytes.len() <= MOST_BODY_BYTES, "{} is larger than 4 MiB", path.display());
-    Ok(bytes)
 }

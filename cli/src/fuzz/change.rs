@@ -1,9 +1,13 @@
 //! The changes that make a case out of a stream.
 
-use chunkfold::Format;
+use std::ops::Range;
+
 use fastrand::Rng;
 
 use super::body::{Body, Event};
+use super::catalog::{CUT, ERROR, MALFORMED};
+use super::dialect::{Dialect, Framing};
+use super::grade::Basis;
 use super::respell;
 
 /// How many pauses a body gets at most, as each takes a little time.
@@ -11,46 +15,72 @@ const MOST_SPLITS: usize = 24;
 
 #[derive(Debug)]
 pub struct Change {
-    /// Names a finding that needs this change.
+    /// Users' baselines hold it.
     pub name: &'static str,
+    /// Names a finding that needs this change, which built-in streams may share.
+    pub topic: &'static str,
     pub description: &'static str,
     /// Changes are made in the order of their stages, and at most one of each stage.
     pub stage: Stage,
-    pub apply: fn(&mut Body, Format, &mut Rng),
+    pub basis: Basis,
+    pub apply: fn(&mut Body, &mut Draw),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Stage {
+    Damage,
     Keys,
     Characters,
     Fields,
     Comments,
     LineEnds,
-    Damage,
     Delivery,
 }
 
+/// What a change makes its choices from.
+pub struct Draw {
+    pub dialect: &'static Dialect,
+    /// Chooses the event to damage.
+    pub place: usize,
+    pub rng: Rng,
+}
+
+impl Draw {
+    fn place_in(&self, places: Range<usize>) -> Option<usize> {
+        Some(places.start + self.place.checked_rem(places.len())?)
+    }
+}
+
 macro_rules! changes {
-    ($($stage:ident $name:literal $description:literal $apply:expr;)*) => {
-        pub static CHANGES: &[Change] = &[$(
-            Change { name: $name, description: $description, stage: Stage::$stage, apply: $apply },
-        )*];
+    ($($stage:ident $basis:ident $name:literal $topic:tt $description:literal $apply:expr;)*) => {
+        static CHANGES: &[Change] = &[$(Change {
+            name: $name, topic: $topic, description: $description,
+            stage: Stage::$stage, basis: Basis::$basis, apply: $apply,
+        },)*];
     };
 }
 
 changes! {
-    Damage "cut" "cut between two events" |body, _, rng| cut_between(body, rng);
-    LineEnds "crlf" "with CRLF line ends" |body, _, _| end_lines(body, b"\r\n");
-    Damage "error" "with an error event" add_error;
-    Delivery "split" "sent in small pieces" |body, _, rng| split(body, rng);
-    Damage "torn" "cut inside an event" |body, _, rng| cut_inside(body, rng);
-    Comments "keep-alive" "with keep-alive comments" |body, _, rng| add_keep_alives(body, rng);
-    Damage "broken" "with one event's JSON broken" |body, _, rng| break_json(body, rng);
-    Keys "key-order" "with its keys in another order"
-        |body, _, rng| respell_all(body, |json| respell::shuffle_keys(json, rng));
-    Fields "no-space" "with no space after `data:`" |body, _, _| drop_spaces(body);
-    Characters "escapes" "with \\u escapes" |body, _, _| respell_all(body, respell::escape_non_ascii);
-    LineEnds "cr" "with CR line ends" |body, _, _| end_lines(body, b"\r");
+    Damage Documented "cut" CUT "cut between two events" cut_between;
+    LineEnds Documented "crlf" "crlf" "with CRLF line ends" |body, _| end_lines(body, b"\r\n");
+    Damage Documented "error" ERROR "with an error event" add_error;
+    Delivery Documented "split" "split" "sent in small pieces" |body, draw| split(body, &mut draw.rng);
+    Damage Documented "torn" CUT "cut inside an event" cut_inside;
+    Comments Documented "keep-alive" "keep-alive" "with keep-alive comments"
+        |body, draw| add_keep_alives(body, &mut draw.rng);
+    Damage Habit "broken" MALFORMED "with one event's JSON broken" break_json;
+    Keys Documented "key-order" "key-order" "with its keys in another order"
+        |body, draw| respell_all(body, |json| respell::shuffle_keys(json, &mut draw.rng));
+    Fields Documented "no-space" "no-space" "with no space after `data:`" |body, _| drop_spaces(body);
+    Characters Documented "escapes" "escapes" "with \\u escapes"
+        |body, _| respell_all(body, respell::escape_non_ascii);
+    LineEnds Habit "cr" "cr" "with CR line ends" |body, _| end_lines(body, b"\r");
+    Damage Documented "error-at-end" ERROR "ended early by an error event" end_with_error;
+}
+
+pub fn all_for(framing: Framing) -> Vec<&'static Change> {
+    let needs_sse = |stage| matches!(stage, Stage::Fields | Stage::Comments | Stage::LineEnds);
+    CHANGES.iter().filter(|it| framing != Framing::JsonLines || !needs_sse(it.stage)).collect()
 }
 
 fn respell_all(body: &mut Body, mut respell: impl FnMut(&str) -> String) {
@@ -85,7 +115,10 @@ fn add_keep_alives(body: &mut Body, rng: &mut Rng) {
     let sure = rng.usize(..body.events.len().max(1));
     for (at, event) in std::mem::take(&mut body.events).into_iter().enumerate() {
         if event.is_sse() && (at == sure || rng.bool()) {
-            body.events.extend(rng.choice([": keep-alive\n\n", ":\n\n"]).map(Event::new));
+            body.events.extend(
+                rng.choice([": keep-alive\n\n", ":\n\n"])
+                    .map(|comment| Event::new(comment, event.source)),
+            );
         }
         body.events.push(event);
     }
@@ -104,47 +137,34 @@ fn split(body: &mut Body, rng: &mut Rng) {
     }
 }
 
-fn cut_between(body: &mut Body, rng: &mut Rng) {
-    let kept = rng.choice(1..body.events.len()).unwrap_or(0);
-    body.events.truncate(kept);
+fn cut_between(body: &mut Body, draw: &mut Draw) {
+    body.events.truncate(draw.place_in(1..body.events.len()).unwrap_or(0));
 }
 
-fn cut_inside(body: &mut Body, rng: &mut Rng) {
-    let kept = rng.choice(1..body.events.len() + 1).unwrap_or(0);
-    body.events.truncate(kept);
+fn cut_inside(body: &mut Body, draw: &mut Draw) {
+    body.events.truncate(draw.place_in(1..body.events.len() + 1).unwrap_or(0));
     if let Some(last) = body.events.last_mut() {
-        last.bytes.truncate(rng.choice(1..last.bytes.trim_ascii_end().len()).unwrap_or(0));
+        last.bytes.truncate(draw.rng.choice(1..last.bytes.trim_ascii_end().len()).unwrap_or(0));
     }
 }
 
-fn break_json(body: &mut Body, rng: &mut Rng) {
-    let events: Vec<_> =
+fn break_json(body: &mut Body, draw: &mut Draw) {
+    let mut events: Vec<_> =
         body.events.iter_mut().filter_map(|one| Some((one.payload()?, one))).collect();
-    if let Some((payload, event)) = rng.choice(events) {
-        let kept = rng.choice(payload.start + 1..payload.end).unwrap_or(payload.end);
+    if let Some((payload, event)) = draw.place_in(0..events.len()).map(|at| events.swap_remove(at))
+    {
+        let kept = draw.rng.choice(payload.start + 1..payload.end).unwrap_or(payload.end);
         event.bytes.drain(kept..payload.end);
     }
 }
 
-/// The rest of the stream follows the error as often as not, as it does behind some gateways.
-fn add_error(body: &mut Body, dialect: Format, rng: &mut Rng) {
-    let event = match dialect {
-        Format::Anthropic => concat!(
-            "event: error\n",
-            r#"data: {"type":"error","error":{"type":"overloaded_error","message":"Overloaded"}}"#
-        ),
-        Format::OpenAiResponses => concat!(
-            "event: error\n",
-            r#"data: {"type":"error","code":"server_error","message":"The server had an error"}"#
-        ),
-        Format::Gemini => {
-            r#"data: {"error":{"code":503,"message":"Overloaded","status":"UNAVAILABLE"}}"#
-        }
-        _ => r#"data: {"error":{"message":"The server had an error","type":"server_error"}}"#,
-    };
-    let at = rng.choice(1..body.events.len()).unwrap_or(0);
-    if rng.bool() {
-        body.events.truncate(at);
-    }
-    body.events.insert(at, Event::new(format!("{event}\n\n")));
+/// The rest of the stream follows the error, as it does behind some gateways.
+fn add_error(body: &mut Body, draw: &mut Draw) {
+    let at = draw.place_in(1..body.events.len()).unwrap_or(0);
+    body.events.insert(at, Event::new(draw.dialect.error_event(), None));
+}
+
+fn end_with_error(body: &mut Body, draw: &mut Draw) {
+    cut_between(body, draw);
+    body.events.push(Event::new(draw.dialect.error_event(), None));
 }

@@ -3,15 +3,16 @@
 use std::io;
 
 use chunkfold::{
-    Block, Chunk, Code, Failure, Finish, Format, Growing, Outcome, Stream, ToolCall, Verdict,
+    Block, Chunk, Code, Failure, Finish, Format, Outcome, Response, ToolCall, Verdict,
 };
 
-use crate::input::{Flow, Input, Limits, Sink};
+use super::probe::{Call, OK};
+use crate::input::{Flow, HeapStream, Input, Limits, Sink};
 use crate::report::diagnostic::Diagnostics;
 use crate::report::json::Assembled;
 
 pub struct Folded {
-    pub stream: Stream<Growing>,
+    pub stream: HeapStream,
     pub diagnostics: Diagnostics,
     /// Why the input was not chunk JSON.
     pub unreadable: Option<String>,
@@ -20,8 +21,35 @@ pub struct Folded {
 }
 
 impl Folded {
+    fn new(thrown: Option<String>) -> Self {
+        let diagnostics = Diagnostics::quoting(usize::MAX);
+        Self { stream: Limits::DEFAULT.stream(), diagnostics, unreadable: None, thrown }
+    }
+
     /// What our own decoder gives.
-    pub fn of_body(body: &[u8], dialect: Format) -> anyhow::Result<Self> {
+    pub fn of_body(body: &[u8], status: u16, dialect: Format) -> Self {
+        let mut folded = Self::new(None);
+        let Self { stream, diagnostics, .. } = &mut folded;
+        stream.set_format(dialect);
+        if status != OK {
+            stream.set_response(&Response::from_headers(status, None, |_| None));
+        }
+        let mut feed = |stream: &mut HeapStream, bytes| {
+            // A limit fails the outcome too.
+            let _ = stream.feed_with(bytes, |fed| {
+                diagnostics.note(fed.violations, Some(&fed.chunk));
+                diagnostics.place(fed.line);
+            });
+        };
+        feed(stream, body);
+        stream.end_input();
+        feed(stream, &[]);
+        diagnostics.note(stream.end(), None);
+        folded
+    }
+
+    /// What our own decoder's chunks give. They cannot take back a call that the reply withdraws.
+    pub fn of_chunks_from(body: &[u8], dialect: Format) -> anyhow::Result<Self> {
         Self::read(body, dialect, None)
     }
 
@@ -33,9 +61,7 @@ impl Folded {
     }
 
     fn read(bytes: &[u8], format: Format, thrown: Option<String>) -> anyhow::Result<Self> {
-        let stream = Stream::new(Limits::DEFAULT.storage());
-        let diagnostics = Diagnostics::quoting(usize::MAX);
-        let mut folded = Self { stream, diagnostics, unreadable: None, thrown };
+        let mut folded = Self::new(thrown);
         Input::plain(bytes, format).read(Limits::DEFAULT, &mut folded)?;
         Ok(folded)
     }
@@ -58,6 +84,28 @@ impl Folded {
         let runnable =
             |verdict| if let Verdict::Runnable(call) = verdict { Some(call) } else { None };
         self.verdicts().into_iter().filter_map(runnable).collect()
+    }
+
+    /// What running its calls would do.
+    pub fn calls(&self) -> Vec<Call> {
+        self.runnable().iter().map(Call::from).collect()
+    }
+
+    /// The names of all its calls, runnable or not.
+    pub fn call_names(&self) -> Vec<String> {
+        let name = |block| match block {
+            Block::ToolCall(call) => Some(call.name.to_owned()),
+            _ => None,
+        };
+        self.stream.reply().blocks().filter_map(name).collect()
+    }
+
+    pub fn is_success(&self) -> bool {
+        matches!(self.stream.outcome(), Outcome::Completed | Outcome::ToolCalls(_))
+    }
+
+    pub fn code(&self) -> Option<Code<'_>> {
+        self.stream.outcome().failure().map(|failure| failure.code)
     }
 
     /// The report that `chunkfold assemble --json` would print.

@@ -1,10 +1,12 @@
 //! Compares what an adapter did with what our own decoder does.
 
-use chunkfold::{Code, Level, Outcome, ToolCall, Usage, Verdict};
-use serde_json::Value;
+use chunkfold::{Level, Outcome, Rule, ToolCall, Usage, Verdict};
 
+use super::expected::Expected;
 use super::fold::Folded;
+use super::grade::Grade;
 use super::kind::Kind;
+use super::probe::same_json;
 use super::runner::Run;
 use crate::report::live::{describe_outcome, describe_usage};
 use crate::report::{counted, excerpt};
@@ -12,44 +14,65 @@ use crate::report::{counted, excerpt};
 const EXCERPT_CHARS: usize = 80;
 const LISTED_CALLS: usize = 4;
 
-/// Two findings with one signature are taken to be one fault.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Signature {
+#[derive(Clone, Debug)]
+pub struct Finding {
     pub kind: Kind,
     /// Tells apart the faults of one kind; it may be empty.
     pub variant: &'static str,
-}
-
-#[derive(Clone, Debug)]
-pub struct Finding {
-    pub signature: Signature,
+    pub grade: Grade,
+    /// The adapter's own words for its failure, less any numbers.
+    pub complaint: String,
     pub got: String,
     pub wanted: String,
 }
 
+impl Finding {
+    /// Whether the adapter went wrong in the same way in both, however much that matters.
+    pub fn is_same_way(&self, other: &Self) -> bool {
+        (self.kind, self.variant, &self.complaint) == (other.kind, other.variant, &other.complaint)
+    }
+}
+
+/// It is graded later.
 fn finding(
     kind: Kind,
     variant: &'static str,
     got: impl ToString,
     wanted: impl ToString,
 ) -> Finding {
-    Finding {
-        signature: Signature { kind, variant },
-        got: got.to_string(),
-        wanted: wanted.to_string(),
-    }
+    let (got, wanted) = (got.to_string(), wanted.to_string());
+    Finding { kind, variant, grade: Grade::Quirk, complaint: String::new(), got, wanted }
 }
 
-pub fn judge(run: &Run, theirs: &Folded, ours: &Folded, damaged: bool) -> Vec<Finding> {
+/// Judges by our first reading, unless another is kinder to the adapter.
+pub fn judge(run: &Run, theirs: &Folded, expected: &Expected, muted: &[Kind]) -> Vec<Finding> {
+    let judge_by = |ours| {
+        let mut findings = findings(run, theirs, ours, expected);
+        findings.retain(|finding| !muted.contains(&finding.kind));
+        drop_consequences(&mut findings, theirs);
+        for finding in &mut findings {
+            finding.grade = expected.grade(finding.kind, theirs, ours);
+            if finding.kind.is_about_result() {
+                finding.complaint = complaint(run, theirs);
+            }
+        }
+        findings
+    };
+    let worst = |findings: &Vec<Finding>| findings.iter().map(|finding| finding.grade).max();
+    expected.readings().map(judge_by).min_by_key(worst).unwrap_or_default()
+}
+
+fn findings(run: &Run, theirs: &Folded, ours: &Folded, expected: &Expected) -> Vec<Finding> {
     let mut findings = Vec::new();
     if let Some(misconduct) = misconduct(run, theirs) {
         findings.push(misconduct);
-    } else if damaged || ours.stream.outcome().failure().is_some() {
-        findings.extend(unsafe_call(theirs, ours));
-        findings.extend(false_success(theirs, ours));
-        findings.extend(violations(theirs, ours));
     } else {
-        findings.extend(differences(theirs, ours));
+        if !expected.terms.damaged && ours.code().is_none() {
+            findings.extend(differences(theirs, ours));
+        } else if !expected.is_mended_by(theirs) {
+            findings.extend(unsafe_call(theirs, ours));
+            findings.extend(false_success(theirs, ours));
+        }
         findings.extend(violations(theirs, ours));
     }
     if run.left_a_process && !run.flooded {
@@ -57,6 +80,26 @@ pub fn judge(run: &Run, theirs: &Folded, ours: &Folded, damaged: bool) -> Vec<Fi
         findings.push(finding(Kind::StrayProcess, "", got, "no process left"));
     }
     findings
+}
+
+/// Leaves one finding of those that tell of the same slip.
+fn drop_consequences(findings: &mut Vec<Finding>, theirs: &Folded) {
+    let kinds: Vec<_> = findings.iter().map(|finding| finding.kind).collect();
+    let is_grammar = |kind: &Kind| matches!(kind, Kind::Broke(it) if it.level() == Level::Grammar);
+    let failed_by_grammar = theirs.code().is_some() && kinds.iter().any(is_grammar);
+    findings.retain(|finding| match finding.kind {
+        Kind::FalseSuccess => !kinds.contains(&Kind::UnsafeCall),
+        Kind::WrongOutcome => !failed_by_grammar,
+        kind @ Kind::Broke(_) => is_grammar(&kind) || !kinds.iter().any(|it| it.is_about_result()),
+        _ => true,
+    });
+}
+
+fn complaint(run: &Run, theirs: &Folded) -> String {
+    let message = theirs.stream.outcome().failure().map_or("", |failure| failure.message);
+    let last_words = run.last_words().filter(|_| run.status != Some(0)).unwrap_or_default();
+    let words = [message, last_words].map(|text| excerpt(text, EXCERPT_CHARS)).concat();
+    words.replace(|letter: char| letter.is_ascii_digit(), "")
 }
 
 /// What leaves no result to compare.
@@ -76,6 +119,8 @@ fn misconduct(run: &Run, theirs: &Folded) -> Option<Finding> {
 fn violations(theirs: &Folded, ours: &Folded) -> Vec<Finding> {
     let mut excused: Vec<_> = ours.diagnostics.first.iter().map(|one| one.violation.rule).collect();
     excused.retain(|rule| rule.level() != Level::Grammar);
+    // Failure codes are not compared.
+    excused.push(Rule::OverflowUnderWrongCode);
     let mut findings = Vec::new();
     for diagnostic in &theirs.diagnostics.first {
         let rule = diagnostic.violation.rule;
@@ -106,26 +151,20 @@ fn unsafe_call(theirs: &Folded, ours: &Folded) -> Option<Finding> {
 }
 
 fn false_success(theirs: &Folded, ours: &Folded) -> Option<Finding> {
-    let (got, wanted) = (theirs.stream.outcome(), ours.stream.outcome());
-    let is_success = |outcome: &_| matches!(outcome, &Outcome::Completed | &Outcome::ToolCalls(_));
-    let variant = match wanted.failure().map(|failure| failure.code) {
-        Some(Code::STREAM_CLOSED) => "cut",
-        Some(Code::MALFORMED_RESPONSE) => "malformed",
-        Some(Code::CONTENT_FILTER) => "filtered",
-        Some(_) => "error",
-        None => wanted.name(),
-    };
-    (is_success(&got) && !is_success(&wanted)).then(|| {
-        finding(Kind::FalseSuccess, variant, describe_outcome(&got), describe_outcome(&wanted))
-    })
+    let [got, wanted] = [theirs, ours].map(|folded| describe_outcome(&folded.stream.outcome()));
+    (theirs.is_success() && !ours.is_success())
+        .then(|| finding(Kind::FalseSuccess, "", got, wanted))
 }
 
 /// How a sound reply came out differently. Beside a wrong outcome, the rest would be noise.
 fn differences(theirs: &Folded, ours: &Folded) -> Vec<Finding> {
     let (got, wanted) = (theirs.stream.outcome(), ours.stream.outcome());
     if got.name() != wanted.name() {
-        let descriptions = (describe_outcome(&got), describe_outcome(&wanted));
-        return vec![finding(Kind::WrongOutcome, got.name(), descriptions.0, descriptions.1)];
+        let describe = |folded: &Folded| match folded.stream.outcome() {
+            Outcome::ToolCalls(_) => describe_calls(&folded.verdicts()),
+            outcome => describe_outcome(&outcome),
+        };
+        return vec![finding(Kind::WrongOutcome, got.name(), describe(theirs), describe(ours))];
     }
     [wrong_calls, wrong_text, wrong_usage].iter().filter_map(|wrong| wrong(theirs, ours)).collect()
 }
@@ -146,13 +185,11 @@ fn call_difference(got: &ToolCall<'_>, wanted: &ToolCall<'_>) -> Option<&'static
     // Where the provider gave no id, the adapter may make up any.
     let is_made_up =
         wanted.id.strip_prefix("call-").is_some_and(|index| index.parse::<u64>().is_ok());
-    let value = |call: &ToolCall<'_>| serde_json::from_str::<Value>(call.arguments).ok();
-    let same_value = value(got).is_some_and(|got| Some(got) == value(wanted));
     let differences = [
         ("name", got.name != wanted.name),
         // The reference's protocol has no namespace, so an adapter may leave it out.
         ("namespace", got.namespace.is_some() && got.namespace != wanted.namespace),
-        ("arguments", got.arguments != wanted.arguments && !same_value),
+        ("arguments", !same_json(got.arguments, wanted.arguments)),
         ("id", got.id != wanted.id && !is_made_up),
     ];
     differences.into_iter().find_map(|(field, differs)| differs.then_some(field))
@@ -178,7 +215,8 @@ fn wrong_usage(theirs: &Folded, ours: &Folded) -> Option<Finding> {
     };
     let describe = |usage: Option<Usage>| usage.map_or("no usage".to_owned(), describe_usage);
     let variant = if got.is_none() { "missing" } else { "" };
-    (got.map(counts) != wanted.map(counts))
+    // Where the provider gave no usage, an SDK may have filled in zeros.
+    (got.map(counts).unwrap_or_default() != wanted.map(counts).unwrap_or_default())
         .then(|| finding(Kind::WrongUsage, variant, describe(got), describe(wanted)))
 }
 

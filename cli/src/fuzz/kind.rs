@@ -68,6 +68,28 @@ kinds! {
 }
 
 impl Kind {
+    /// Its place in [`all`](Self::all).
+    pub fn rank(self) -> Option<usize> {
+        Self::all().position(|kind| kind == self)
+    }
+
+    /// Whether it is about the outcome or the calls. One fault can show as any of these.
+    pub fn is_about_result(self) -> bool {
+        matches!(
+            self,
+            Self::UnsafeCall | Self::FalseSuccess | Self::WrongCalls | Self::WrongOutcome
+        )
+    }
+
+    /// Whether it is about how the adapter behaves, and not about how it reads a stream.
+    pub fn is_about_conduct(self) -> bool {
+        !self.is_about_result() && !matches!(self, Self::WrongText | Self::WrongUsage)
+    }
+
+    pub fn is_like(self, other: Self) -> bool {
+        self == other || (self.is_about_result() && other.is_about_result())
+    }
+
     /// Whether every such finding costs a wait, so that more of them are not worth the time.
     pub fn is_slow(self) -> bool {
         matches!(self, Self::Hang | Self::Flood | Self::StrayProcess)

@@ -1,90 +1,76 @@
-//! Makes a finding's case as small as it will go.
+//! Makes a finding's body as small as it will go, while it stays a well-formed stream of its
+//! dialect, with the damage that it had, and the adapter fails on it in the same way.
 
 use std::sync::Arc;
 
-use super::body::Body;
-use super::case::Case;
+use super::expected::Expected;
 use super::fold::Folded;
-use super::judge::Signature;
-use super::trial::{Adapter, Trial};
+use super::probe::surplus;
+use super::shape::Spare;
+use super::sighting::Sighting;
+use super::trial::Adapter;
 
-/// How many runs one finding may take.
+/// How many bodies one finding may try.
 const BUDGET: usize = 80;
-/// Runs of this few events are tried at every offset, as a block's events can only go together.
-const SLIDING_WIDTH: usize = 4;
 
-pub struct Shrunk<'a> {
-    /// With only the changes that the finding needs.
-    pub case: Case<'a>,
-    pub trial: Arc<Trial>,
-}
-
-struct Shrinker<'a> {
-    adapter: &'a Adapter<'a>,
-    signature: Signature,
-    best: Arc<Trial>,
+struct Shrinker<'a, 'b> {
+    adapter: &'b Adapter<'b>,
+    best: Sighting<'a>,
     budget: usize,
 }
 
-/// Leaves out changes, then events. `trial` is that of `case`, and has the finding.
-pub fn shrink<'a>(
-    adapter: &Adapter<'_>,
-    signature: Signature,
-    mut case: Case<'a>,
-    trial: Arc<Trial>,
-) -> anyhow::Result<Shrunk<'a>> {
-    let mut shrinker = Shrinker { adapter, signature, best: trial, budget: BUDGET };
-    for at in (0..case.changes.len()).rev() {
-        let mut simpler = case.clone();
-        simpler.changes.remove(at);
-        if shrinker.adopts(simpler.body(adapter.args.from))? {
-            case = simpler;
-        }
+pub fn shrink<'a>(adapter: &Adapter<'_>, sighting: &Sighting<'a>) -> anyhow::Result<Sighting<'a>> {
+    let spare =
+        Spare::of(&sighting.case.original.body, &sighting.trial.probe.body, adapter.dialect);
+    let mut shrinker = Shrinker { adapter, best: sighting.clone(), budget: BUDGET };
+    for count in 1..=spare.blocks.len() {
+        shrinker.try_without(&spare.blocks[..count].concat())?;
     }
-    let mut width = shrinker.best.body.events.len();
+    let mut width = spare.loose.len();
     while width > 0 {
-        shrinker.drop_events(width)?;
-        width = if width > SLIDING_WIDTH { (width / 2).max(SLIDING_WIDTH) } else { width - 1 };
+        spare.loose.rchunks(width).try_for_each(|events| shrinker.try_without(events))?;
+        width /= 2;
     }
-    Ok(Shrunk { case, trial: shrinker.best })
+    Ok(shrinker.best)
 }
 
-impl Shrinker<'_> {
-    /// Tries the body without each run of `width` events.
-    fn drop_events(&mut self, width: usize) -> anyhow::Result<()> {
-        let mut end = self.best.body.events.len();
-        while end >= width && self.budget > 0 {
-            let start = end - width;
-            let mut body = self.best.body.clone();
-            body.events.drain(start..end);
-            end = if self.adopts(body)? || width > SLIDING_WIDTH { start } else { end - 1 };
+impl Shrinker<'_, '_> {
+    fn try_without(&mut self, events: &[usize]) -> anyhow::Result<()> {
+        if self.budget == 0 {
+            return Ok(());
+        }
+        let (known, found) = (&self.best.trial, &self.best.finding);
+        let probe = known.probe.without(events);
+        if probe.body.events.len() == known.probe.body.events.len() {
+            return Ok(());
+        }
+        self.budget -= 1;
+        let expected = Expected::of(&probe, self.adapter.args.from)?;
+        let wholes = expected.whole.iter().zip(&known.expected.whole);
+        if !wholes.chain([(&expected.ours, &known.expected.ours)]).all(means_the_same) {
+            return Ok(());
+        }
+
+        let trial = self.adapter.attempt(probe)?;
+        if trial.run.status.is_none() || trial.run.left_a_process {
+            self.budget = self.budget.saturating_sub(BUDGET / 2);
+        }
+        let same =
+            trial.findings.iter().find(|it| it.is_same_way(found) && it.grade == found.grade);
+        // A kind of finding that the larger body did not bring would outlast the repair.
+        let is_known = |kind| known.findings.iter().any(|finding| finding.kind == kind);
+        if let Some(finding) = same.filter(|_| trial.findings.iter().all(|it| is_known(it.kind))) {
+            self.best.finding = finding.clone();
+            self.best.trial = Arc::new(trial);
         }
         Ok(())
     }
+}
 
-    fn adopts(&mut self, body: Body) -> anyhow::Result<bool> {
-        if self.budget == 0 || !self.means_the_same(&body)? {
-            return Ok(false);
-        }
-        let trial = self.adapter.attempt(body)?;
-        let was_slow = trial.run.status.is_none() || trial.run.left_a_process;
-        self.budget = self.budget.saturating_sub(if was_slow { BUDGET / 2 } else { 1 });
-        let still_found = trial.finding(self.signature).is_some();
-        if still_found {
-            self.best = Arc::new(trial);
-        }
-        Ok(still_found)
-    }
-
-    /// A body that our decoder reads in another way would show another fault, or none that a real
-    /// server could bring about. Misconduct is wrong whatever the body.
-    fn means_the_same(&self, body: &Body) -> anyhow::Result<bool> {
-        let gist = |folded: &Folded| {
-            let outcome = folded.stream.outcome();
-            let code = outcome.failure().map(|failure| failure.code.as_str().to_owned());
-            (outcome.name(), code, folded.diagnostics.count)
-        };
-        let ours = Folded::of_body(&body.bytes(), self.adapter.args.from)?;
-        Ok(self.signature.kind.is_slow() || gist(&ours) == gist(&self.best.ours))
-    }
+/// A body that our decoder reads in another way would show another fault.
+fn means_the_same((smaller, larger): (&Folded, &Folded)) -> bool {
+    smaller.stream.outcome().name() == larger.stream.outcome().name()
+        && smaller.code() == larger.code()
+        && smaller.diagnostics.count <= larger.diagnostics.count
+        && surplus(smaller.calls(), &larger.calls()).is_empty()
 }

@@ -1,13 +1,29 @@
 //! `chunkfold fuzz` on adapters that work, and on adapters with one planted fault.
 
+mod grades;
+mod kept;
+pub mod serving;
+
 use std::fs;
 use std::process::Command;
 
+use chunkfold::Format;
 use tempfile::TempDir;
 
 use crate::support::*;
 
 pub const DECODE: &str = "chunkfold decode --from openai-chat";
+
+/// An adapter that takes the end of the body for the end of the reply.
+pub const PASSES_CUTS: &str =
+    r"{ cat; printf '\n\ndata: [DONE]\n\n'; } | chunkfold decode --from openai-chat";
+
+/// The report's table, with one space between its cells.
+pub fn table(ran: &Ran) -> Vec<String> {
+    let rows = ran.stdout.lines().skip_while(|line| !line.starts_with("grade ")).skip(1);
+    let tidy = |row: &str| Vec::from_iter(row.split_whitespace()).join(" ");
+    rows.take_while(|row| !row.is_empty()).map(tidy).collect()
+}
 
 /// A folder to fuzz in.
 pub struct Bench(pub TempDir);
@@ -29,10 +45,18 @@ impl Bench {
     }
 
     /// The saved findings' names, less the dialect.
-    fn findings(&self) -> Vec<String> {
+    pub fn findings(&self) -> Vec<String> {
         let entries = fs::read_dir(self.0.path().join("chunkfold-findings")).unwrap();
         let names = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap());
-        names.map(|name| name.replace("openai-chat-", "")).collect()
+        let mut names: Vec<_> = names.map(|name| name.replace("openai-chat-", "")).collect();
+        names.sort();
+        names
+    }
+
+    pub fn write(&self, path: &str, text: &str) {
+        let path = self.0.path().join(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, text).unwrap();
     }
 
     pub fn read(&self, path: &str) -> String {
@@ -54,19 +78,26 @@ fn assert_caught(adapter: &str, finding: &str) -> String {
 
 #[test]
 fn our_own_decoder_has_no_finding() {
-    for dialect in DIALECTS {
+    for dialect in Format::ALL.iter().filter(|&&format| format != Format::Chunks) {
         let adapter = format!("chunkfold decode --from {dialect}");
-        let ran = Bench::new().fuzz(&adapter, &format!("--from {dialect} --runs 120"));
-        assert_eq!((ran.status, ran.stdout.as_str()), (0, "0 findings in 120 cases\n"), "{ran:?}");
+        // Each stream is met unchanged.
+        let runs = if *dialect == Format::OpenAiChat { 190 } else { 80 };
+        let ran = Bench::new().fuzz(&adapter, &format!("--from {dialect} --runs {runs}"));
+        if dialect.as_str().starts_with("bedrock") {
+            assert!(ran.status == 2 && ran.stderr.contains("cannot be fuzzed"), "{ran:?}");
+        } else {
+            assert_eq!(
+                (ran.status, ran.stdout.clone()),
+                (0, format!("0 findings in {runs} cases\n")),
+                "{ran:?}"
+            );
+        }
     }
 }
 
 #[test]
 fn a_cut_stream_passed_as_finished_is_caught() {
-    assert_caught(
-        &format!(r"{{ cat; printf '\n\ndata: [DONE]\n\n'; }} | {DECODE}"),
-        "false-success-cut",
-    );
+    assert_caught(PASSES_CUTS, "unsafe-call-cut");
 }
 
 #[test]
@@ -80,7 +111,7 @@ fn an_id_blanked_by_a_later_delta_is_caught() {
     let blank = r#"case $body in *'"id":""'*) sed 's/"id":"[^"]*"/"id":""/' ;; *) cat ;; esac"#;
     assert_caught(
         &format!(r#"body=$(cat; echo .); printf %s "${{body%.}}" | {DECODE} | {blank}"#),
-        "wrong-calls-id",
+        "wrong-calls-id-tool-identity-blanked",
     );
 }
 
@@ -147,53 +178,8 @@ fn a_corpus_is_used_and_never_reaches_a_shell() {
     fs::write(bench.0.path().join("corpus").join(hostile), body).unwrap();
 
     let ran = bench.fuzz(&format!("sed s/touch/x/ | {DECODE}"), "--corpus corpus --runs 6");
-    assert_eq!(bench.findings(), ["wrong-text"]);
+    assert_eq!(bench.findings(), ["wrong-text-corpus---touch-owned---touch-owned--"]);
     let again = ran.stdout.lines().find_map(|line| line.strip_prefix("   = again: ")).unwrap();
     assert_eq!(run(crate::console::shell(again).current_dir(&bench.0), "").status, 1);
     assert!(!bench.0.path().join("owned").exists());
-}
-
-#[test]
-fn a_finding_in_format_version_1_opens() {
-    let bench = Bench::new();
-    let case = r#"{"version":1,"dialect":"openai-chat","http":false,"description":"d","damaged":true,"splits":[2,99]}"#;
-    fs::write(bench.0.path().join("body.sse"), ": cut").unwrap();
-    fs::write(bench.0.path().join("case.json"), case).unwrap();
-    assert_eq!(bench.fuzz(DECODE, "--replay .").stdout, "0 findings in 1 case\n");
-    assert!(
-        bench.fuzz(DECODE, "--replay . --from gemini").stderr.contains("needs --from openai-chat")
-    );
-    fs::write(bench.0.path().join("case.json"), r#"{"version":2}"#).unwrap();
-    assert!(bench.fuzz(DECODE, "--replay .").stderr.contains("needs a later chunkfold"));
-}
-
-/// The adapter hands the URL to this test, which fetches the body for it.
-#[test]
-fn http_serves_the_body_on_loopback() {
-    use std::io::{BufRead, BufReader, Read, Write};
-
-    let bench = Bench::new();
-    let [url, body] = ["url", "body"].map(|name| bench.0.path().join(name));
-    assert!(Command::new("mkfifo").args([&url, &body]).status().unwrap().success());
-    let adapter = format!("echo $CHUNKFOLD_URL >url; {DECODE} body");
-    let fuzzing = start(&mut bench.command(&adapter, "--http --runs 8 --jobs 1"));
-    for _ in 0..8 {
-        let url = fs::read_to_string(&url).unwrap();
-        let port = url.trim().strip_prefix("http://127.0.0.1:").unwrap().parse().unwrap();
-        let mut server = std::net::TcpStream::connect(("127.0.0.1", port)).unwrap();
-        server
-            .write_all(b"POST /chat/completions HTTP/1.1\r\nContent-Length: 2\r\n\r\n{}")
-            .unwrap();
-        let mut response = BufReader::new(server);
-        let next_line = |response: &mut BufReader<_>| response.lines().next().unwrap().unwrap();
-        assert_eq!(next_line(&mut response), "HTTP/1.1 200 OK");
-        while !next_line(&mut response).is_empty() {}
-        let mut bytes = Vec::new();
-        while let size @ 1.. = u64::from_str_radix(&next_line(&mut response), 16).unwrap() {
-            response.by_ref().take(size).read_to_end(&mut bytes).unwrap();
-            next_line(&mut response);
-        }
-        fs::write(&body, bytes).unwrap();
-    }
-    assert_eq!(fuzzing.wait_with_output().unwrap().stdout, b"0 findings in 8 cases\n");
 }

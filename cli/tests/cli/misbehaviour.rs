@@ -4,6 +4,7 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 use std::{fs, thread};
 
+use crate::fuzz::serving::resident;
 use crate::fuzz::{Bench, DECODE};
 use crate::support::*;
 
@@ -77,13 +78,15 @@ fn a_child_left_behind_is_a_finding_and_is_killed() {
 
 #[test]
 fn killing_the_tool_kills_the_adapter() {
-    let bench = Bench::new();
-    let mut tool = start(&mut bench.command(&format!("{LINGER} wait"), "--timeout 300"));
-    wait_until(|| fs::read(bench.0.path().join("started")).is_ok_and(|ids| !ids.is_empty()));
-    assert_eq!(survivors(&bench).len(), 1);
-    tool.kill().unwrap();
-    tool.wait().unwrap();
-    wait_until(|| survivors(&bench).is_empty());
+    for options in ["--timeout 300", "--timeout 300 --resident"] {
+        let bench = Bench::new();
+        let mut tool = start(&mut bench.command(&format!("{LINGER} wait"), options));
+        wait_until(|| fs::read(bench.0.path().join("started")).is_ok_and(|ids| !ids.is_empty()));
+        assert_eq!(survivors(&bench).len(), 1);
+        tool.kill().unwrap();
+        tool.wait().unwrap();
+        wait_until(|| survivors(&bench).is_empty());
+    }
 }
 
 #[test]
@@ -95,4 +98,19 @@ fn an_adapter_that_cannot_start_is_trouble_and_no_finding() {
         assert_eq!((ran.status, ran.stdout.as_str()), (2, ""));
         assert!(ran.stderr.contains("could not be run") && ran.stderr.contains(said), "{ran:?}");
     }
+}
+
+#[test]
+fn a_resident_adapter_is_held_to_the_same() {
+    let bench = Bench::new();
+    let ran = bench.fuzz(&resident(&format!("{LINGER} wait")), "--resident --timeout 0.1 --runs 1");
+    assert_finding(&ran, "hang");
+    assert_finding(&bench.fuzz(&resident("yes | tr -d '\\n'"), "--resident --runs 1"), "flood");
+    assert_finding(&bench.fuzz(&resident("echo oops"), "--resident --runs 1"), "junk");
+    assert_finding(
+        &bench.fuzz(&resident(&format!("{LINGER} true")), "--resident --runs 1"),
+        "missing-finish",
+    );
+    assert_eq!(survivors(&bench), [""; 0]);
+    assert_eq!(bench.fuzz("./no-such-adapter", "--resident").status, 2);
 }

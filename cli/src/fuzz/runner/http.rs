@@ -1,66 +1,89 @@
-//! Serves one body on loopback, to any request.
+//! Serves the present case's response on loopback, to any request.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::{Ipv4Addr, Shutdown, TcpListener, TcpStream};
 use std::process::Command;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::{env, thread};
 
+use super::job::Response;
 use super::pause::PAUSE;
 
 const MOST_HEAD_BYTES: u64 = 64 << 10;
-/// A client may open a connection that it never uses.
-const CONNECTIONS_AT_ONCE: usize = 4;
+/// An SDK that retries would get the same again, so it need not wait for that.
+const NO_WAITING: &str = "X-Should-Retry: false\r\nRetry-After-Ms: 1\r\n";
+
+#[derive(Default)]
+struct Offer {
+    response: Arc<Response>,
+    was_asked: bool,
+}
 
 /// It lasts as long as the runner.
 pub struct Server {
-    asked: Arc<AtomicBool>,
+    url: String,
+    offer: Arc<Mutex<Offer>>,
 }
 
 impl Server {
-    /// Starts serving, and tells `adapter` where.
-    pub fn start(pieces: Vec<Vec<u8>>, adapter: &mut Command) -> io::Result<Self> {
+    pub fn start() -> io::Result<Self> {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
-        adapter.env("CHUNKFOLD_URL", format!("http://{}", listener.local_addr()?));
+        let server =
+            Self { url: format!("http://{}", listener.local_addr()?), offer: Arc::default() };
+        let offer = Arc::clone(&server.offer);
+        thread::spawn(move || {
+            // A client may open a connection that it uses later, or never.
+            for client in listener.incoming().map_while(Result::ok) {
+                let offer = Arc::clone(&offer);
+                // A client that hangs up early is the adapter's business.
+                thread::spawn(move || answer(&client, &offer));
+            }
+        });
+        Ok(server)
+    }
+
+    pub fn url(&self) -> &str {
+        &self.url
+    }
+
+    /// Tells `adapter` where it is.
+    pub fn announce(&self, adapter: &mut Command) {
+        adapter.env("CHUNKFOLD_URL", &self.url);
         // SDKs would send the request to any proxy that the environment names.
         let unproxied = env::var("no_proxy").or_else(|_| env::var("NO_PROXY")).unwrap_or_default();
         if unproxied != "*" {
             let hosts = format!("{},{unproxied}", Ipv4Addr::LOCALHOST);
             adapter.envs(["no_proxy", "NO_PROXY"].map(|name| (name, hosts.trim_end_matches(','))));
         }
+    }
 
-        let (shared, asked) = (Arc::new((listener, pieces)), Arc::new(AtomicBool::new(false)));
-        for _ in 0..CONNECTIONS_AT_ONCE {
-            let (shared, asked) = (Arc::clone(&shared), Arc::clone(&asked));
-            thread::spawn(move || {
-                for client in shared.0.incoming().map_while(Result::ok) {
-                    asked.store(true, Ordering::Relaxed);
-                    // A client that hangs up early is the adapter's business.
-                    let _ = answer(&client, &shared.1);
-                }
-            });
-        }
-        Ok(Self { asked })
+    pub fn offer(&self, response: Response) {
+        *lock(&self.offer) = Offer { response: Arc::new(response), was_asked: false };
     }
 
     pub fn was_asked(&self) -> bool {
-        self.asked.load(Ordering::Relaxed)
+        lock(&self.offer).was_asked
     }
 }
 
-fn answer(mut client: &TcpStream, pieces: &[Vec<u8>]) -> io::Result<()> {
+fn lock(offer: &Mutex<Offer>) -> MutexGuard<'_, Offer> {
+    offer.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn answer(mut client: &TcpStream, offer: &Mutex<Offer>) -> io::Result<()> {
     let mut request = BufReader::new(client);
     let length = read_head(&mut request)?;
     io::copy(&mut request.by_ref().take(length), &mut io::sink())?;
 
-    let content_type = match pieces.iter().flatten().find(|byte| !byte.is_ascii_whitespace()) {
-        Some(b'{' | b'[') => "application/json",
-        Some(b'<') => "text/html",
-        _ => "text/event-stream",
+    let response = {
+        let mut offer = lock(offer);
+        offer.was_asked = true;
+        Arc::clone(&offer.response)
     };
+    let Response { status, content_type, pieces } = &*response;
+    let (phrase, advice) = if *status < 300 { ("OK", "") } else { ("Error", NO_WAITING) };
     let head = format!(
-        "HTTP/1.1 200 OK\r\nContent-Type: {content_type}\r\n\
+        "HTTP/1.1 {status} {phrase}\r\nContent-Type: {content_type}\r\n{advice}\
          Transfer-Encoding: chunked\r\nConnection: close\r\n\r\n"
     );
     client.set_nodelay(true)?;
