@@ -24,6 +24,7 @@ static TOPICS: &[(&str, Basis, &[&str])] = &[
     ("failed", Documented, &["spec-error-code-bio-policy", "spec-error-code-data-residency"]),
     ("failed", Documented, &["spec-error-code-image-download", "spec-error-code-invalid-image"]),
     ("failed", Documented, &["spec-error-code-invalid-prompt"]),
+    ("failed", Documented, &["output-with-error"]),
     ("failed", Habit, &["spec-openrouter-error-type", "spec-finish-insufficient-resource"]),
     ("filtered", Documented, &["finish-content-filter", "finish-refusal", "prompt-blocked"]),
     ("filtered", Documented, &["spec-refusal-details", "spec-finish-escalation"]),
@@ -40,11 +41,13 @@ static TOPICS: &[(&str, Basis, &[&str])] = &[
     ("key-order", Documented, &["key-order-reversed"]),
     ("long-line", Documented, &["line-over-64k", "line-over-64k-skipped"]),
     ("restart", Habit, &["restart-after-call", "damage-restart-after-call", "damage-restarted"]),
+    ("restart", Habit, &["began-again"]),
     ("other-reason", Habit, &["finish-end", "finish-end-turn", "finish-eos-token"]),
     ("other-reason", Habit, &["finish-tool-use", "finish-max-tokens", "spec-finish-stop-sequence"]),
     ("other-error", Habit, &["base-resp-error", "native-reason-error"]),
     ("not-streamed", Habit, &["json-body-completion", "whole-reply-empty-delta"]),
     ("not-streamed", Habit, &["spec-mistral-messages", "json-body-error", "html-page"]),
+    ("not-streamed", Habit, &["whole", "error-body"]),
     ("empty-data", Habit, &["empty-data-event", "keepalive-as-data"]),
     ("name-split", Habit, &["tool-name-split", "damage-name-split"]),
     ("identity-repeated", Habit, &["tool-identity-repeated", "damage-name-respelled"]),
@@ -55,6 +58,10 @@ static TOPICS: &[(&str, Basis, &[&str])] = &[
     ("bad-arguments", Policy, &["tool-args-cumulative"]),
     ("done-differs", Habit, &["done-arguments-differ", "damage-done-differs"]),
     ("done-differs", Habit, &["done-arguments-extend-deltas"]),
+    ("done-differs", Habit, &["final-steps-differ"]),
+    ("call-left-open", Habit, &["call-never-ended", "call-never-stopped"]),
+    ("no-open-call", Habit, &["arguments-without-call", "arguments-after-stop"]),
+    ("no-open-call", Habit, &["end-without-start"]),
     ("item-status", Habit, &["damage-item-failed", "damage-item-incomplete-in-final"]),
     ("args-twice", Habit, &["damage-args-beside-partial-args", "damage-args-in-two-parts"]),
     ("path-twice", Habit, &["damage-two-values-for-path", "damage-key-respelled"]),
@@ -69,6 +76,8 @@ static TOPICS: &[(&str, Basis, &[&str])] = &[
 static BASES: &[(Basis, &[&str])] = &[
     (Documented, &["keep-alive", "legacy-function-call", "server-tool-use", "thinking-signature"]),
     (Documented, &["thought-signature", "tool-args-empty", "tool-interleaved", "utf8-multibyte"]),
+    (Documented, &["citation-after-its-block", "final-steps-agree", "opaque-blocks"]),
+    (Documented, &["calls-share-index"]),
     (Documented, &["usage-after-finish", "usage-cumulative", "finish-without-parts"]),
     (Documented, &["gemini/stop-with-tool-calls", "tool-args-valid-early", "spec-steer-failed"]),
     (
@@ -86,4 +95,25 @@ pub fn look_up<'a>(dialect: &str, name: &'a str) -> (&'a str, Basis) {
     }
     let alone = || (name, BASES.iter().find(|row| is_in(row.1)).map_or(Habit, |row| row.0));
     TOPICS.iter().find(|row| is_in(row.2)).map_or_else(alone, |row| (row.0, row.1))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::path::Path;
+
+    use chunkfold::Format;
+
+    use super::*;
+
+    #[test]
+    fn every_name_is_a_streams() {
+        let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("streams");
+        let dialects = Format::ALL.iter().map(|format| format.as_str());
+        let folders = dialects.flat_map(|it| [root.join(it), root.join("faults").join(it)]);
+        let folders: Vec<_> = folders.chain([root.clone()]).collect();
+        for name in TOPICS.iter().flat_map(|row| row.2).chain(BASES.iter().flat_map(|row| row.1)) {
+            let label = format!("{name}.expected.json");
+            assert!(folders.iter().any(|folder| folder.join(&label).exists()), "{name}");
+        }
+    }
 }

@@ -27,6 +27,13 @@ pub enum Framing {
     JsonLines,
 }
 
+impl Framing {
+    /// That of a file which holds such a body.
+    pub fn extension(self) -> &'static str {
+        if self == Self::JsonLines { "body" } else { "sse" }
+    }
+}
+
 #[derive(Debug)]
 pub struct Dialect {
     pub format: &'static str,

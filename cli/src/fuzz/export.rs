@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::args::Fuzz;
 use super::case::Cases;
-use super::dialect::{Dialect, Framing};
+use super::dialect::Dialect;
 use super::expected::Expected;
 use super::fold::Folded;
 use super::probe::Probe;
@@ -89,7 +89,7 @@ fn write(
         }
     }
     let json = serde_json::to_string_pretty(&Fixture { case, results })? + "\n";
-    let extension = if Dialect::of(format)?.framing == Framing::JsonLines { "body" } else { "sse" };
+    let extension = Dialect::of(format)?.framing.extension();
     fs::create_dir_all(folder)
         .and_then(|()| fs::write(folder.join(format!("{name}.{extension}")), probe.body.bytes()))
         .and_then(|()| fs::write(folder.join(format!("{name}.json")), json))

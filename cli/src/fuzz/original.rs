@@ -131,7 +131,9 @@ pub fn corpora(folders: &[PathBuf], format: Format) -> anyhow::Result<Vec<Origin
     let dialect = Dialect::of(format)?;
     let (mut originals, mut taken) = (Vec::new(), HashSet::new());
     for folder in folders {
-        for path in bodies_in(folder).with_context(|| folder.display().to_string())? {
+        for path in bodies_in(folder, dialect.framing.extension())
+            .with_context(|| folder.display().to_string())?
+        {
             let is_safe = |letter: char| letter.is_ascii_alphanumeric();
             let stem = stem(&path);
             let letters =
@@ -154,15 +156,15 @@ pub fn corpora(folders: &[PathBuf], format: Format) -> anyhow::Result<Vec<Origin
     Ok(originals)
 }
 
-/// If the folder has `.sse` files, the others are taken to be notes on them.
-fn bodies_in(folder: &Path) -> anyhow::Result<Vec<PathBuf>> {
+/// If the folder has files with this extension, the others are taken to be notes on them.
+fn bodies_in(folder: &Path, extension: &str) -> anyhow::Result<Vec<PathBuf>> {
     let mut paths = entries(folder)?;
     let is_hidden = |path: &Path| {
         path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
     };
     paths.retain(|path| path.is_file() && !is_hidden(path));
-    if paths.iter().any(|path| has_extension(path, "sse")) {
-        paths.retain(|path| has_extension(path, "sse"));
+    if paths.iter().any(|path| has_extension(path, extension)) {
+        paths.retain(|path| has_extension(path, extension));
     }
     ensure!(!paths.is_empty(), "holds no file to use as a body");
     Ok(paths)
