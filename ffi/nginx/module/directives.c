@@ -12,10 +12,21 @@ static char *read_dialect(ngx_str_t name, ngx_uint_t *dialect) {
   chunkfold_format format;
   if (chunkfold_format_from_name(ngx_chunkfold_view(name), &format) != CHUNKFOLD_OK ||
       format == CHUNKFOLD_FORMAT_CHUNKS) {
-    return "names no dialect: those are openai-chat, anthropic, openai-responses and gemini";
+    return "names no dialect: those are openai-chat, anthropic, openai-responses, gemini, "
+           "bedrock-converse, bedrock-anthropic, gemini-interactions, ollama and cohere";
   }
   *dialect = format;
   return NGX_CONF_OK;
+}
+
+static char *read_target(ngx_str_t name, ngx_uint_t *dialect) {
+  if (read_dialect(name, dialect) == NGX_CONF_OK &&
+      (*dialect == CHUNKFOLD_FORMAT_OPENAI_CHAT || *dialect == CHUNKFOLD_FORMAT_ANTHROPIC ||
+       *dialect == CHUNKFOLD_FORMAT_OPENAI_RESPONSES || *dialect == CHUNKFOLD_FORMAT_GEMINI)) {
+    return NGX_CONF_OK;
+  }
+  return "names no dialect to translate into: those are openai-chat, anthropic, openai-responses "
+         "and gemini";
 }
 
 static char *set_mode(ngx_conf_t *cf, ngx_command_t *command, void *data) {
@@ -33,7 +44,7 @@ static char *set_mode(ngx_conf_t *cf, ngx_command_t *command, void *data) {
     ngx_flag_t has_target = mode == NGX_CHUNKFOLD_TRANSLATE;
     if (is(words[1], names[mode]) && cf->args->nelts == (has_target ? 3u : 2u)) {
       conf->mode = mode;
-      return has_target ? read_dialect(words[2], &conf->to) : NGX_CONF_OK;
+      return has_target ? read_target(words[2], &conf->to) : NGX_CONF_OK;
     }
   }
   return "must be off, meter, relay or translate DIALECT";

@@ -5,13 +5,8 @@
 ngx_http_output_header_filter_pt ngx_chunkfold_next_header_filter;
 ngx_http_output_body_filter_pt ngx_chunkfold_next_body_filter;
 
-static ngx_flag_t begins(ngx_str_t text, const char *start) {
-  size_t len = ngx_strlen(start);
-  return text.len >= len && ngx_strncasecmp(text.data, (u_char *)start, len) == 0;
-}
-
 static ngx_flag_t is(ngx_str_t text, const char *word) {
-  return text.len == ngx_strlen(word) && begins(text, word);
+  return text.len == ngx_strlen(word) && ngx_chunkfold_begins(text, word);
 }
 
 static ngx_flag_t has_no_body(const ngx_http_request_t *r) {
@@ -58,10 +53,21 @@ static void judge_header(ngx_chunkfold_t *state) {
   }
 }
 
-static void note_framing(ngx_chunkfold_t *state) {
+static ngx_chunkfold_framing_t framing_of_header(const ngx_chunkfold_t *state) {
+  static const struct {
+    const char *type;
+    ngx_chunkfold_framing_t framing;
+  } streams[] = {
+      {"text/event-stream", NGX_CHUNKFOLD_EVENTS},
+      {"application/x-ndjson", NGX_CHUNKFOLD_LINES},
+      {"application/vnd.amazon.eventstream", NGX_CHUNKFOLD_FRAMES},
+  };
+  if (state->is_refused || state->status >= NGX_HTTP_SPECIAL_RESPONSE) return NGX_CHUNKFOLD_WHOLE;
   ngx_str_t type = state->request->headers_out.content_type;
-  state->is_whole = state->is_refused || state->status >= NGX_HTTP_SPECIAL_RESPONSE;
-  state->knows_framing = state->is_whole || begins(type, "text/event-stream");
+  for (size_t at = 0; at < sizeof streams / sizeof *streams; at++) {
+    if (ngx_chunkfold_begins(type, streams[at].type)) return streams[at].framing;
+  }
+  return NGX_CHUNKFOLD_UNKNOWN;
 }
 
 static ngx_int_t filter_header(ngx_http_request_t *r) {
@@ -81,12 +87,13 @@ static ngx_int_t filter_header(ngx_http_request_t *r) {
   state->status = r->headers_out.status;
   r->filter_need_in_memory = 1;
   judge_header(state);
-  note_framing(state);
+  state->framing = framing_of_header(state);
   ngx_chunkfold_watch_upstream(state);
   if (state->conf->mode == NGX_CHUNKFOLD_METER) return ngx_chunkfold_next_header_filter(r);
 
   // A whole reply's header waits for the verdict, which may change its status.
-  return state->knows_framing && !state->is_whole ? ngx_chunkfold_send_header(state) : NGX_OK;
+  ngx_flag_t is_stream = state->framing != NGX_CHUNKFOLD_UNKNOWN && !ngx_chunkfold_is_whole(state);
+  return is_stream ? ngx_chunkfold_send_header(state) : NGX_OK;
 }
 
 static ngx_int_t filter_body(ngx_http_request_t *r, ngx_chain_t *in) {

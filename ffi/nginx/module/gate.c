@@ -24,7 +24,8 @@ static chunkfold_status set_up_translator(ngx_chunkfold_t *state) {
       ngx_sprintf(id, "chunkfold-%08xD%08xD", (uint32_t)ngx_random(), (uint32_t)ngx_random());
   chunkfold_str view = {(const char *)id, (size_t)(end - id)};
   chunkfold_translator *translator = state->gate.translator;
-  chunkfold_status status = chunkfold_translator_set_whole(translator, state->is_whole);
+  chunkfold_status status =
+      chunkfold_translator_set_whole(translator, ngx_chunkfold_is_whole(state));
   if (status != CHUNKFOLD_OK) return status;
   return chunkfold_translator_set_identity(translator, view, chunkfold_cstr("unknown"),
                                            (uint64_t)ngx_time());
@@ -64,7 +65,8 @@ static ngx_int_t open_small_relay(ngx_chunkfold_t *state) {
   chunkfold_status status =
       chunkfold_relay_init(gate->small, size, CHUNKFOLD_VERSION, &config, &gate->relay);
   if (status == CHUNKFOLD_OK) status = chunkfold_relay_set_stalls(gate->relay, 1);
-  if (status == CHUNKFOLD_OK) status = chunkfold_relay_set_whole(gate->relay, state->is_whole);
+  if (status == CHUNKFOLD_OK)
+    status = chunkfold_relay_set_whole(gate->relay, ngx_chunkfold_is_whole(state));
   return ngx_chunkfold_check(state, status);
 }
 

@@ -34,6 +34,17 @@ typedef struct {
   ngx_msec_t keep_alive;
 } ngx_chunkfold_conf_t;
 
+// What stands around a body's events.
+typedef enum {
+  NGX_CHUNKFOLD_UNKNOWN,
+  // Nothing: it is one JSON reply, or an error.
+  NGX_CHUNKFOLD_WHOLE,
+  NGX_CHUNKFOLD_EVENTS,
+  NGX_CHUNKFOLD_LINES,
+  // AWS's, which are binary.
+  NGX_CHUNKFOLD_FRAMES,
+} ngx_chunkfold_framing_t;
+
 // Address space for a handle, which costs memory only where it is touched.
 typedef struct {
   void *start;
@@ -95,6 +106,7 @@ typedef struct {
   ngx_buf_t start;
   size_t sniffed;
   chunkfold_format from;
+  ngx_chunkfold_framing_t framing;
   // The status that the body came with.
   ngx_uint_t status;
   off_t body_len;
@@ -112,8 +124,6 @@ typedef struct {
   // The upstream has failed, though some of its body may be yet to come through nginx.
   unsigned is_cut : 1;
   unsigned is_input_ended : 1;
-  unsigned is_whole : 1;
-  unsigned knows_framing : 1;
   unsigned had_keepalive : 1;
   unsigned is_abandoned : 1;
 } ngx_chunkfold_t;
@@ -128,6 +138,16 @@ static ngx_inline chunkfold_str ngx_chunkfold_view(ngx_str_t text) {
 
 static ngx_inline size_t ngx_chunkfold_len(const ngx_buf_t *buffer) {
   return buffer && ngx_buf_in_memory(buffer) ? (size_t)(buffer->last - buffer->pos) : 0;
+}
+
+static ngx_inline ngx_flag_t ngx_chunkfold_is_whole(const ngx_chunkfold_t *state) {
+  return state->framing == NGX_CHUNKFOLD_WHOLE;
+}
+
+// Ignores case, as headers do.
+static ngx_inline ngx_flag_t ngx_chunkfold_begins(ngx_str_t text, const char *start) {
+  size_t len = ngx_strlen(start);
+  return text.len >= len && ngx_strncasecmp(text.data, (u_char *)start, len) == 0;
 }
 
 // After a cut, nginx sends an empty flush in place of the last buffer.
@@ -177,7 +197,7 @@ void ngx_chunkfold_install_filters(void);
 
 // sniff.c
 
-// Sets `from` and `is_whole`, or gives NGX_AGAIN. `next` is NULL at the end of the body.
+// Sets `from` and `framing`, or gives NGX_AGAIN. `next` is NULL at the end of the body.
 // If `start` has bytes afterwards, those of `next` are among them.
 ngx_int_t ngx_chunkfold_sniff(ngx_chunkfold_t *state, const ngx_buf_t *next);
 void ngx_chunkfold_drop_start(ngx_chunkfold_t *state);

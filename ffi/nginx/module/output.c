@@ -7,12 +7,22 @@
 // An error that came with a good status is the gateway's to name.
 static ngx_uint_t status_of(const ngx_chunkfold_t *state) {
   ngx_uint_t suited = ngx_chunkfold_gate_status(state);
-  if (!state->is_whole || state->status >= NGX_HTTP_SPECIAL_RESPONSE || suited <= NGX_HTTP_OK) {
+  if (!ngx_chunkfold_is_whole(state) || state->status >= NGX_HTTP_SPECIAL_RESPONSE ||
+      suited <= NGX_HTTP_OK) {
     return state->status;
   }
   if (suited != NGX_HTTP_INTERNAL_SERVER_ERROR) return suited;
   ngx_flag_t is_late = chunkfold_str_is(ngx_chunkfold_report(state).code, CHUNKFOLD_CODE_TIMEOUT);
   return is_late ? NGX_HTTP_GATEWAY_TIME_OUT : NGX_HTTP_BAD_GATEWAY;
+}
+
+// A relay's error is a part of its stream, or else one line of JSON.
+static ngx_flag_t keeps_type(const ngx_chunkfold_t *state, ngx_uint_t status) {
+  ngx_str_t type = state->request->headers_out.content_type;
+  return state->conf->mode == NGX_CHUNKFOLD_RELAY &&
+         (status < NGX_HTTP_SPECIAL_RESPONSE || ngx_chunkfold_begins(type, "application/json") ||
+          ngx_chunkfold_begins(type, "application/x-ndjson") ||
+          ngx_chunkfold_begins(type, "application/x-amz-json"));
 }
 
 ngx_int_t ngx_chunkfold_send_header(ngx_chunkfold_t *state) {
@@ -26,8 +36,8 @@ ngx_int_t ngx_chunkfold_send_header(ngx_chunkfold_t *state) {
     reply->status = status;
     reply->status_line.len = 0;
   }
-  if (state->conf->mode == NGX_CHUNKFOLD_TRANSLATE || status >= NGX_HTTP_SPECIAL_RESPONSE) {
-    reply->content_type = state->is_whole ? json : events;
+  if (!keeps_type(state, status)) {
+    reply->content_type = ngx_chunkfold_is_whole(state) ? json : events;
     reply->content_type_len = reply->content_type.len;
     reply->content_type_lowcase = NULL;
   }

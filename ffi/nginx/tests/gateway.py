@@ -26,6 +26,7 @@ SETTINGS = {
     "small": "chunkfold_max_bytes 64k;",
     "eager": "chunkfold_keep_alive 100ms;",
     "chat": "chunkfold_from openai-chat;",
+    "cohere": "chunkfold_from cohere;",
     "request-tools": "chunkfold_tools request;",
     "file-tools": f'chunkfold_tools "{ROOT}/examples/tools.json";',
     "gzip": "gzip on; gzip_types *; gzip_min_length 0;",
@@ -136,7 +137,12 @@ def read_until(pieces: Iterator[bytes], wanted: bytes) -> bytes:
 
 
 def sample(name: str) -> bytes:
-    return (STREAMS / f"{name}.sse").read_bytes()
+    (path,) = (it for it in STREAMS.glob(f"{name}.*") if it.suffix != ".json")
+    return path.read_bytes()
+
+
+def pieces(body: bytes, size: int) -> list[bytes]:
+    return [body[at : at + size] for at in range(0, len(body), size)]
 
 
 def chat(delta: dict[str, Any], finish: str | None = None, **more: Any) -> bytes:

@@ -5,7 +5,7 @@ import unittest
 from pathlib import Path
 
 import httpx2
-from gateway import HELLO, UPSTREAM, call, end
+from gateway import HELLO, STREAMS, UPSTREAM, call, end
 from nginx import PATIENCE, ROOT, Nginx, reserve_port
 from upstream import Script
 
@@ -21,6 +21,8 @@ class Directives(unittest.TestCase):
             "chunkfold translate": "must be off, meter, relay or translate DIALECT",
             "chunkfold relay gemini": "must be off, meter, relay or translate DIALECT",
             "chunkfold translate chunks": "names no dialect",
+            "chunkfold translate ollama": "names no dialect to translate into",
+            "chunkfold translate bedrock-anthropic": "names no dialect to translate into",
             "chunkfold off; chunkfold meter": "is duplicate",
             "chunkfold_from openai": "names no dialect",
             "chunkfold_max_bytes 0": "must be from 1k to 1024m",
@@ -29,6 +31,10 @@ class Directives(unittest.TestCase):
             "chunkfold_tools nginx.conf": "JSON",
         }.items():
             self.assertIn(wanted, complaint(directive))
+
+    def test_each_dialect_can_be_named(self) -> None:
+        for label in STREAMS.glob("*/plain-text.expected.json"):
+            self.assertEqual(complaint(f"chunkfold_from {label.parent.name}"), "")
 
     def test_a_file_of_tools_may_be_saved_on_windows(self) -> None:
         tools = (ROOT / "examples/tools.json").read_bytes().replace(b"\n", b"\r\n")

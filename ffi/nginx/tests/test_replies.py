@@ -16,6 +16,7 @@ from gateway import (
     call,
     chat,
     end,
+    pieces,
     read_until,
     routes,
     sample,
@@ -23,6 +24,10 @@ from gateway import (
 from upstream import Script, whole
 
 OUTCOMES = {"stop": "completed", "max-tokens": "truncated", "error": "failed"}
+# Only the arguments show these faults, and a meter keeps none.
+METERED_OTHERWISE: dict[str, dict[str, str | None]] = {
+    "final-steps-differ": {"finish": "tool-calls", "code": None}
+}
 COUNTS = {
     "input_tokens": "inputTokens",
     "output_tokens": "outputTokens",
@@ -32,18 +37,15 @@ COUNTS = {
 }
 
 
-def pieces(body: bytes, size: int) -> list[bytes]:
-    return [body[at : at + size] for at in range(0, len(body), size)]
-
-
 class Replies(GatewayTest):
     def test_a_meter_passes_every_quirk_and_logs_its_label(self) -> None:
         labels = sorted(STREAMS.glob("*/*.expected.json"))
         self.assertGreater(len(labels), 70)
         for number, path in enumerate(labels):
             with self.subTest(path):
-                label = json.loads(path.read_text())
-                body = sample(f"{path.parent.name}/{path.name.split('.')[0]}")
+                name = path.name.split(".")[0]
+                label = json.loads(path.read_text()) | METERED_OTHERWISE.get(name, {})
+                body = sample(f"{path.parent.name}/{name}")
                 script = Script(pieces(body, 300))
                 self.assertEqual(routes("meter")[number % 4].fetch(script).content, body)
                 logged = self.logged(script)
