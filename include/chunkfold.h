@@ -343,6 +343,10 @@ typedef struct chunkfold_summary {
   size_t rejected_calls;
 } chunkfold_summary;
 
+// The formats in which a model may have left its reasoning and its calls in the text, joined with
+// `|`. The functions that take one need the feature `markup`.
+typedef uint32_t chunkfold_markup;
+
 // What a stream does about a grammar violation.
 typedef uint32_t chunkfold_guard;
 
@@ -678,6 +682,36 @@ typedef struct chunkfold_invalid_field {
 
 // The order is allowed, but what the chunks say does not add up.
 #define CHUNKFOLD_LEVEL_CONTRACT 2
+
+// Text is only text, which is the default.
+#define CHUNKFOLD_MARKUP_NONE 0
+
+// Reasoning between `<think>` and `</think>`, at the start of the reply.
+#define CHUNKFOLD_MARKUP_THINK 1
+
+// Reasoning up to `</think>`, as the prompt held the opener.
+#define CHUNKFOLD_MARKUP_THINK_OPEN 2
+
+// The calls of Hermes and Qwen3.
+#define CHUNKFOLD_MARKUP_HERMES 4
+
+// The calls of Qwen3-Coder.
+#define CHUNKFOLD_MARKUP_QWEN_XML 8
+
+// The calls of DeepSeek V3.2 and V4.
+#define CHUNKFOLD_MARKUP_DSML 16
+
+// The calls of GLM.
+#define CHUNKFOLD_MARKUP_GLM 32
+
+// The calls of Kimi K2.
+#define CHUNKFOLD_MARKUP_KIMI 64
+
+// The calls of MiniMax-M2.
+#define CHUNKFOLD_MARKUP_MINIMAX 128
+
+// The channels and calls of gpt-oss.
+#define CHUNKFOLD_MARKUP_HARMONY 256
 
 // Report it and go on; the default. Content that is lost or in doubt still fails the outcome.
 #define CHUNKFOLD_GUARD_OBSERVE 0
@@ -1087,6 +1121,33 @@ chunkfold_status chunkfold_translator_loss(const struct chunkfold_translator *tr
                                            size_t position,
                                            struct chunkfold_str *name,
                                            uint64_t *count);
+
+// Gives the format of this name, such as `qwen-xml`, or `CHUNKFOLD_NONE`.
+chunkfold_status chunkfold_markup_from_name(struct chunkfold_str name, chunkfold_markup *markup);
+
+// Chooses the markup that is read in a provider's text; a meter reads none. Once bytes have come,
+// it does nothing and gives `CHUNKFOLD_NONE`. It outlasts a reset, and ends all views.
+chunkfold_status chunkfold_stream_set_markup(struct chunkfold_stream *stream,
+                                             chunkfold_markup markup);
+
+// As `chunkfold_stream_set_markup`.
+chunkfold_status chunkfold_decoder_set_markup(struct chunkfold_decoder *decoder,
+                                              chunkfold_markup markup);
+
+// As `chunkfold_stream_set_markup`. The tools of `chunkfold_translator_feed_against` decide the
+// types of values. A relay has no such function, as it does not rewrite text.
+chunkfold_status chunkfold_translator_set_markup(struct chunkfold_translator *translator,
+                                                 chunkfold_markup markup);
+
+// Has the schemas of these tools decide whether a value that markup writes bare is a string. It
+// judges no call. It copies 9 bytes to the scratch for each tool and each parameter, or gives
+// `CHUNKFOLD_FULL_SCRATCH`. Call it before any bytes. It ends all views. Needs the feature `tools`.
+chunkfold_status chunkfold_stream_set_markup_tools(struct chunkfold_stream *stream,
+                                                   const struct chunkfold_tools *tools);
+
+// As `chunkfold_stream_set_markup_tools`.
+chunkfold_status chunkfold_decoder_set_markup_tools(struct chunkfold_decoder *decoder,
+                                                    const struct chunkfold_tools *tools);
 
 // Gives the bytes of memory that a saver needs. The number may change in any release.
 chunkfold_status chunkfold_saver_size(const struct chunkfold_config *config, size_t *size);

@@ -125,6 +125,24 @@ constexpr Keep operator|(Keep left, Keep right) noexcept {
   return Keep{static_cast<chunkfold_keep>(left) | static_cast<chunkfold_keep>(right)};
 }
 
+/// The formats in which a server may leave its model's reasoning and calls in the text, joined with `|`.
+enum class Markup : chunkfold_markup {
+  none = CHUNKFOLD_MARKUP_NONE,
+  think = CHUNKFOLD_MARKUP_THINK,
+  think_open = CHUNKFOLD_MARKUP_THINK_OPEN,
+  hermes = CHUNKFOLD_MARKUP_HERMES,
+  qwen_xml = CHUNKFOLD_MARKUP_QWEN_XML,
+  dsml = CHUNKFOLD_MARKUP_DSML,
+  glm = CHUNKFOLD_MARKUP_GLM,
+  kimi = CHUNKFOLD_MARKUP_KIMI,
+  minimax = CHUNKFOLD_MARKUP_MINIMAX,
+  harmony = CHUNKFOLD_MARKUP_HARMONY,
+};
+
+constexpr Markup operator|(Markup left, Markup right) noexcept {
+  return Markup{static_cast<chunkfold_markup>(left) | static_cast<chunkfold_markup>(right)};
+}
+
 /// What a stream does about a grammar violation: report it and go on, or end as failed.
 enum class Guard : chunkfold_guard {
   observe = CHUNKFOLD_GUARD_OBSERVE,
@@ -1010,6 +1028,19 @@ class Stream : detail::Growing<detail::StreamInC> {
     return call(chunkfold_stream_set_keep, static_cast<chunkfold_keep>(keep));
   }
 
+  /// Chooses the markup that is read in a provider's text. Once bytes have come, it gives `none`.
+  Status set_markup(Markup markup) noexcept {
+    return call(chunkfold_stream_set_markup, static_cast<chunkfold_markup>(markup));
+  }
+
+  /// Has these tools' schemas decide whether a value that markup writes bare is a string. It judges
+  /// no call. Call it before any bytes. If the types are past `max_scratch`, no input is taken.
+  Status set_markup_tools(const ToolSet& tools) noexcept {
+    const chunkfold_tools* set = tools.native_handle();
+    if (!set) return Status::ok;
+    return growing([&] { return chunkfold_stream_set_markup_tools(handle_.get(), set); });
+  }
+
   /// Has a stream that keeps nothing read on after damage, for the usage that follows. It still
   /// fails, with the first failure. Call it before any bytes.
   Status read_past_damage(bool reads_on = true) noexcept {
@@ -1316,6 +1347,18 @@ class Decoder : detail::Growing<detail::DecoderInC> {
   void reset() noexcept { start_again(); }
   Status set_keep(Keep keep) noexcept {
     return call(chunkfold_decoder_set_keep, static_cast<chunkfold_keep>(keep));
+  }
+
+  /// As `Stream::set_markup`.
+  Status set_markup(Markup markup) noexcept {
+    return call(chunkfold_decoder_set_markup, static_cast<chunkfold_markup>(markup));
+  }
+
+  /// As `Stream::set_markup_tools`.
+  Status set_markup_tools(const ToolSet& tools) noexcept {
+    const chunkfold_tools* set = tools.native_handle();
+    if (!set) return Status::ok;
+    return growing([&] { return chunkfold_decoder_set_markup_tools(handle_.get(), set); });
   }
   Status read_past_damage(bool reads_on = true) noexcept {
     return call(chunkfold_decoder_read_past_damage, static_cast<std::uint8_t>(reads_on));
@@ -1820,6 +1863,12 @@ class Translator : public detail::Gateway<detail::TranslatorInC> {
   Status set_identity(std::string_view id, std::string_view model, std::uint64_t created) noexcept {
     const chunkfold_str names[] = {detail::to_c(id), detail::to_c(model)};
     return Status{chunkfold_translator_set_identity(native_handle(), names[0], names[1], created)};
+  }
+
+  /// As `Stream::set_markup`. The tools of `set_tools` decide the types of its values.
+  Status set_markup(Markup markup) noexcept {
+    const auto formats = static_cast<chunkfold_markup>(markup);
+    return Status{chunkfold_translator_set_markup(native_handle(), formats)};
   }
 
   /// Takes a typed chunk, if the source's format is `none` or `chunks`.

@@ -27,6 +27,12 @@ type Config struct {
 	// ReadPastDamage has a meter, whose Keep is [KeepNothing], read on after damage or an error
 	// event, for the usage that follows. It still fails, with the first failure.
 	ReadPastDamage bool
+	// Markup chooses the reasoning and the calls that are read in a provider's text. The default is
+	// none, and a meter reads none.
+	Markup Markup
+	// MarkupTools decide by their schemas whether a value that markup writes bare is a string. They
+	// are read once, and judge no call.
+	MarkupTools *ToolSet
 	// Guard says what a stream does about a grammar violation.
 	Guard Guard
 	// Allow names the [Rules] that are not reported. It never changes an outcome.

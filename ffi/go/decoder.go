@@ -4,6 +4,7 @@ package chunkfold
 import "C"
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"iter"
@@ -27,12 +28,16 @@ var decoderKind = &kind{
 		if config.ReadPastDamage {
 			C.chunkfold_decoder_read_past_damage(h.decoder(), 1)
 		}
-		return config.applyKeep(func(keep C.chunkfold_keep) status { return C.chunkfold_decoder_set_keep(h.decoder(), keep) })
+		return cmp.Or(
+			config.applyKeep(func(keep C.chunkfold_keep) status { return C.chunkfold_decoder_set_keep(h.decoder(), keep) }),
+			config.Markup.apply(func(markup C.chunkfold_markup) status { return C.chunkfold_decoder_set_markup(h.decoder(), markup) }),
+			h.applyMarkupTools(config, func(tools *C.chunkfold_tools) status { return C.chunkfold_decoder_set_markup_tools(h.decoder(), tools) }),
+		)
 	},
 }
 
-// NewDecoder makes a decoder, from the config's Format, MaxScratch, Keep, ReadPastDamage and
-// IdleTimeout.
+// NewDecoder makes a decoder, from the config's Format, MaxScratch, Keep, ReadPastDamage, Markup,
+// MarkupTools and IdleTimeout.
 func NewDecoder(config Config) (*Decoder, error) {
 	d := new(Decoder)
 	if err := d.owner.open(decoderKind, config); err != nil {

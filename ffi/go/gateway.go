@@ -26,6 +26,8 @@ type Gateway struct {
 	Whole bool
 	// Tools are the only ones that may be called. With nil, any may be.
 	Tools *ToolSet
+	// Markup is as in [Config], with Tools as its MarkupTools. A relay refuses it, as it rewrites no text.
+	Markup Markup
 	// KeepAlive is the silence after which the dialect's keep-alive is written. With 0, none is.
 	KeepAlive time.Duration
 	// IdleTimeout is as in [Config], for the bodies that NewReader and ModifyResponse read. Both also

@@ -92,6 +92,9 @@ func (p *pass) setUp(g Gateway, config *C.chunkfold_config, size C.size_t, upstr
 		isWhole = 1
 	}
 	if p.isRelay {
+		if g.Markup != 0 {
+			return &InvalidField{Field: "Markup", Requirement: "needs To, as a relay does not rewrite text"}
+		}
 		if C.chunkfold_relay_init(p.memory, size, C.CHUNKFOLD_VERSION, config, new(*C.chunkfold_relay)) != statusOK {
 			return &InvalidField{Field: "From", Requirement: fmt.Sprintf("must be a dialect that the library can relay, not %q", g.From)}
 		}
@@ -100,6 +103,11 @@ func (p *pass) setUp(g Gateway, config *C.chunkfold_config, size C.size_t, upstr
 		C.chunkfold_format_from_name(argument(string(g.To)), &to)
 		if C.chunkfold_translator_init(p.memory, size, C.CHUNKFOLD_VERSION, config, to, new(*C.chunkfold_translator)) != statusOK {
 			return &InvalidField{Field: "To", Requirement: fmt.Sprintf("must be a dialect that the library can write, not %q", g.To)}
+		}
+		if err := g.Markup.apply(func(markup C.chunkfold_markup) status {
+			return C.chunkfold_translator_set_markup(p.translator(), markup)
+		}); err != nil {
+			return err
 		}
 		C.chunkfold_translator_set_identity(p.translator(), pins.wording(g.ID), pins.wording(g.Model), unixMs(g.Created)/1000)
 	}

@@ -36,6 +36,8 @@ var streamKind = &kind{
 		return cmp.Or(
 			require(guard == statusOK, "Guard", "must be one of the Guard constants"),
 			config.applyKeep(func(keep C.chunkfold_keep) status { return C.chunkfold_stream_set_keep(h.stream(), keep) }),
+			config.Markup.apply(func(markup C.chunkfold_markup) status { return C.chunkfold_stream_set_markup(h.stream(), markup) }),
+			h.applyMarkupTools(config, func(tools *C.chunkfold_tools) status { return C.chunkfold_stream_set_markup_tools(h.stream(), tools) }),
 			config.applyAllow(func(rule C.chunkfold_str) status { return C.chunkfold_stream_allow(h.stream(), rule) }),
 		)
 	},

@@ -13,7 +13,7 @@ use crate::types::*;
 /// Turns a response's bytes into chunks, and keeps no text. It uses `format` and `max_scratch`.
 /// Keeping nothing, it is a meter: usage and finish for any stream in `CHUNKFOLD_METER_BYTES`.
 pub struct chunkfold_decoder {
-    decoder: Decoder<TrailingScratch>,
+    pub(crate) decoder: Decoder<TrailingScratch>,
     nested: Nested,
 }
 

@@ -204,7 +204,7 @@ pub(crate) unsafe fn change<T: State>(
 
 /// Runs a function that changes one handle and reads another. Each output must pass the checks of
 /// both.
-#[cfg(any(feature = "store", feature = "turn"))]
+#[cfg(any(feature = "store", feature = "turn", all(feature = "markup", feature = "tools")))]
 pub(crate) unsafe fn change_and_read<T: State, U: State>(
     one: *mut T,
     other: *const U,

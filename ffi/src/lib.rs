@@ -44,6 +44,8 @@ mod checker;
 mod decoder;
 #[cfg(feature = "translate")]
 mod gateway;
+#[cfg(feature = "markup")]
+mod markup;
 #[cfg(feature = "store")]
 mod saver;
 mod stream;
@@ -56,6 +58,8 @@ pub use checker::*;
 pub use decoder::*;
 #[cfg(feature = "translate")]
 pub use gateway::*;
+#[cfg(feature = "markup")]
+pub use markup::*;
 #[cfg(feature = "store")]
 pub use saver::*;
 pub use stream::*;

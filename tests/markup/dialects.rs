@@ -69,6 +69,18 @@ fn any_dialect_is_read_and_translated_to_any() {
 }
 
 #[test]
+#[cfg(feature = "ollama")]
+fn a_dialect_that_cannot_be_written_is_read_too() {
+    let line = |text: &str, done| {
+        json!({ "message": { "content": text }, "done": done }).to_string() + "\n"
+    };
+    let body =
+        line("<think>Hm.</th", false) + &line("ink>", false) + &line(&remove(Markup::GLM), true);
+    let stream = checked(Format::Ollama, MARKUP, &body);
+    assert_eq!(summary(&stream), json!(["tool-calls", { "reasoning": "Hm." }, removal()]));
+}
+
+#[test]
 fn a_reply_that_was_not_streamed_is_read() {
     let message = json!({ "content": format!("<think>Hm.</think>{}", remove(Markup::GLM)) });
     let reply = json!({ "choices": [{ "message": message, "finish_reason": "stop" }] });

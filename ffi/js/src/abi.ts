@@ -31,6 +31,8 @@ export interface Abi {
   chunkfold_stream_size: Call;
   chunkfold_stream_init: Call;
   chunkfold_stream_set_keep: Call;
+  chunkfold_stream_set_markup: Call;
+  chunkfold_stream_set_markup_tools: Call;
   chunkfold_stream_set_guard: Call;
   chunkfold_stream_allow: Call;
   chunkfold_stream_read_past_damage: Call;
@@ -80,6 +82,7 @@ export interface Abi {
   chunkfold_translator_size: Call;
   chunkfold_translator_init: Call;
   chunkfold_translator_set_whole: Call;
+  chunkfold_translator_set_markup: Call;
   chunkfold_translator_set_identity: (translator: Pointer, id: Pointer, model: Pointer, created: bigint) => Status;
   chunkfold_translator_set_response: Call;
   chunkfold_translator_feed: Call;

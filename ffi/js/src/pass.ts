@@ -3,7 +3,7 @@ import { Head } from "./head.js";
 import { BUFFER_BYTES } from "./heap.js";
 import { NO_BYTES } from "./pieces.js";
 import { Scope } from "./scope.js";
-import { configOf, countOf, dialectOf, formatOf, responseOf, toolsOf } from "./settings.js";
+import { configOf, countOf, dialectOf, formatOf, markupOf, responseOf, toolsOf } from "./settings.js";
 import { type Stop, UNKNOWN_FORMAT } from "./stop.js";
 import { blank, failureAt, lossesOf, SIZE, summaryAt, usageAt, word } from "./structs.js";
 import type { GatewayReport, TranslateOptions } from "./types.js";
@@ -63,11 +63,14 @@ export class Pass {
     const { to, whole, id = "", model = "", created = 0, response } = this.#options;
     const config = configOf(format, this.#options);
     const isRelay = this.#kind === "relay";
+    const markup = markupOf(this.#options.markup);
+    if (isRelay && markup) throw new TypeError("markup cannot be read by a relay, which does not rewrite text");
     const handle = isRelay ? scope.handle("relay", config) : scope.handle("translator", config, dialectOf("to", to));
     checked(scope.abi[`chunkfold_${this.#kind}_set_whole`](handle, whole ? 1 : 0));
     if (!isRelay) {
       const time = BigInt(countOf("created", created, Number.MAX_SAFE_INTEGER));
       checked(scope.abi.chunkfold_translator_set_identity(handle, scope.text(id), scope.text(model), time));
+      checked(scope.abi.chunkfold_translator_set_markup(handle, markup));
     }
     if (response) checked(scope.abi[`chunkfold_${this.#kind}_set_response`](handle, responseOf(scope, response)));
     return handle;

@@ -8,8 +8,9 @@ import type { Failure, Options, ReadOptions } from "./types.js";
 export const MOST_BYTES = 1 << 30;
 export const MOST_TIMER_MS = 2 ** 31 - 1;
 const MOST_TOOL_BYTES = 256 << 20;
-/** In the order of their bits. */
+/** These two are in the order of their bits. */
 const PARTS = ["text", "reasoning", "calls", "replay", "opaque"];
+const MARKUPS = ["think", "think-open", "hermes", "qwen-xml", "dsml", "glm", "kimi", "minimax", "harmony"];
 const GUARDS = ["observe", "enforce"];
 
 /** The position of a name among those that an option may have. */
@@ -41,11 +42,19 @@ export function configOf(format: number, { maxBytes = 64 << 20, maxBlocks = 4096
   return [format, maxBytes, countOf("maxBlocks", maxBlocks, 1 << 20), scratch];
 }
 
+export function markupOf(names: ReadOptions["markup"] = []): number {
+  return names.reduce((all, name) => all | (1 << choiceOf("markup", name, MARKUPS)), 0);
+}
+
 /** Gives a new stream the options that only a reader has. */
-export function configure(scope: Scope, stream: Pointer, options: ReadOptions): void {
+export function configure(scope: Scope, stream: Pointer, tools: Pointer, options: ReadOptions): void {
   const { keep, guard, allow = [], readPastDamage, handChunksOn } = options;
   const flags = keep?.reduce((all, part) => all | (1 << choiceOf("keep", part, PARTS)), 0);
   if (flags !== undefined) checked(scope.abi.chunkfold_stream_set_keep(stream, flags));
+  const markup = markupOf(options.markup);
+  if (markup) checked(scope.abi.chunkfold_stream_set_markup(stream, markup));
+  if (markup && tools && scope.abi.chunkfold_stream_set_markup_tools(stream, tools) !== OK)
+    throw new RangeError("tools has too many parameters for maxBytes");
   if (guard) checked(scope.abi.chunkfold_stream_set_guard(stream, choiceOf("guard", guard, GUARDS)));
   if (readPastDamage) checked(scope.abi.chunkfold_stream_read_past_damage(stream, 1));
   if (handChunksOn) checked(scope.abi.chunkfold_stream_hand_chunks_on(stream, 1));

@@ -34,7 +34,10 @@ export class Stream {
     this.#options = options;
     this.#head = format === undefined ? new Head() : undefined;
     this.format = format ?? CHUNKS;
-    [this.tools, this.handle] = this.scope.settingUp(() => [toolsOf(this.scope, options.tools), this.#open()]);
+    [this.tools, this.handle] = this.scope.settingUp(() => {
+      const tools = toolsOf(this.scope, options.tools);
+      return [tools, this.#open(tools)];
+    });
     this.scope.onViolation = noting(this.scope, this.violations);
   }
 
@@ -60,7 +63,7 @@ export class Stream {
     this.#head = undefined;
     this.format = found.format || OPENAI_CHAT;
     this.scope.free(this.handle);
-    this.handle = this.#open();
+    this.handle = this.#open(this.tools);
     if (!found.format) this.end(stop ?? UNKNOWN_FORMAT);
     return found.bytes;
   }
@@ -134,11 +137,11 @@ export class Stream {
     this.#close();
   }
 
-  #open(): Pointer {
+  #open(tools: Pointer): Pointer {
     const { scope } = this;
     const { response } = this.#options;
     const handle = scope.handle("stream", configOf(this.format, this.#options));
-    configure(scope, handle, this.#options);
+    configure(scope, handle, tools, this.#options);
     if (response) checked(scope.abi.chunkfold_stream_set_response(handle, responseOf(scope, response)));
     return handle;
   }

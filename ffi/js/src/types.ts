@@ -4,6 +4,9 @@ export type Dialect = "openai-chat" | "anthropic" | "openai-responses" | "gemini
 /** How bytes are read: as a dialect, as chunk JSON, or as their first events show. */
 export type Format = Dialect | "chunks" | "auto";
 
+/** A format in which a server with no parser for its model leaves reasoning or calls in the text. */
+export type Markup = "think" | "think-open" | "hermes" | "qwen-xml" | "dsml" | "glm" | "kimi" | "minimax" | "harmony";
+
 /** A piece of a body, of any size. */
 export type Piece = Uint8Array | ArrayBuffer | string;
 
@@ -31,6 +34,8 @@ export interface ReadOptions extends Options {
   idleTimeoutMs?: number | undefined;
   /** What is decoded of a provider's reply. The default is all. With none it is a meter: usage, finish and outcome. */
   keep?: readonly ("text" | "reasoning" | "calls" | "replay" | "opaque")[] | undefined;
+  /** What is read in a provider's text; by default nothing. `tools` decides the types of its values. */
+  markup?: readonly Markup[] | undefined;
   /** Has a meter read on after damage, for the usage that follows. It still fails, with the first failure. */
   readPastDamage?: boolean | undefined;
   /** With `enforce`, a grammar violation ends the reply as failed. The default, `observe`, only reports it. */
@@ -52,6 +57,8 @@ export interface RelayOptions extends Options {
 export interface TranslateOptions extends Omit<RelayOptions, "from"> {
   from?: Format | undefined;
   to: Dialect;
+  /** As in `ReadOptions`. */
+  markup?: readonly Markup[] | undefined;
   /** The reply's id, if the source has none. */
   id?: string | undefined;
   /** The model's name, if the source has none. */

@@ -16,7 +16,7 @@ use crate::types::*;
 /// it comes, and calls only once all are runnable. A failure, a cut or a limit ends in the target's
 /// error. Its functions need the feature `translate`.
 pub struct chunkfold_translator {
-    translator: Translator<Trailing, Trailing, Trailing>,
+    pub(crate) translator: Translator<Trailing, Trailing, Trailing>,
     has_format: bool,
 }
 

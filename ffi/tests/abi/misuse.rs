@@ -86,7 +86,7 @@ fn values(function: &Function, kind: &str, name: &str) -> (String, Vec<Bad>) {
                 };
                 (format!("S({good:?})"), bad)
             }
-            ("chunkfold_guard" | "chunkfold_keep" | "chunkfold_preset", _) => {
+            ("chunkfold_guard" | "chunkfold_keep" | "chunkfold_markup" | "chunkfold_preset", _) => {
                 ("0".into(), bad(&[("999", "ENUM"), ("UINT32_MAX", "ENUM")]))
             }
             (_, "fallback") => ("CHUNKFOLD_FORMAT_ANTHROPIC".into(), bad(&[("999", "ENUM")])),
@@ -132,7 +132,7 @@ fn values(function: &Function, kind: &str, name: &str) -> (String, Vec<Bad>) {
         ("str", "violations") => "good.violations".into(),
         (
             "str" | "size_t" | "int64_t" | "uint64_t" | "uint16_t" | "uint8_t" | "outcome"
-            | "format",
+            | "format" | "markup",
             _,
         ) => "number()".into(),
         _ if target.ends_with('*') => "number()".into(),

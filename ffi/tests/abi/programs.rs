@@ -36,6 +36,11 @@ fn saving_loading_and_turns_work_from_c() {
 }
 
 #[test]
+fn markup_works_from_c() {
+    succeed(&mut c_program("ffi/tests/c/markup.c"));
+}
+
+#[test]
 fn gateways_work_from_c() {
     succeed(&mut c_program("ffi/tests/c/gateway.c"));
 }
