@@ -2,10 +2,6 @@
 
 use alloc::vec::Vec;
 
-use crc::{CRC_32_ISO_HDLC, Crc};
-
-const CRC_32: Crc<u32> = Crc::<u32>::new(&CRC_32_ISO_HDLC);
-
 /// `rotation` orders the headers. A name that ends in `Exception` makes it one.
 pub(super) fn frame(name: &str, payload: &str, rotation: usize) -> Vec<u8> {
     let (key, kind) = match name.ends_with("Exception") {
@@ -23,7 +19,7 @@ pub(super) fn frame(name: &str, payload: &str, rotation: usize) -> Vec<u8> {
     let mut frame = lengths.map(|len| (len as u32).to_be_bytes()).concat();
     for part in [&[][..], &[&headers, payload.as_bytes()].concat()] {
         frame.extend(part);
-        frame.extend(CRC_32.checksum(&frame).to_be_bytes());
+        frame.extend(crc32fast::hash(&frame).to_be_bytes());
     }
     frame
 }

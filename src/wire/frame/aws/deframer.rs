@@ -1,8 +1,9 @@
 //! Reads any frame, in pieces of any size.
 
 use super::chunk::Unwrapper;
+use super::crc::crc;
 use super::headers::{Headers, Message, Wording};
-use super::prelude::{BAD_CRC, BAD_LENGTH, CRC_BYTES, Lengths, PRELUDE_BYTES, crc};
+use super::prelude::{BAD_CRC, BAD_LENGTH, CRC_BYTES, Lengths, PRELUDE_BYTES};
 use crate::wire::frame::Frames;
 
 /// What some bytes of a frame turned out to be.

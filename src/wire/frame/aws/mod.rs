@@ -5,6 +5,7 @@
 //! reads a usual one at one go.
 
 mod chunk;
+mod crc;
 mod deframer;
 mod headers;
 mod prelude;

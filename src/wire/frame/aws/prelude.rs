@@ -1,6 +1,6 @@
-//! A frame's lengths and checksums.
+//! A frame's lengths.
 
-use crc::{CRC_32_ISO_HDLC, Crc, Table};
+use super::crc::crc;
 
 pub(super) const PRELUDE_BYTES: usize = 12;
 pub(super) const CRC_BYTES: usize = 4;
@@ -9,22 +9,6 @@ const MOST_PAYLOAD_BYTES: u32 = 24 << 20;
 
 pub(super) const BAD_CRC: &str = "a checksum does not match";
 pub(super) const BAD_LENGTH: &str = "the lengths in a frame do not fit";
-
-/// A firmware has no flash for the tables that take sixteen bytes at a time.
-#[cfg(target_os = "none")]
-type Tables = Table<1>;
-#[cfg(not(target_os = "none"))]
-type Tables = Table<16>;
-
-static CRC_32: Crc<u32, Tables> = Crc::<u32, Tables>::new(&CRC_32_ISO_HDLC);
-
-/// The CRC of some bytes that follow those whose CRC is `so_far`. That of none is 0.
-#[inline]
-pub(super) fn crc(so_far: u32, bytes: &[u8]) -> u32 {
-    let mut digest = CRC_32.digest_with_initial((!so_far).reverse_bits());
-    digest.update(bytes);
-    digest.finalize()
-}
 
 #[derive(Clone, Copy)]
 pub(super) struct Lengths {

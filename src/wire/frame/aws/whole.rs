@@ -2,8 +2,9 @@
 //! Whatever is not that is left to the [`Deframer`](super::Deframer).
 
 use super::chunk::unwrap_usual;
+use super::crc::crc;
 use super::headers::{EVENT, EVENT_TYPE, MESSAGE_TYPE, STRING};
-use super::prelude::{Lengths, PRELUDE_BYTES, crc};
+use super::prelude::{Lengths, PRELUDE_BYTES};
 use crate::wire::frame::Frames;
 use crate::wire::frame::usual::Not;
 

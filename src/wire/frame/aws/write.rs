@@ -1,7 +1,8 @@
 //! Writes a frame of our own.
 
+use super::crc::crc;
 use super::headers::{EVENT, EVENT_TYPE, EXCEPTION, EXCEPTION_TYPE, MESSAGE_TYPE, STRING};
-use super::prelude::{Lengths, crc};
+use super::prelude::Lengths;
 use crate::json::writer::{Binary, Cursor, Writer, emit};
 
 type Write<'a> = &'a dyn Fn(&mut Writer<'_>);
