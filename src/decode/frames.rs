@@ -8,6 +8,7 @@ use super::pass::{Pass, Source};
 use super::quick::Tried;
 use crate::block::Kind;
 use crate::chunk::Index;
+use crate::failure::Code;
 use crate::invariant::{Bug, OrBug, bug};
 use crate::json::FAST_PATHS;
 use crate::keep::Keep;
@@ -16,7 +17,7 @@ use crate::wire::event::{Tag, lengthen_wording};
 use crate::wire::frame::aws::{self, Deframer, Message, Part, Wording, whole};
 use crate::wire::frame::usual::Not;
 use crate::wire::frame::{Frames, Payload};
-use crate::wire::op::Flow;
+use crate::wire::op::{Flags, Flow};
 use crate::wire::scratch::Halt;
 
 /// The longest frame that is joined from two pieces, and the longest event that is unwrapped.
@@ -188,10 +189,11 @@ impl Pass<'_> {
             let Some((mut len, part)) =
                 deframer.next(frames, rest, &mut window).map_err(|why| self.broken_frame(why))?
             else {
-                if is_over {
-                    self.begin_ending(self.machine.framer.is_in_frame());
-                }
-                return Ok((!is_over).then_some(Status::NeedsInput));
+                return if is_over {
+                    self.end_frames().map(|()| None)
+                } else {
+                    Ok(Some(Status::NeedsInput))
+                };
             };
             match part {
                 Part::Other => {}
@@ -218,6 +220,21 @@ impl Pass<'_> {
             (self.machine.aside, *at) = (Aside::Frame(deframer), *at + len);
         }
         Ok(None)
+    }
+
+    /// The input has ended before the marker.
+    #[cold]
+    fn end_frames(&mut self) -> Flow {
+        let Machine { framer, ledger, format, .. } = &mut *self.machine;
+        let is_cut = framer.is_in_frame();
+        let is_own = ledger.progress.is(Flags::RECOGNISED | Flags::HAS_BLOCK);
+        if !(is_cut || is_own || ledger.report.has_error_status()) {
+            let message = ["no frame holds an event of the format ", format.as_str()];
+            ledger.report.set(Code::MALFORMED_RESPONSE, &message);
+            return Err(Halt::Failed);
+        }
+        self.begin_ending(is_cut);
+        Ok(())
     }
 
     /// Reads some of a payload, and says how much.

@@ -33,7 +33,9 @@ impl<B: Buffer> Decoder<B> {
     /// Whether it has seen events of another dialect, whose calls it cannot judge, and none of its own.
     #[inline]
     pub(crate) fn looks_foreign(&self) -> bool {
-        self.machine.seen.foreign.is_some() && !self.machine.ledger.progress.is(Flags::RECOGNISED)
+        // Frames that it does not read show no sign, so any may be another dialect's.
+        let may_be_foreign = self.machine.seen.foreign.is_some() || self.is_framed();
+        may_be_foreign && !self.machine.ledger.progress.is(Flags::RECOGNISED)
     }
 
     pub(crate) fn has_error_status(&self) -> bool {

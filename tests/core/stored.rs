@@ -40,3 +40,25 @@ fn the_manual_s_sample_breaks_no_rule() {
     let stream = read(page.split("```").nth(1).unwrap().strip_prefix("json").unwrap());
     assert_eq!((stream.outcome().name(), stream.violation_count()), ("tool-calls", 0));
 }
+
+#[test]
+fn a_saved_reply_of_version_1_is_read_whole() {
+    let saved = include_str!("../data/stored/saved-reply-1.jsonl");
+    let stream = read(saved);
+    assert!(matches!(stream.outcome(), Outcome::ToolCalls(calls) if calls.clone().count() == 2));
+    assert_eq!(stream.save(), saved);
+}
+
+/// A client keeps what a translator wrote, and sends it back.
+#[cfg(all(feature = "turn", feature = "anthropic", feature = "gemini-interactions"))]
+#[test]
+fn envelopes_and_escaped_ids_of_version_1_are_opened() {
+    let mut stream = ByteStream::growing(Format::Anthropic);
+    stream.feed(include_bytes!("../data/stored/envelopes-1.json")).unwrap();
+    stream.end();
+    let wanted = concat!(
+        r#"[{"type":"thought","summary":[{"type":"text","text":"Hm."}],"signature":"c2lnbmVk"},"#,
+        r#"{"type":"function_call","id":"functions.ls:0","name":"ls","arguments":{},"signature":"Y2FsbA=="}]"#,
+    );
+    assert_eq!(stream.turn(Format::GeminiInteractions).unwrap(), wanted);
+}

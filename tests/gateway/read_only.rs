@@ -85,6 +85,17 @@ fn an_exception_keeps_its_type_and_a_whole_reply_gets_plain_json() {
 }
 
 #[test]
+fn the_frames_of_the_other_dialect_are_never_passed_on() {
+    for Case { format, body, .. } in with_calls().filter(|it| it.body.starts_with(&[0])) {
+        let other = READ_ONLY[usize::from(format == Format::BedrockConverse)];
+        let mut relay = relay(other);
+        assert_eq!(frames(&relay.run(&body)).len(), 1, "{format}");
+        let wanted = format!("no frame holds an event of the format {other}");
+        assert_eq!(relay.failure().unwrap().message, wanted);
+    }
+}
+
+#[test]
 fn no_frame_follows_the_end_of_the_reply() {
     for Case { format, body, .. } in with_calls().filter(|it| it.body.starts_with(&[0])) {
         assert_eq!(relay(format).run(body.repeat(2)), body, "{format}");
