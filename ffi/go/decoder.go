@@ -66,6 +66,11 @@ func (d *Decoder) Chunks(ctx context.Context, body io.Reader) iter.Seq[Chunk] {
 	return func(yield func(Chunk) bool) { readChunks(ctx, body, d, yield) }
 }
 
+// MessageChunks is as Chunks, for the messages of a WebSocket. See [Stream.MessageChunks].
+func (d *Decoder) MessageChunks(ctx context.Context, next func() ([]byte, error)) iter.Seq[Chunk] {
+	return func(yield func(Chunk) bool) { readMessages(ctx, next, d, yield) }
+}
+
 // Reset starts a new body with the same config, in the memory that the decoder has grown to.
 func (d *Decoder) Reset() {
 	h := d.lock()
@@ -89,6 +94,12 @@ func (d *Decoder) step(bytes []byte) (rest []byte, chunk Chunk, result status) {
 		rest, result = h.taking(nil, decode)
 	}
 	return rest, chunkOf(&out), result
+}
+
+func (d *Decoder) endMessage() {
+	h := d.lock()
+	defer h.unlock()
+	C.chunkfold_decoder_end_message(h.decoder())
 }
 
 func (d *Decoder) endInput() {

@@ -20,7 +20,8 @@ import (
 type Gateway struct {
 	// From is the upstream's format. The default is [FormatChunks], which cannot be relayed.
 	From Format
-	// To is the dialect to translate into. With none, the upstream's own bytes are relayed.
+	// To is the dialect to translate into: [FormatOpenAIChat], [FormatAnthropic], [FormatOpenAIResponses]
+	// or [FormatGemini]. With none, the upstream's own bytes are relayed.
 	To Format
 	// Whole chooses one JSON body in place of events. Nothing is then written before the outcome.
 	Whole bool
@@ -101,6 +102,19 @@ func (w *GatewayWriter) Write(bytes []byte) (int, error) {
 		return 0, err
 	}
 	return len(bytes), nil
+}
+
+// WriteMessage is as [Stream.WriteMessage], when translating. It fails a relay's reply.
+func (w *GatewayWriter) WriteMessage(message []byte) error {
+	if w.gateway.To == "" {
+		return w.step(nil, func(p *pass) {
+			p.fail(&Failure{Code: CodeInvariant, Message: "a message was written to a gateway that relays bytes"})
+		})
+	}
+	if err := w.step(message, nil); err != nil {
+		return err
+	}
+	return w.step(nil, (*pass).endMessage)
 }
 
 // Push takes a typed chunk in place of bytes, when translating from [FormatChunks]. A malformed

@@ -157,6 +157,8 @@ func (p *pass) push(chunk *Chunk) {
 	C.chunkfold_translator_push(p.translator(), &in)
 }
 
+func (p *pass) endMessage() { C.chunkfold_translator_end_message(p.translator()) }
+
 func (p *pass) end() { C.pass_end(p.isRelay, p.memory) }
 
 func (p *pass) keepAlive() { C.pass_keep_alive(p.isRelay, p.memory) }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"io"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -15,9 +16,14 @@ import (
 	"chunkfold/internal/want"
 )
 
+func samples(format Format, pattern string) []string {
+	paths, _ := filepath.Glob(filepath.Join("../../cli/streams", string(format), pattern+".*"))
+	return slices.DeleteFunc(paths, func(path string) bool { return filepath.Ext(path) == ".json" })
+}
+
 func forEachQuirk(t *testing.T, test func(t *testing.T, config Config, path string, body []byte)) {
-	for _, format := range []Format{FormatOpenAIChat, FormatAnthropic, FormatOpenAIResponses, FormatGemini} {
-		paths, _ := filepath.Glob(filepath.Join("../../cli/streams", string(format), "*.sse"))
+	for _, format := range slices.AppendSeq([]Format{FormatOpenAIChat, FormatAnthropic, FormatOpenAIResponses, FormatGemini}, maps.Keys(furtherTypes)) {
+		paths := samples(format, "*")
 		if len(paths) == 0 {
 			t.Fatal("no streams of", format)
 		}
@@ -76,7 +82,10 @@ func TestQuirksComeOutAsFromTheCommandLine(t *testing.T) {
 }
 
 func TestAMeterAgreesWithAStream(t *testing.T) {
-	forEachQuirk(t, func(t *testing.T, config Config, _ string, body []byte) {
+	forEachQuirk(t, func(t *testing.T, config Config, path string, body []byte) {
+		if filepath.Base(path) == "final-steps-differ.sse" {
+			t.Skip("only the arguments show this fault, and a meter keeps none")
+		}
 		meter, err := NewMeter(config.Format)
 		want.Equal(t, err, nil)
 		summary := func(stream *Stream) []any {

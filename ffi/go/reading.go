@@ -15,8 +15,18 @@ const readSize = 4096
 type stepper interface {
 	lock() *handle
 	step(bytes []byte) (rest []byte, chunk Chunk, result status)
+	endMessage()
 	endInput()
 	stop(finish Finish)
+}
+
+// feed is where a stepper's input comes from.
+type feed struct {
+	next func() ([]byte, error)
+	// isMessages says that each piece is a whole message.
+	isMessages bool
+	// drain is called if the reply ends before its input does.
+	drain func()
 }
 
 // readChunks steps through a body until the stepper has ended.
@@ -25,9 +35,23 @@ func readChunks(ctx context.Context, source io.Reader, s stepper, yield func(Chu
 	body := newUpstream(ctx, source, h.responseBody, h.idleTimeout)
 	h.responseBody = nil
 	h.unlock()
+	buffer := make([]byte, readSize)
+	next := func() ([]byte, error) {
+		count, err := body.Read(buffer)
+		return buffer[:count], err
+	}
+	stepThrough(ctx, feed{next: next, drain: body.drain}, s, yield)
+}
+
+// readMessages leaves what follows the reply's end, as that belongs to the socket's next reply.
+func readMessages(ctx context.Context, next func() ([]byte, error), s stepper, yield func(Chunk) bool) {
+	stepThrough(ctx, feed{next: next, isMessages: true, drain: func() {}}, s, yield)
+}
+
+func stepThrough(ctx context.Context, from feed, s stepper, yield func(Chunk) bool) {
 	var (
-		buffer    = make([]byte, readSize)
 		input     []byte
+		inMessage bool
 		readError error
 		halves    = joiner{}
 		wanted    = true
@@ -46,10 +70,13 @@ func readChunks(ctx context.Context, source io.Reader, s stepper, yield func(Chu
 				}
 			}
 		case result == C.CHUNKFOLD_ENDED && readError == nil && !wasStopped(s):
-			body.drain()
+			from.drain()
 			return
 		case result != C.CHUNKFOLD_NEEDS_INPUT:
 			return
+		case inMessage:
+			inMessage = false
+			s.endMessage()
 		case readError == io.EOF:
 			s.endInput()
 		case readError != nil:
@@ -57,9 +84,9 @@ func readChunks(ctx context.Context, source io.Reader, s stepper, yield func(Chu
 		case ctx.Err() != nil:
 			readError = ctx.Err()
 		default:
-			var count int
-			count, readError = body.Read(buffer)
-			input = buffer[:count]
+			input, readError = from.next()
+			// A message that an error cut short is that error's to explain.
+			inMessage = from.isMessages && readError == nil
 		}
 	}
 }

@@ -10,17 +10,22 @@ import (
 	"io"
 	"mime"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 )
 
+const eventsType = "text/event-stream"
+
+var streamTypes = []string{eventsType, "application/x-ndjson", "application/vnd.amazon.eventstream"}
+
 // ModifyResponse passes an upstream's reply on, as the field of that name in an
 // [net/http/httputil.ReverseProxy]. Give it only responses to requests for a reply.
 //
-// An event stream stays one, unless Whole is set. Any other body is read to its end, and becomes a
-// whole reply, or an error body with a status to suit. An upstream's error status is kept, and a
-// redirect passes untouched. It undoes gzip. Any other encoding, or a change of protocol, is an
-// error, as the reply could not be judged.
+// A body whose type is that of server-sent events, JSON Lines or AWS's frames stays a stream, unless
+// Whole is set. Any other is read to its end, and becomes a whole reply, or an error body with a
+// status to suit. An upstream's error status is kept, and a redirect passes untouched. It undoes
+// gzip. Any other encoding, or a change of protocol, is an error, as the reply could not be judged.
 func (g Gateway) ModifyResponse(response *http.Response) error {
 	header, ctx := response.Header, context.Background()
 	if response.Request != nil {
@@ -39,11 +44,15 @@ func (g Gateway) ModifyResponse(response *http.Response) error {
 		return err
 	}
 	mediaType, _, _ := mime.ParseMediaType(header.Get("Content-Type"))
-	g.Whole = g.Whole || isError || mediaType != "text/event-stream"
+	isStream := !isError && slices.Contains(streamTypes, mediaType)
+	g.Whole = g.Whole || !isStream
 	for _, stale := range []string{"Content-Encoding", "Content-Length", "Content-Digest", "Etag"} {
 		header.Del(stale)
 	}
 	if !g.Whole {
+		if g.To != "" && mediaType != eventsType {
+			header.Set("Content-Type", eventsType)
+		}
 		reader, err := g.newReader(from, body, response)
 		if err == nil {
 			response.Body, response.ContentLength = reader, -1
@@ -59,9 +68,12 @@ func (g Gateway) ModifyResponse(response *http.Response) error {
 	writer.copyFrom(from, body)
 	response.Body.Close()
 	response.Body, response.ContentLength = io.NopCloser(&whole), int64(whole.Len())
-	header.Set("Content-Type", "application/json")
+	status := writer.Passage().Status
+	if isStillStream := isStream && g.To == "" && status == http.StatusOK; !isStillStream {
+		header.Set("Content-Type", "application/json")
+	}
 	header.Set("Content-Length", strconv.Itoa(whole.Len()))
-	if status := writer.Passage().Status; !isError && status != http.StatusOK {
+	if !isError && status != http.StatusOK {
 		response.StatusCode, response.Status = status, fmt.Sprint(status, " ", http.StatusText(status))
 	}
 	return nil

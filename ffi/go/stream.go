@@ -86,6 +86,22 @@ func (s *Stream) Write(bytes []byte) (int, error) {
 	return len(bytes) - len(rest), errorOf(result)
 }
 
+// WriteMessage is as Write, for one whole message of a WebSocket. An event that is unfinished at its
+// end fails the stream with [CodeMalformedResponse], and is never joined to the next message.
+func (s *Stream) WriteMessage(message []byte) error {
+	h := s.lock()
+	defer h.unlock()
+	if h.ended {
+		return ErrEnded
+	}
+	_, result := h.feed(message)
+	if result == statusOK {
+		C.chunkfold_stream_end_message(h.stream())
+		_, result = h.feed(nil)
+	}
+	return errorOf(result)
+}
+
 func (h *handle) feed(bytes []byte) ([]byte, status) {
 	return h.taking(bytes, func(rest []byte) (taken C.size_t, result status) {
 		input := readable(rest)
@@ -111,6 +127,16 @@ func (s *Stream) Chunks(ctx context.Context, body io.Reader) iter.Seq[Chunk] {
 	}
 }
 
+// MessageChunks is as Chunks, for the messages of a WebSocket, each taken as by [Stream.WriteMessage].
+// next gives the next one, or [io.EOF] once the socket has closed. It is not called after the reply's
+// end, so the socket can serve another. [Config.IdleTimeout] does not apply.
+func (s *Stream) MessageChunks(ctx context.Context, next func() ([]byte, error)) iter.Seq[Chunk] {
+	return func(yield func(Chunk) bool) {
+		readMessages(ctx, next, s, yield)
+		s.End()
+	}
+}
+
 func (s *Stream) step(bytes []byte) (rest []byte, chunk Chunk, result status) {
 	h := s.lock()
 	defer h.unlock()
@@ -121,6 +147,12 @@ func (s *Stream) step(bytes []byte) (rest []byte, chunk Chunk, result status) {
 		return taken, result
 	})
 	return rest, chunkOf(&out), result
+}
+
+func (s *Stream) endMessage() {
+	h := s.lock()
+	defer h.unlock()
+	C.chunkfold_stream_end_message(h.stream())
 }
 
 func (s *Stream) endInput() {

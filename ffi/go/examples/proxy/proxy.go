@@ -26,6 +26,13 @@ var endpoints = []endpoint{
 	{"/messages", chunkfold.FormatAnthropic, "X-Api-Key", ""},
 	{":streamGenerateContent", chunkfold.FormatGemini, "X-Goog-Api-Key", ""},
 	{":generateContent", chunkfold.FormatGemini, "X-Goog-Api-Key", ""},
+	{"/interactions", chunkfold.FormatGeminiInteractions, "X-Goog-Api-Key", ""},
+	{"/converse", chunkfold.FormatBedrockConverse, "Authorization", "Bearer "},
+	{"/converse-stream", chunkfold.FormatBedrockConverse, "Authorization", "Bearer "},
+	{"/invoke", chunkfold.FormatBedrockAnthropic, "Authorization", "Bearer "},
+	{"/invoke-with-response-stream", chunkfold.FormatBedrockAnthropic, "Authorization", "Bearer "},
+	{"/api/chat", chunkfold.FormatOllama, "Authorization", "Bearer "},
+	{"/v2/chat", chunkfold.FormatCohere, "Authorization", "Bearer "},
 }
 
 func endpointOf(request *http.Request) (endpoint, bool) {

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -64,6 +65,26 @@ func TestBytesPassUnchangedAndUndelayed(t *testing.T) {
 
 	sent := upstream.Requests()[0]
 	want.Equal(t, []string{sent.Path, string(sent.Body), sent.Header.Get("Accept-Encoding")}, []string{chat, `{"stream":true}`, "identity"})
+}
+
+func TestMetersTheFurtherDialects(t *testing.T) {
+	for path, sample := range map[string]string{
+		"/v1beta/interactions":                 "gemini-interactions/plain-calls.sse",
+		"/model/m/converse":                    "bedrock-converse/whole.body",
+		"/model/m/converse-stream":             "bedrock-converse/plain-calls.body",
+		"/model/m/invoke":                      "bedrock-anthropic/whole.body",
+		"/model/m/invoke-with-response-stream": "bedrock-anthropic/plain-calls.body",
+		"/api/chat":                            "ollama/plain-calls.body",
+		"/v2/chat":                             "cohere/plain-calls.sse",
+	} {
+		body, err := os.ReadFile("../../../../cli/streams/" + sample)
+		want.Equal(t, err, nil)
+		response, records, _ := post(t, path, provider.Reply{Body: string(body)})
+		receive(t, response, string(body))
+		io.Copy(io.Discard, response.Body)
+		got := <-records
+		want.Equal(t, []any{path, got.Failure == nil, got.Usage != nil}, []any{path, true, true})
+	}
 }
 
 func TestMetersEachDialect(t *testing.T) {
