@@ -40,6 +40,7 @@ export interface Abi {
   chunkfold_stream_set_response: Call;
   chunkfold_stream_feed_telling: Call;
   chunkfold_stream_step: Call;
+  chunkfold_stream_end_message: Call;
   chunkfold_stream_end_input: Call;
   chunkfold_stream_end: Call;
   chunkfold_stream_cancel: Call;
@@ -87,6 +88,7 @@ export interface Abi {
   chunkfold_translator_set_response: Call;
   chunkfold_translator_feed: Call;
   chunkfold_translator_feed_against: Call;
+  chunkfold_translator_end_message: Call;
   chunkfold_translator_end: Call;
   chunkfold_translator_fail: Call;
   chunkfold_translator_keep_alive: Call;
@@ -118,11 +120,19 @@ export const BUFFER_TOO_SMALL = 8;
 
 export const CHUNKS = 1;
 export const OPENAI_CHAT = 2;
-export const DIALECTS: ReadonlyMap<unknown, number> = new Map([
+export const TARGETS: ReadonlyMap<unknown, number> = new Map([
   ["openai-chat", OPENAI_CHAT],
   ["anthropic", 3],
   ["openai-responses", 4],
   ["gemini", 5],
+]);
+export const DIALECTS: ReadonlyMap<unknown, number> = new Map([
+  ...TARGETS,
+  ["bedrock-converse", 6],
+  ["bedrock-anthropic", 7],
+  ["gemini-interactions", 8],
+  ["ollama", 9],
+  ["cohere", 10],
 ]);
 
 /** A negative status is a fault of this package, as it checks its callers' arguments itself. */

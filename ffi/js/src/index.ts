@@ -16,7 +16,7 @@ import type {
 
 export { BlockAssembler } from "./assembler.js";
 export { answerError, answerInvalidArgs, answerUnknownTool, normalize, renderChain } from "./errors.js";
-export { escapeCallId, restoreCallId, rules, uncheckedKeywords } from "./lookups.js";
+export { contentTypeOf, escapeCallId, restoreCallId, rules, uncheckedKeywords } from "./lookups.js";
 export { classify, invalidField, retryDelayMs, retryPolicy } from "./routing.js";
 export type * from "./types.js";
 export { Usage } from "./usage.js";

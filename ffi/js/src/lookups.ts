@@ -36,6 +36,19 @@ export function uncheckedKeywords(tools: object | string): string[] {
   });
 }
 
+const FRAMES = "application/vnd.amazon.eventstream";
+const OTHER_TYPES: Partial<Record<Dialect, string>> = {
+  "bedrock-converse": FRAMES,
+  "bedrock-anthropic": FRAMES,
+  ollama: "application/x-ndjson",
+};
+
+/** The `Content-Type` of a stream in the dialect. */
+export function contentTypeOf(dialect: Dialect): string {
+  dialectOf("dialect", dialect);
+  return OTHER_TYPES[dialect] ?? "text/event-stream";
+}
+
 /** A call's id as the dialect can take it: escaped, hashed if it is too long, or as it is. */
 export function escapeCallId(id: string, to: Dialect): string {
   const format = dialectOf("to", to);

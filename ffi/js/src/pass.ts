@@ -1,4 +1,4 @@
-import { checked, CHUNKS, OK, OPENAI_CHAT, type Pointer } from "./abi.js";
+import { checked, CHUNKS, OK, OPENAI_CHAT, type Pointer, TARGETS } from "./abi.js";
 import { Head } from "./head.js";
 import { BUFFER_BYTES } from "./heap.js";
 import { NO_BYTES } from "./pieces.js";
@@ -26,7 +26,8 @@ export class Pass {
   #stop: Stop | undefined;
 
   constructor(kind: PassKind, options: PassOptions, send: (bytes: Uint8Array) => void) {
-    const format = formatOf(options.from, kind === "translator");
+    if (kind === "relay" && options.messages) throw new TypeError("messages cannot be relayed, as a relay copies a body");
+    const format = formatOf(options, kind === "translator");
     [this.#kind, this.#options, this.#send] = [kind, options, send];
     this.#head = format === undefined ? new Head() : undefined;
     const scope = this.#scope;
@@ -39,6 +40,9 @@ export class Pass {
 
   feed(piece: Uint8Array): void {
     this.#pour(this.#admit(piece, false));
+    if (this.report || !this.#options.messages) return;
+    checked(this.#scope.abi.chunkfold_translator_end_message(this.#handle));
+    this.#pour(NO_BYTES);
   }
 
   keepAlive(): void {
@@ -65,7 +69,9 @@ export class Pass {
     const isRelay = this.#kind === "relay";
     const markup = markupOf(this.#options.markup);
     if (isRelay && markup) throw new TypeError("markup cannot be read by a relay, which does not rewrite text");
-    const handle = isRelay ? scope.handle("relay", config) : scope.handle("translator", config, dialectOf("to", to));
+    const handle = isRelay
+      ? scope.handle("relay", config)
+      : scope.handle("translator", config, dialectOf("to", to, "", TARGETS));
     checked(scope.abi[`chunkfold_${this.#kind}_set_whole`](handle, whole ? 1 : 0));
     if (!isRelay) {
       const time = BigInt(countOf("created", created, Number.MAX_SAFE_INTEGER));

@@ -16,7 +16,10 @@ function open(stream: Stream, source: Source, signal: AbortSignal | undefined): 
 export async function read(stream: Stream, source: Source, signal: AbortSignal | undefined): Promise<void> {
   const body = open(stream, source, signal);
   try {
-    for (let piece; stream.isOpen && (piece = await body.read());) stream.feed(stream.admit(piece, false));
+    for (let piece; stream.isOpen && (piece = await body.read());) {
+      stream.feed(stream.admit(piece, false));
+      if (stream.endMessage()) stream.feed(NO_BYTES);
+    }
     stream.end(body.stop);
   } catch (error) {
     stream.end(Stop.ofMistake(error));
@@ -83,6 +86,7 @@ export function iterate(stream: Stream, source: Source, signal: AbortSignal | un
 function* chunksOf(stream: Stream, piece: Uint8Array | undefined, stop: Stop | undefined): Generator<Chunk, void> {
   if (!stream.isOpen) return;
   yield* stream.step(stream.admit(piece ?? NO_BYTES, !piece, stop));
+  if (piece && stream.endMessage()) yield* stream.step(NO_BYTES);
   if (piece || stop) return;
   stream.endInput();
   yield* stream.step(NO_BYTES);

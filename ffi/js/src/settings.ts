@@ -19,14 +19,17 @@ export function choiceOf(option: string, name: string, names: string[]): number 
   throw new TypeError(`${option} must be one of ${names.join(", ")}, not ${name}`);
 }
 
-export function dialectOf(option: string, name: unknown, others = ""): number {
-  const format = DIALECTS.get(name);
+export function dialectOf(option: string, name: unknown, others = "", dialects = DIALECTS): number {
+  const format = dialects.get(name);
   if (format !== undefined) return format;
-  throw new TypeError(`${option} must be one of ${others}${[...DIALECTS.keys()].join(", ")}, not ${String(name)}`);
+  throw new TypeError(`${option} must be one of ${others}${[...dialects.keys()].join(", ")}, not ${String(name)}`);
 }
 
 /** Gives nothing for `auto`. */
-export function formatOf(name: unknown = "auto", takesChunks = true): number | undefined {
+export function formatOf({ from, messages }: ReadOptions, takesChunks = true): number | undefined {
+  // Detection reads on from one piece into the next, which would join two messages.
+  if (messages) return dialectOf("with messages, from", from ?? "openai-responses");
+  const name = from ?? "auto";
   if (name === "auto") return undefined;
   return takesChunks && name === "chunks" ? CHUNKS : dialectOf("from", name, takesChunks ? "auto, chunks, " : "auto, ");
 }

@@ -30,7 +30,7 @@ export class Stream {
 
   constructor(options: ReadOptions) {
     this.idleTimeoutMs = countOf("idleTimeoutMs", options.idleTimeoutMs ?? 0, MOST_TIMER_MS);
-    const format = formatOf(options.from);
+    const format = formatOf(options);
     this.#options = options;
     this.#head = format === undefined ? new Head() : undefined;
     this.format = format ?? CHUNKS;
@@ -114,6 +114,13 @@ export class Stream {
     checked(scope.abi.chunkfold_stream_load(this.handle, text + 8, word(scope.heap, text + 4)));
     scope.free(text);
     this.isOpen = false;
+  }
+
+  /** Ends the piece just taken, and says so, if pieces are messages. Feeding or stepping then gives any last chunks. */
+  endMessage(): boolean {
+    if (!this.isOpen || !this.#options.messages) return false;
+    checked(this.scope.abi.chunkfold_stream_end_message(this.handle));
+    return true;
   }
 
   /** Marks the end of the body, so that feeding or stepping gives the last chunks. */

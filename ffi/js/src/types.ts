@@ -1,5 +1,8 @@
+/** A dialect that a reply can be translated into. */
+export type Target = "openai-chat" | "anthropic" | "openai-responses" | "gemini";
+
 /** A provider's way of writing a reply. */
-export type Dialect = "openai-chat" | "anthropic" | "openai-responses" | "gemini";
+export type Dialect = Target | "bedrock-converse" | "bedrock-anthropic" | "gemini-interactions" | "ollama" | "cohere";
 
 /** How bytes are read: as a dialect, as chunk JSON, or as their first events show. */
 export type Format = Dialect | "chunks" | "auto";
@@ -44,6 +47,8 @@ export interface ReadOptions extends Options {
   allow?: readonly string[] | undefined;
   /** The chunks go on to someone who has only those, so a reply that withdraws a call fails. */
   handChunksOn?: boolean | undefined;
+  /** Each piece is one message of a WebSocket, and so one event. `from` is then `openai-responses` by default. */
+  messages?: boolean | undefined;
 }
 
 export interface RelayOptions extends Options {
@@ -56,7 +61,9 @@ export interface RelayOptions extends Options {
 
 export interface TranslateOptions extends Omit<RelayOptions, "from"> {
   from?: Format | undefined;
-  to: Dialect;
+  to: Target;
+  /** As in `ReadOptions`. */
+  messages?: boolean | undefined;
   /** As in `ReadOptions`. */
   markup?: readonly Markup[] | undefined;
   /** The reply's id, if the source has none. */

@@ -7,7 +7,7 @@ import { join, relative } from "node:path";
 import { after, test } from "node:test";
 import { assemble } from "chunkfold";
 import { startNode, startWorkerd } from "./runtimes.js";
-import { DIALECTS, ROOT, SHARED, samplesIn } from "./samples.js";
+import { DIALECTS, ROOT, SHARED, samplesIn, TARGETS } from "./samples.js";
 
 const runtimes = [startNode(), await startWorkerd()];
 after(() => runtimes.forEach((runtime) => runtime.stop()));
@@ -41,7 +41,8 @@ function cli(input, jobs) {
         .trimEnd()
         .split("\n")
         .map((line) => JSON.parse(line));
-    return command === "turn" ? { items: JSON.parse(text), losses } : { text, losses, isFailed: statuses[at] === "1" };
+    if (command === "turn") return { items: JSON.parse(text), losses };
+    return { text: readFileSync(`${at}.out`, "latin1"), losses, isFailed: statuses[at] === "1" };
   });
 }
 
@@ -75,7 +76,7 @@ const folders = [join(ROOT, "cli/streams"), ...(SHARED ? [join(SHARED, "data/rec
 folders.flatMap(samplesIn).forEach(({ from, path }, number) => {
   test(relative(ROOT, path), async () => {
     const bytes = readFileSync(path);
-    const to = DIALECTS[number % DIALECTS.length];
+    const [to, next] = [TARGETS, DIALECTS].map((all) => all[number % all.length]);
     const { toolCalls } = (await assemble(bytes, { from })).outcome;
     const results = toolCalls.map(({ id }, at) => (at % 2 ? { id, error: "no" } : { id, output: { at } }));
     const tools = toolCalls.slice(0, 1).map(({ name }) => name);
@@ -83,10 +84,10 @@ folders.flatMap(samplesIn).forEach(({ from, path }, number) => {
       job("assemble", { from }),
       job("decode", { from }),
       job("relay", { from }),
-      ...DIALECTS.map((to) => job("translate", { from, to })),
+      ...TARGETS.map((to) => job("translate", { from, to })),
       job("translate", { from, to, whole: true, id: "r1", model: "m1", created: 7 }),
       job("turn", { from }),
-      job("turn", { from, to, results }),
+      job("turn", { from, to: next, results }),
       ...(tools.length
         ? [job("assemble", { from, tools }), job("relay", { from, tools }), job("translate", { from, to, tools })]
         : []),
@@ -95,8 +96,8 @@ folders.flatMap(samplesIn).forEach(({ from, path }, number) => {
   });
 });
 
-for (const from of DIALECTS) {
-  const bytes = readFileSync(join(ROOT, "cli/streams", from, "plain-calls.sse"));
+for (const { from, path } of samplesIn(folders[0]).filter(({ path }) => /\/plain-calls\./.test(path))) {
+  const bytes = readFileSync(path);
   const each = (options) => ["assemble", "decode", "relay"].map((command) => job(command, options));
 
   test(`${from}: byte by byte, and with the format not given`, () =>

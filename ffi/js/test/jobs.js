@@ -24,7 +24,9 @@ export async function textOf(stream) {
 }
 
 async function pass(body, gateway) {
-  const text = await textOf(body.pipeThrough(gateway));
+  // Not as UTF-8, in which two different frames could read alike.
+  const bytes = new Uint8Array(await new Response(body.pipeThrough(gateway)).arrayBuffer());
+  const text = Array.from(bytes, (byte) => String.fromCharCode(byte)).join("");
   const { failure, losses } = await gateway.report;
   return { text, losses, isFailed: failure !== null };
 }

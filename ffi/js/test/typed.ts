@@ -8,6 +8,12 @@ export async function use(response: Response, body: ReadableStream<Uint8Array>):
   translate({ from: "gemini" });
   // @ts-expect-error Chunk JSON has no error event to end in.
   relay({ from: "chunks" });
+  // @ts-expect-error Ollama is no target.
+  translate({ from: "cohere", to: "ollama" });
+  // @ts-expect-error A relay copies a body.
+  relay({ from: "bedrock-converse", messages: true });
+  translate({ messages: true, to: "anthropic" });
+  await turn(body, { from: "bedrock-converse", to: "ollama" });
   const total: Usage = Usage.add(assembler.usage, null);
   // @ts-expect-error A gateway keeps all that it passes on.
   relay({ keep: [] });
