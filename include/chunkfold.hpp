@@ -1101,6 +1101,29 @@ class Stream : detail::Growing<detail::StreamInC> {
     }
   }
 
+  /// As `feed`, for one message of a WebSocket, or its last fragment. An event that is unfinished
+  /// there fails the stream as `MALFORMED_RESPONSE`, and is never joined to the next message.
+  Status feed_message(std::string_view message) noexcept {
+    const Status status = feed(message);
+    if (status != Status::ok) return status;
+    chunkfold_stream_end_message(handle_.get());
+    return feed({});
+  }
+
+  /// As above, with `on_chunk` as in `feed`. If that throws, the message still ends here.
+  template <class OnChunk>
+  Status feed_message(std::string_view message, OnChunk&& on_chunk) {
+    Status status = Status::ok;
+    {
+      const auto mark = [&] {
+        if (status == Status::ok) chunkfold_stream_end_message(handle_.get());
+      };
+      const detail::OnExit<decltype(mark)> guard{mark};
+      status = feed(message, on_chunk);
+    }
+    return status == Status::ok ? feed({}, on_chunk) : status;
+  }
+
   /// Marks the end of input. Call it before acting on the outcome.
   void end() noexcept {
     if (chunkfold_stream_end_input(handle_.get()) == CHUNKFOLD_OK) feed({});
@@ -1398,6 +1421,14 @@ class Decoder : detail::Growing<detail::DecoderInC> {
         chunkfold_decoder_end(handle_.get());
       }
     }
+  }
+
+  /// As `Stream::feed_message`.
+  template <class OnChunk>
+  void feed_message(std::string_view message, OnChunk&& on_chunk) {
+    feed(message, on_chunk);
+    chunkfold_decoder_end_message(handle_.get());
+    feed({}, on_chunk);
   }
 
   /// Marks the end of the body, and gives the last chunks.
@@ -1869,6 +1900,14 @@ class Translator : public detail::Gateway<detail::TranslatorInC> {
   Status set_markup(Markup markup) noexcept {
     const auto formats = static_cast<chunkfold_markup>(markup);
     return Status{chunkfold_translator_set_markup(native_handle(), formats)};
+  }
+
+  /// As `Stream::feed_message`.
+  template <class Write>
+  void feed_message(std::string_view message, Write&& write) {
+    feed(message, write);
+    chunkfold_translator_end_message(native_handle());
+    feed({}, write);
   }
 
   /// Takes a typed chunk, if the source's format is `none` or `chunks`.

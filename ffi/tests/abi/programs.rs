@@ -41,6 +41,11 @@ fn markup_works_from_c() {
 }
 
 #[test]
+fn messages_work_from_c() {
+    succeed(&mut c_program("ffi/tests/c/messages.c"));
+}
+
+#[test]
 fn gateways_work_from_c() {
     succeed(&mut c_program("ffi/tests/c/gateway.c"));
 }

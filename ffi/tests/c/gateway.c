@@ -185,6 +185,25 @@ static void a_relay_that_stalls_goes_on_in_more_memory(void) {
   free(relay);
 }
 
+#define LINE(message, done) "{\"model\":\"m\",\"message\":{" message "},\"done\":" done "}\n"
+#define TEXT_LINES LINE("\"content\":\"H\"", "false") LINE("\"content\":\"i\"", "false")
+#define CALL_LINE LINE("\"tool_calls\":[{\"function\":{\"name\":\"ls\",\"arguments\":{}}}]", "false")
+
+static void a_dialect_that_is_no_target_is_relayed(void) {
+  static CHUNKFOLD_MEMORY(memory, CHUNKFOLD_TRANSLATOR_SIZE(1024, 4, 2048));
+  chunkfold_config config = {sizeof config, CHUNKFOLD_FORMAT_OLLAMA, 1024, 4, 2048};
+  chunkfold_translator *translator;
+  chunkfold_relay *good = new_relay(&config), *cut = new_relay(&config);
+  CHECK(!strcmp(pour_relay(good, NULL, TEXT_LINES CALL_LINE LINE("", "true")), TEXT_LINES CALL_LINE LINE("", "true")));
+  CHECK(!strstr(pour_relay(cut, NULL, TEXT_LINES CALL_LINE), "ls\""));
+  OK(chunkfold_relay_end(cut));
+  CHECK(strstr(pour_relay(cut, NULL, ""), "{\"error\":\"") && !strstr(output, "ls\""));
+  CHECK(chunkfold_translator_init(memory, sizeof memory, CHUNKFOLD_VERSION, &config, CHUNKFOLD_FORMAT_OLLAMA,
+                                  &translator) == CHUNKFOLD_ERR_FORMAT);
+  free(good);
+  free(cut);
+}
+
 static void a_relay_needs_a_dialect(void) {
   static CHUNKFOLD_MEMORY(memory, CHUNKFOLD_RELAY_SIZE(0, 0, 0));
   chunkfold_config config = {sizeof config, CHUNKFOLD_FORMAT_CHUNKS, 0, 0, 0};
@@ -208,6 +227,7 @@ int main(void) {
   an_undeclared_call_and_a_mistake_end_in_an_error();
   a_relay_holds_a_call_until_its_verdict();
   a_relay_that_stalls_goes_on_in_more_memory();
+  a_dialect_that_is_no_target_is_relayed();
   a_relay_needs_a_dialect();
   an_id_is_escaped_and_restored();
   return 0;

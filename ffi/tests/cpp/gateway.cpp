@@ -86,7 +86,34 @@ static void a_good_body_is_relayed_as_it_is() {
   CHECK(Relay{Format::chunks}.failure()->code == code::no_adapter);
 }
 
+static void each_message_is_one_event() {
+  const std::string delta = R"({"type":"response.output_text.delta","delta":"Hi"})";
+  const std::string last = R"({"type":"response.completed","response":{"status":"completed"}})";
+  for (const bool is_split : {false, true}) {
+    Stream fed{Format::openai_responses}, watched{Format::openai_responses};
+    Decoder decoder{Format::openai_responses};
+    Translator translator{Format::openai_responses, Format::anthropic};
+    Client client;
+    std::vector<std::string> finishes;
+    const auto note = [&](const Chunk& chunk) {
+      const auto* finish = std::get_if<Finish>(&chunk);
+      if (finish) finishes.emplace_back(finish->failure ? finish->failure->code : finish->kind);
+    };
+    for (const std::string& message :
+         is_split ? std::vector{delta.substr(0, 20), delta.substr(20), last} : std::vector{delta, last}) {
+      CHECK(fed.feed_message(message) == Status::ok && watched.feed_message(message, note) == Status::ok);
+      decoder.feed_message(message, note);
+      translator.feed_message(message, client);
+    }
+    const std::string wanted{is_split ? code::malformed_response : finish_kind::stop};
+    CHECK(finishes == std::vector{wanted, wanted} && fed.is_ended() && translator.is_ended());
+    CHECK(is_split ? failed_as(fed, wanted) : fed.outcome() == Outcome::completed);
+    CHECK(client.has("message_stop") == !is_split && client.has("event: error") == is_split);
+  }
+}
+
 int main() {
+  each_message_is_one_event();
   const auto translator = [] { return Translator{Format::openai_chat, Format::anthropic}; };
   calls_wait_for_their_verdict(translator);
   a_failure_is_written(translator);

@@ -13,6 +13,7 @@ ROOT = Path(__file__).parents[3]
 QUIRKS = ROOT / "cli/streams"
 RECORDED = Path(os.environ["CHUNKFOLD_SHARED"], "data/recorded")
 DIALECTS = ["openai-chat", "anthropic", "openai-responses", "gemini"]
+FURTHER = ["bedrock-converse", "bedrock-anthropic", "gemini-interactions", "ollama", "cohere"]
 HANG_SECONDS = 120
 STEERING = "a\x1b[2J\r\x00\x7f\x9b\u202e\u2066\té😀\nb"
 STEERING_SHOWN = "a\\u{1b}[2J\\u{d}\\u{0}\\u{7f}\\u{9b}\\u{202e}\\u{2066}\té😀\nb"

@@ -5,9 +5,10 @@ import os
 import subprocess
 import unittest
 
-from support import DIALECTS, QUIRKS, RECORDED, needs_recorded, run
+from support import DIALECTS, FURTHER, QUIRKS, RECORDED, needs_recorded, run
 
 CLI = os.environ["CHUNKFOLD_CLI"]
+BODIES = [".sse", ".body"]
 
 
 def parse(lines):
@@ -15,9 +16,9 @@ def parse(lines):
 
 
 class Parity(unittest.TestCase):
-    def compare(self, folder, piece_lens):
-        for dialect in DIALECTS:
-            files = sorted((folder / dialect).glob("*.sse"))
+    def compare(self, folder, dialects, piece_lens):
+        for dialect in dialects:
+            files = sorted(it for it in (folder / dialect).iterdir() if it.suffix in BODIES)
             self.assertTrue(files)
             command = [CLI, "assemble", "--json", "--from", dialect, *files]
             reports = parse(
@@ -42,8 +43,9 @@ class Parity(unittest.TestCase):
                 self.assertEqual(got | unprinted, wanted)
 
     def test_every_quirk(self):
-        self.compare(QUIRKS, ["1", "4096"])
+        self.compare(QUIRKS, DIALECTS + FURTHER, ["1", "4096"])
 
     @needs_recorded
     def test_every_recorded_stream(self):
-        self.compare(RECORDED, ["61"])
+        self.compare(RECORDED, DIALECTS, ["61"])
+        self.compare(RECORDED.with_name("recorded-native"), FURTHER, ["61"])
