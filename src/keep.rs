@@ -49,6 +49,10 @@ impl Keep {
         }
     }
 
+    pub(crate) const fn without(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
+    }
+
     pub(crate) const fn any_of(self, other: Self) -> bool {
         self.0 & other.0 != 0
     }

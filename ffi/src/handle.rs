@@ -117,10 +117,10 @@ pub(crate) unsafe fn init<T: State>(
     out: *mut *mut T,
 ) -> Result {
     // SAFETY: passed on to the caller.
-    unsafe { init_with(memory, memory_len, version, config, out, |_, _| Ok(())) }
+    unsafe { init_with(memory, memory_len, version, config, out, T::blank, |_, _| Ok(())) }
 }
 
-/// `adjust` sees the state once that is set up.
+/// `blank` stands for [`State::blank`], and `adjust` sees the state once that is set up.
 #[inline]
 pub(crate) unsafe fn init_with<T: State>(
     memory: *mut c_void,
@@ -128,6 +128,7 @@ pub(crate) unsafe fn init_with<T: State>(
     version: u32,
     config: *const chunkfold_config,
     out: *mut *mut T,
+    blank: impl FnOnce() -> T,
     adjust: impl FnOnce(&mut T, &chunkfold_config) -> Result,
 ) -> Result {
     let same_major = version >> 16 == CHUNKFOLD_VERSION >> 16;
@@ -143,7 +144,7 @@ pub(crate) unsafe fn init_with<T: State>(
     // SAFETY: the memory is aligned and long enough, and no other argument lies in it.
     unsafe {
         (&raw mut (*handle).magic).write(0);
-        (&raw mut (*handle).state).write(T::blank());
+        (&raw mut (*handle).state).write(blank());
         (*handle).state.set_up(config, handle.add(1).expose_provenance())?;
         adjust(&mut (*handle).state, config)?;
         ((*handle).magic, (*handle).len) = (T::MAGIC, len);

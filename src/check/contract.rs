@@ -1,82 +1,108 @@
-//! The contract rules that concern one block. They follow the block as an assembler would build it.
+//! The contract rules. None of those here changes an outcome.
 
-use core::hash::Hasher;
-
+use super::block;
 use super::rule::{Rule, Rules};
+use super::state::{Checking, Contract};
+use super::violation::Violations;
 use crate::block::Kind;
-use crate::chunk::{BlockEnd, Chunk};
-use crate::delta::Delta;
-use crate::digest::Digest;
-use crate::json::Validator;
-use crate::storage::{Checked, Mark};
+use crate::chunk::{Chunk, Finish, FinishKind};
+use crate::classify::is_context_overflow;
+use crate::failure::Code;
+use crate::json::Shape;
+use crate::storage::Slot;
 
-/// Stands for a text that the checker must know again but cannot keep.
-pub(super) fn mark(text: &str) -> Option<Mark> {
-    (!text.is_empty()).then(|| Mark::MIN | Digest::of(text).finish())
-}
+pub(crate) const CONTRACT: Contract = Contract {
+    check: Checking::check_contract,
+    end: |checking, slots, found| checking.review_blocks(slots, None, found),
+    add_text: block::add_text,
+};
 
-/// Follows a chunk of the given kind for a block that is not closed.
-pub(super) fn follow(block: &mut Checked, chunk: &Chunk<'_>, kind: Kind, broken: &mut Rules) {
-    let shows = block.kind.get_or_insert(kind).shows(kind);
-    match chunk {
-        Chunk::TextDelta { text, .. } | Chunk::ReasoningDelta { text, .. } if shows => {
-            add_delta(block, text);
+impl Checking {
+    fn check_contract(
+        &mut self,
+        slots: &mut [Slot],
+        position: Option<usize>,
+        chunk: &Chunk<'_>,
+        found: &mut Violations,
+    ) {
+        if let Some(position) = position {
+            self.review_chunk(slots, position, chunk, &mut found.rules);
         }
-        Chunk::ToolCallDelta { id, name, arguments, .. } if shows => {
-            identify(block, id, *name, broken);
-            add_delta(block, arguments);
+        if let Chunk::Finish { reason, replay_state } = chunk {
+            // Only the first finish looks at every block, so that many finishes stay cheap.
+            if !self.finished {
+                self.review_blocks(slots, Some(reason.kind), found);
+            }
+            let misaligned = replay_state.is_some_and(|state| !state.numbers(slots.len()));
+            found.rules.add_if(misaligned, Rule::ReplayMisaligned);
+            review_failure(reason, &mut found.rules);
         }
-        Chunk::BlockEnd { block: end, .. } => close(block, end, kind, shows, broken),
-        _ => {}
+    }
+
+    fn review_chunk(
+        &mut self,
+        slots: &mut [Slot],
+        position: usize,
+        chunk: &Chunk<'_>,
+        broken: &mut Rules,
+    ) {
+        let (Some(slot), Some((index, kind))) = (slots.get_mut(position), chunk.target()) else {
+            return;
+        };
+        let block = &mut slot.checked;
+        broken
+            .add_if(block.kind.is_none() && index as u64 != position as u64, Rule::IndexOutOfOrder);
+        if !block.closed {
+            block::follow(block, chunk, kind, broken);
+            // A finish has already noted the ids of all calls that it saw.
+            if matches!(chunk, Chunk::BlockEnd { .. }) && !self.finished {
+                broken.add_if(self.repeats_id(slots, position), Rule::DuplicateCallId);
+            }
+        }
+    }
+
+    /// The rules that look at all blocks, once the stream is over.
+    fn review_blocks(
+        &mut self,
+        slots: &mut [Slot],
+        kind: Option<FinishKind<'_>>,
+        found: &mut Violations,
+    ) {
+        let mut has_call = self.skipped.call;
+        for position in 0..slots.len() {
+            let Some(slot) = slots.get_mut(position) else { break };
+            block::flush(&mut slot.checked);
+            let (index, block) = (slot.index(), &slot.checked);
+            let is_call = block.kind == Some(Kind::ToolCall) && !slot.is_withdrawn;
+            has_call |= is_call;
+
+            let unusable = !matches!(block.arguments.shape(), Shape::Empty | Shape::Object);
+            let not_json = is_call && unusable && kind.is_some_and(FinishKind::is_normal);
+            let repeats_id = !block.closed && self.repeats_id(slots, position);
+            found.blame_if(not_json, Rule::ArgumentsNotJson, index);
+            found.blame_if(repeats_id, Rule::DuplicateCallId, index);
+        }
+        let empty = slots.is_empty() && !self.skipped.block;
+        found
+            .rules
+            .add_if(kind == Some(FinishKind::TOOL_CALLS) && !has_call, Rule::ToolCallsWithoutCall);
+        found.rules.add_if(kind == Some(FinishKind::STOP) && empty, Rule::EmptyResponse);
+    }
+
+    /// Notes a call's final id, and says whether another call has it.
+    fn repeats_id(&mut self, slots: &mut [Slot], position: usize) -> bool {
+        let call = slots.get(position).filter(|slot| slot.checked.kind == Some(Kind::ToolCall));
+        let Some(id) = call.and_then(|slot| slot.checked.id) else { return false };
+        let found = self.call_ids.find(slots, id.get(), &|other| other.checked.id == Some(id));
+        found.map_err(|vacancy| self.call_ids.attach(slots, vacancy, position)).is_ok()
     }
 }
 
-/// Gives up on a character that never completed, as an assembler does.
-pub(super) fn flush(block: &mut Checked) {
-    let mut joiner = block.joiner;
-    joiner.flush(&mut |text| add_text(block, text));
-    block.joiner = joiner;
-}
-
-pub(super) fn add_text(block: &mut Checked, text: &str) {
-    block.body.write(text.as_bytes());
-    if block.kind == Some(Kind::ToolCall) {
-        block.arguments.feed(text);
-    }
-}
-
-fn add_delta(block: &mut Checked, delta: &Delta<'_>) {
-    let mut joiner = block.joiner;
-    joiner.join(delta, &mut |text| add_text(block, text));
-    block.joiner = joiner;
-    block.had_delta = true;
-}
-
-fn identify(block: &mut Checked, id: &str, name: Option<&str>, broken: &mut Rules) {
-    let (id, name) = (mark(id), name.map_or(block.name, mark));
-    let changed = |old: Option<Mark>, new| old.is_some() && old != new;
-    broken.add_if(changed(block.id, id) || changed(block.name, name), Rule::ToolCallIdentity);
-    block.id = id;
-    block.name = name.or(block.name);
-}
-
-fn close(block: &mut Checked, end: &BlockEnd<'_>, kind: Kind, shows: bool, broken: &mut Rules) {
-    flush(block);
-    block.closed = true;
-    if let BlockEnd::Whole(whole) = end {
-        let [id, name, body] = whole.parts();
-        broken.add_if(
-            block.had_delta && (!shows || block.body != Digest::of(body)),
-            Rule::EndDiffersFromDeltas,
-        );
-        block.kind = Some(kind);
-        if kind == Kind::ToolCall {
-            identify(block, id, Some(name), broken);
-            block.name = mark(name);
-            block.arguments = Validator::new();
-            block.arguments.feed(body);
-        }
-    }
-    let nameless = block.id.is_none() || block.name.is_none();
-    broken.add_if(block.kind == Some(Kind::ToolCall) && nameless, Rule::ToolCallIdentity);
+fn review_failure(reason: &Finish<'_>, broken: &mut Rules) {
+    let valid = reason.failure.is_some_and(|failure| failure.validate().is_ok());
+    broken.add_if(reason.kind.is_failure() && !valid, Rule::InvalidFailure);
+    let miscoded = reason.failure.is_some_and(|failure| {
+        failure.code != Code::CONTEXT_WINDOW_EXCEEDED && is_context_overflow(failure.message)
+    });
+    broken.add_if(miscoded, Rule::OverflowUnderWrongCode);
 }

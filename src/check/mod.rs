@@ -1,12 +1,15 @@
 //! The strict stage: reports every broken rule, and keeps no content.
 
+mod block;
 mod contract;
+mod marks;
 mod rule;
 mod state;
 mod violation;
 
+pub(crate) use contract::CONTRACT;
 pub use rule::{Level, Rule};
-pub(crate) use state::Checking;
+pub(crate) use state::{Checking, Contract};
 pub use violation::{Violation, Violations};
 
 use crate::chunk::Chunk;
@@ -109,8 +112,12 @@ impl<S: Storage> Checker<S> {
 }
 
 impl Core {
-    const START: Self =
-        Self { checking: Checking::START, table: Table::EMPTY, latch: Latch::OPEN, ended: false };
+    const START: Self = Self {
+        checking: Checking::new(Some(&CONTRACT)),
+        table: Table::EMPTY,
+        latch: Latch::OPEN,
+        ended: false,
+    };
 
     fn push(&mut self, storage: &mut dyn Storage, chunk: &Chunk<'_>) -> Result<Violations, Limit> {
         self.latch.admit(chunk)?;

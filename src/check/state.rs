@@ -1,20 +1,27 @@
-//! What the checker knows of the whole stream, and the rules that need it.
+//! What the checker knows of the whole stream, and the grammar.
 
-use super::contract::{self, mark};
+use super::marks::type_mark;
 use super::rule::{Rule, Rules};
 use super::violation::{NO_BLOCK, Violations};
-use crate::block::{BlockType, Kind};
-use crate::chunk::{Chunk, Finish, FinishKind};
-use crate::classify::is_context_overflow;
-use crate::failure::Code;
-use crate::json::Shape;
-use crate::storage::{Lane, Mark, Slot, Tree};
+use crate::chunk::Chunk;
+use crate::storage::{Checked, Lane, Slot, Tree};
 
 /// What a decoder left out at the host's wish, and still counts.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Skipped {
     pub(crate) block: bool,
     pub(crate) call: bool,
+}
+
+/// The code of the contract rules. It is reached only from here, so that a program whose streams
+/// are all lean does not link it.
+#[derive(Debug)]
+pub(crate) struct Contract {
+    /// Sees a chunk before the grammar's state has taken it in.
+    pub(super) check: fn(&mut Checking, &mut [Slot], Option<usize>, &Chunk<'_>, &mut Violations),
+    /// Sees the end of an input that had no finish.
+    pub(super) end: fn(&mut Checking, &mut [Slot], &mut Violations),
+    pub(super) add_text: fn(&mut Checked, &str),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -24,23 +31,28 @@ pub(crate) struct Checking {
     allowed: Rules,
     open_blocks: usize,
     had_usage: bool,
-    finished: bool,
-    call_ids: Tree,
+    pub(super) finished: bool,
+    pub(super) call_ids: Tree,
+    contract: Option<&'static Contract>,
 }
 
 impl Checking {
-    pub(crate) const START: Self = Self {
-        chunks: 0,
-        skipped: Skipped { block: false, call: false },
-        allowed: Rules::NONE,
-        open_blocks: 0,
-        had_usage: false,
-        finished: false,
-        call_ids: Tree::new(Lane::CheckedId),
-    };
+    /// With no contract, it checks the grammar and the one other rule that can fail a stream.
+    pub(crate) const fn new(contract: Option<&'static Contract>) -> Self {
+        Self {
+            chunks: 0,
+            skipped: Skipped { block: false, call: false },
+            allowed: Rules::NONE,
+            open_blocks: 0,
+            had_usage: false,
+            finished: false,
+            call_ids: Tree::new(Lane::CheckedId),
+            contract,
+        }
+    }
 
     pub(crate) fn reset(&mut self) {
-        *self = Self { allowed: self.allowed, ..Self::START };
+        *self = Self { allowed: self.allowed, ..Self::new(self.contract) };
     }
 
     pub(crate) fn allow(&mut self, rule: Rule) {
@@ -84,52 +96,43 @@ impl Checking {
         chunk: &Chunk<'_>,
     ) -> Violations {
         let mut found = self.grammar(position.and_then(|at| slots.get(at)), chunk);
-        if let Some(position) = position {
-            self.follow_block(slots, position, chunk, &mut found.rules);
+        if let Some(contract) = self.contract {
+            (contract.check)(self, slots, position, chunk, &mut found);
         }
-        if let Chunk::Finish { reason, replay_state } = chunk {
-            // Only the first finish looks at every block, so that many finishes stay cheap.
-            if !self.finished {
-                self.review_blocks(slots, Some(reason.kind), &mut found);
-            }
-            let misaligned = replay_state.is_some_and(|state| !state.numbers(slots.len()));
-            found.rules.add_if(misaligned, Rule::ReplayMisaligned);
-            review_failure(reason, &mut found.rules);
-            self.finished = true;
+        if let Some(slot) = position.and_then(|at| slots.get_mut(at)) {
+            self.follow_block(&mut slot.checked, chunk, &mut found.rules);
         }
+        // Only the first finish looks at every block, so that many finishes stay cheap.
+        if found.rules.has(Rule::FinishWithOpenBlocks)
+            && !self.finished
+            && let Some(open) = slots.iter().find(|slot| slot.checked.open_as.is_some())
+        {
+            found.blame_if(true, Rule::FinishWithOpenBlocks, open.index());
+        }
+        self.finished |= matches!(chunk, Chunk::Finish { .. });
         self.had_usage |= matches!(chunk, Chunk::Usage(_));
         self.chunks += 1;
         found
     }
 
     /// Takes in text that a run of valid deltas added to an open block.
-    pub(crate) fn catch_up(slot: &mut Slot, text: &str) {
-        contract::add_text(&mut slot.checked, text);
+    pub(crate) fn catch_up(&self, slot: &mut Slot, text: &str) {
+        if let Some(contract) = self.contract {
+            (contract.add_text)(&mut slot.checked, text);
+        }
     }
 
     /// Checks the end of input. It must be called at most once.
     pub(crate) fn end(&mut self, slots: &mut [Slot]) -> Violations {
         let mut found = Violations { chunk: self.chunks, ..Violations::NONE };
-        if !self.finished {
-            found.rules.add_if(true, Rule::MissingFinish);
-            self.review_blocks(slots, None, &mut found);
+        found.rules.add_if(!self.finished, Rule::MissingFinish);
+        if let Some(contract) = self.contract.filter(|_| !self.finished) {
+            (contract.end)(self, slots, &mut found);
         }
         found
     }
 
-    fn follow_block(
-        &mut self,
-        slots: &mut [Slot],
-        position: usize,
-        chunk: &Chunk<'_>,
-        broken: &mut Rules,
-    ) {
-        let (Some(slot), Some((index, kind))) = (slots.get_mut(position), chunk.target()) else {
-            return;
-        };
-        let block = &mut slot.checked;
-        broken
-            .add_if(block.kind.is_none() && index as u64 != position as u64, Rule::IndexOutOfOrder);
+    fn follow_block(&mut self, block: &mut Checked, chunk: &Chunk<'_>, broken: &mut Rules) {
         match chunk {
             Chunk::BlockStart { block_type, .. } if block.open_as.is_none() => {
                 broken.add_if(block.closed, Rule::IndexReused);
@@ -137,70 +140,10 @@ impl Checking {
                 self.open_blocks += 1;
             }
             Chunk::BlockEnd { .. } => {
-                self.open_blocks -= usize::from(block.open_as.take().is_some())
+                self.open_blocks -= usize::from(block.open_as.take().is_some());
+                block.closed = true;
             }
             _ => {}
         }
-        if !block.closed {
-            contract::follow(block, chunk, kind, broken);
-            // A finish has already noted the ids of all calls that it saw.
-            if block.closed && !self.finished {
-                broken.add_if(self.repeats_id(slots, position), Rule::DuplicateCallId);
-            }
-        }
     }
-
-    /// The rules that look at all blocks, once the stream is over.
-    fn review_blocks(
-        &mut self,
-        slots: &mut [Slot],
-        kind: Option<FinishKind<'_>>,
-        found: &mut Violations,
-    ) {
-        let mut has_call = self.skipped.call;
-        for position in 0..slots.len() {
-            let Some(slot) = slots.get_mut(position) else { break };
-            contract::flush(&mut slot.checked);
-            let (index, block) = (slot.index(), &slot.checked);
-            let is_call = block.kind == Some(Kind::ToolCall) && !slot.is_withdrawn;
-            has_call |= is_call;
-
-            let left_open = block.open_as.is_some() && found.rules.has(Rule::FinishWithOpenBlocks);
-            let unusable = !matches!(block.arguments.shape(), Shape::Empty | Shape::Object);
-            let not_json = is_call && unusable && kind.is_some_and(FinishKind::is_normal);
-            let repeats_id = !block.closed && self.repeats_id(slots, position);
-            found.blame_if(left_open, Rule::FinishWithOpenBlocks, index);
-            found.blame_if(not_json, Rule::ArgumentsNotJson, index);
-            found.blame_if(repeats_id, Rule::DuplicateCallId, index);
-        }
-        let empty = slots.is_empty() && !self.skipped.block;
-        found
-            .rules
-            .add_if(kind == Some(FinishKind::TOOL_CALLS) && !has_call, Rule::ToolCallsWithoutCall);
-        found.rules.add_if(kind == Some(FinishKind::STOP) && empty, Rule::EmptyResponse);
-    }
-
-    /// Notes a call's final id, and says whether another call has it.
-    fn repeats_id(&mut self, slots: &mut [Slot], position: usize) -> bool {
-        let call = slots.get(position).filter(|slot| slot.checked.kind == Some(Kind::ToolCall));
-        let Some(id) = call.and_then(|slot| slot.checked.id) else { return false };
-        let found = self.call_ids.find(slots, id.get(), &|other| other.checked.id == Some(id));
-        found.map_err(|vacancy| self.call_ids.attach(slots, vacancy, position)).is_ok()
-    }
-}
-
-fn review_failure(reason: &Finish<'_>, broken: &mut Rules) {
-    let valid = reason.failure.is_some_and(|failure| failure.validate().is_ok());
-    broken.add_if(reason.kind.is_failure() && !valid, Rule::InvalidFailure);
-    let miscoded = reason.failure.is_some_and(|failure| {
-        failure.code != Code::CONTEXT_WINDOW_EXCEEDED && is_context_overflow(failure.message)
-    });
-    broken.add_if(miscoded, Rule::OverflowUnderWrongCode);
-}
-
-/// Hashes only the names of opaque types. Marks of text are odd, and the others here are even.
-fn type_mark(block_type: BlockType<'_>) -> Mark {
-    let kind = block_type.kind();
-    let hashed = if kind == Kind::Opaque { mark(block_type.as_str()) } else { None };
-    hashed.unwrap_or(Mark::MIN.saturating_add(2 * kind as u64 + 1))
 }

@@ -3,7 +3,7 @@
 //! Only the keys in a table are read. Others, such as `input` and `failed_generation`, echo the
 //! user's text or the model's, which must not decide anything.
 
-use super::Classifier;
+use super::{Classifier, codes};
 use crate::json::{elements, is_value, members, spells};
 
 /// Google's array-wrapped body holds its quota ids in the seventh container.
@@ -66,6 +66,18 @@ impl Classifier {
             Role::ErrorType => self.add_error_type(text),
             Role::QuotaId => self.add_quota_id(text),
             Role::RetryDelay => self.add_retry_delay(text),
+        }
+    }
+
+    /// Adds a value only if it can be understood without reading any wording.
+    pub(crate) fn add_unworded(&mut self, role: Role, text: &str) {
+        match role {
+            Role::Code => self.add_code_by(codes::commonest_clues, text),
+            Role::ErrorType => {
+                self.in_error_type = self.in_error_type.and(codes::commonest_clues(text));
+            }
+            Role::RetryDelay => self.add_retry_delay(text),
+            Role::Message | Role::QuotaId => {}
         }
     }
 }

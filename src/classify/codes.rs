@@ -24,8 +24,27 @@ const CODES: [(Clue, &str); 8] = [
     (Clue::Conflict, "*conflict_error *precondition_failed_error"),
 ];
 
+/// The commonest codes, for a classifier that reads no wording. Any other finds these by theirs.
+const COMMONEST: [(Clue, &str); 7] = [
+    (Clue::Overflow, "context_length_exceeded"),
+    (Clue::Quota, "insufficient_quota"),
+    (Clue::Throttled, "rate_limit_*"),
+    (Clue::Filtered, "content_filter"),
+    (Clue::BadCredential, "invalid_api_key authentication_error"),
+    (Clue::Overloaded, "overloaded_error"),
+    (Clue::ServerFault, "server_error api_error"),
+];
+
 pub(super) fn clues(code: &str) -> Clues {
-    CODES.iter().fold(wording::clues(code, Field::Code), |clues, &(clue, patterns)| {
+    listed(&CODES, code).and(wording::clues(code, Field::Code))
+}
+
+pub(super) fn commonest_clues(code: &str) -> Clues {
+    listed(&COMMONEST, code)
+}
+
+fn listed(table: &[(Clue, &str)], code: &str) -> Clues {
+    table.iter().fold(Clues::NONE, |clues, &(clue, patterns)| {
         let mut patterns = patterns.split_ascii_whitespace();
         clues.with(clue, patterns.any(|pattern| fits(pattern.as_bytes(), code.as_bytes())))
     })

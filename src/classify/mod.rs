@@ -74,9 +74,13 @@ impl Classifier {
     ///
     /// An integer from 400 to 599 stands in for an HTTP status that is absent or shows no error.
     pub fn add_code(&mut self, code: &str) {
+        self.add_code_by(codes::clues, code);
+    }
+
+    fn add_code_by(&mut self, clues: fn(&str) -> Clues, code: &str) {
         match code.parse() {
             Ok(status @ 400..=599) => self.status_in_code = status,
-            _ => self.in_codes = self.in_codes.and(codes::clues(code)),
+            _ => self.in_codes = self.in_codes.and(clues(code)),
         }
     }
 

@@ -194,11 +194,16 @@ impl Machine {
     pub(super) fn configure(&mut self, format: Format, keep: Keep) -> bool {
         if self.is_untouched() {
             (self.format, self.keep) = (format, keep);
-            self.ledger.keep = if format == Format::Chunks { Keep::ALL } else { keep };
+            self.ledger.keep = Self::kept(format, keep);
             #[cfg(feature = "markup")]
             self.make_way_for_markup();
         }
         self.is_untouched()
+    }
+
+    /// What is kept, if the host has chosen `keep`.
+    pub(super) const fn kept(format: Format, keep: Keep) -> Keep {
+        if matches!(format, Format::Chunks) { Keep::ALL } else { keep }
     }
 
     pub(super) fn is_untouched(&self) -> bool {

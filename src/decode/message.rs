@@ -2,8 +2,9 @@
 
 use super::Decoder;
 use super::machine::{CARRY, Phase};
-use super::pass::Pass;
+use super::pass::{FULL, Pass};
 use crate::storage::Buffer;
+use crate::wire::builder::Extras;
 use crate::wire::scratch::Halt;
 
 impl<B: Buffer> Decoder<B> {
@@ -21,6 +22,10 @@ impl<B: Buffer> Decoder<B> {
     /// assert_eq!(reason.failure.unwrap().code, Code::MALFORMED_RESPONSE);
     /// ```
     pub fn end_message(&mut self) {
+        self.end_message_with(&FULL);
+    }
+
+    pub(crate) fn end_message_with(&mut self, extras: &'static Extras) {
         let (machine, bytes) = (&mut self.machine, self.buffer.bytes_mut());
         if machine.phase != Phase::Reading
             || (machine.lanes.len(CARRY) == 0 && machine.framer.end_message())
@@ -29,7 +34,7 @@ impl<B: Buffer> Decoder<B> {
         }
         #[cfg(feature = "salvage")]
         let first_failure = machine.set_failure_aside();
-        let mut pass = Pass { machine, bytes, can_grow: false };
+        let mut pass = Pass { machine, bytes, can_grow: false, extras };
         let result = Err(pass.broken("a message ends before its JSON does"));
         #[cfg(feature = "salvage")]
         let result = machine.salvage(bytes, first_failure, result);

@@ -27,6 +27,7 @@ mod watch;
 
 pub use event_end::EventEnd;
 pub(crate) use machine::Status;
+pub(crate) use pass::{FULL, LEAN};
 pub use response::Response;
 
 use self::machine::{CARRY, Machine};
@@ -38,8 +39,8 @@ use crate::json::FAST_PATHS;
 use crate::keep::Keep;
 use crate::storage::{Buffer, Limit};
 use crate::usage::Usage;
-pub(crate) use crate::wire::builder::Entry;
 use crate::wire::builder::{Ending, Queued};
+pub(crate) use crate::wire::builder::{Entry, Extras};
 use crate::wire::dialect::Format;
 use crate::wire::op::{Fact, Flags};
 use crate::wire::scratch::Scratch;
@@ -101,8 +102,10 @@ impl<B: Buffer> Decoder<B> {
 
     /// A decoder for a stream, which can be told that a call is withdrawn.
     #[inline(always)]
-    pub(crate) const fn for_stream(format: Format, buffer: B) -> Self {
+    pub(crate) const fn for_stream(format: Format, keep: Keep, buffer: B) -> Self {
         let mut decoder = Self::new(format, buffer);
+        decoder.machine.keep = keep;
+        decoder.machine.ledger.keep = Machine::kept(format, keep);
         decoder.machine.ledger.has_stream = true;
         decoder
     }
@@ -167,7 +170,7 @@ impl<B: Buffer> Decoder<B> {
     /// Call it again with the rest, even if that is empty, until it needs input or is done.
     #[inline]
     pub fn decode(&mut self, input: &[u8]) -> (usize, Decoded<'_>) {
-        let (taken, status) = self.advance(input);
+        let (taken, status) = self.advance(input, &FULL);
         let decoded = match status {
             Status::Entry => {
                 let (entry, receipt) = self.offer();
@@ -293,7 +296,7 @@ impl<B: Buffer> Decoder<B> {
 
     /// Takes input until there is an entry, which stays until its receipt is signed.
     #[inline]
-    pub(crate) fn advance(&mut self, input: &[u8]) -> (usize, Status) {
+    pub(crate) fn advance(&mut self, input: &[u8], extras: &'static Extras) -> (usize, Status) {
         let (mut at, mut may_grow) = (0, true);
         loop {
             let can_grow = may_grow && self.buffer.bytes().len() < self.buffer.max_bytes();
@@ -307,6 +310,7 @@ impl<B: Buffer> Decoder<B> {
                 input,
                 &mut at,
                 can_grow,
+                extras,
             ) {
                 Status::Wants(room) => {
                     may_grow = self.grow(self.machine.lanes.used() + room as usize)

@@ -1,6 +1,6 @@
 //! What those who pass a reply on must know before the finish tells it.
 
-use super::pass::{Held, Pass};
+use super::pass::{FULL, Held, Pass};
 use super::{Decoder, SLACK_BYTES};
 use crate::block::Kind;
 use crate::chunk::Index;
@@ -68,7 +68,8 @@ impl<B: Buffer> Decoder<B> {
         loop {
             let mut found = None;
             let bytes = self.buffer.bytes_mut();
-            let mut pass = Pass { machine: &mut self.machine, bytes, can_grow: false };
+            let mut pass =
+                Pass { machine: &mut self.machine, bytes, can_grow: false, extras: &FULL };
             let result = pass.build(Held::PINNED, |builder, _| {
                 builder.entry_so_far(index as u32, len).map(|entry| found = Some(entry))
             });

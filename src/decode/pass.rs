@@ -7,18 +7,25 @@ use crate::failure::Code;
 use crate::invariant::{OrBug, bug};
 use crate::json::FAST_PATHS;
 use crate::keep::Keep;
-use crate::wire::builder::{Builder, Effect, Ending, Ledger, Runner};
+use crate::wire::builder::{Builder, Effect, Ending, Extras, Ledger, Runner};
 use crate::wire::chunk_json;
 use crate::wire::dialect::Format;
 use crate::wire::event::{BYTES, Event, RECORDS, Record, Stored, Tag};
 use crate::wire::op::{Flags, Flow, Progress, Rules, Steps};
 use crate::wire::scratch::{Halt, Lane, Scratch};
 
+// Only a dialect has errors to classify, and replay state to write.
+pub(crate) static FULL: Extras =
+    if Format::ANY_DIALECT { Extras::full(Format::USES) } else { Extras::NONE };
+pub(crate) static LEAN: Extras =
+    if Format::ANY_DIALECT { Extras::lean(Format::USES) } else { Extras::NONE };
+
 /// The machine together with its buffer.
 pub(super) struct Pass<'a> {
     pub(super) machine: &'a mut Machine,
     pub(super) bytes: &'a mut [u8],
     pub(super) can_grow: bool,
+    pub(super) extras: &'static Extras,
 }
 
 /// Where the bytes of an event lie.
@@ -107,7 +114,7 @@ impl Pass<'_> {
         held: Held<'_>,
         mut work: impl FnMut(&mut Builder<'_>, &'static Rules) -> Flow,
     ) -> Flow {
-        let rules = self.machine.format.rules().or_bug()?;
+        let (rules, extras) = (self.machine.format.rules().or_bug()?, self.extras);
         #[cfg(feature = "markup")]
         let sifting = self.machine.sifting();
         self.with_event(held, &mut |scratch, ledger, event| {
@@ -116,6 +123,7 @@ impl Pass<'_> {
                     scratch,
                     ledger,
                     rules,
+                    extras,
                     event,
                     held.records.is_none(),
                     #[cfg(feature = "markup")]
@@ -175,7 +183,7 @@ impl Pass<'_> {
         let Machine { framer, seen, format, ledger, .. } = &*self.machine;
         let (is_marked, mut seen, format) =
             (framer.is_error || ledger.report.has_error_status(), *seen, *format);
-        let mut has_other_call = false;
+        let (mut has_other_call, extras) = (false, self.extras);
         let judged = self.with_event(held, &mut |_, ledger, event| {
             let is_wording = |record: Record| record.tag.role().is_some();
             let is_only_a_message = || {
@@ -187,7 +195,7 @@ impl Pass<'_> {
             let is_error =
                 || event.is_error() || (!seen.event && event.is_bare && is_only_a_message());
             if is_marked || ledger.work.is_error.unwrap_or_else(is_error) {
-                ledger.report.classify(event);
+                ledger.report.classify(event, extras.add_evidence);
                 return Err(Halt::Failed);
             }
             has_other_call = event.other_choice_has(Tag::CALL);
@@ -271,8 +279,9 @@ impl Pass<'_> {
         if !self.machine.framer.has_json() {
             self.drop_event();
         }
+        let extras = self.extras;
         let classify = &mut |_: Scratch<'_>, ledger: &mut Ledger, event: &Event<'_>| {
-            ledger.report.classify(event);
+            ledger.report.classify(event, extras.add_evidence);
             Ok(())
         };
         let halt = self.with_event(Held::PINNED, classify).err().unwrap_or(Halt::Failed);
@@ -362,5 +371,5 @@ impl Pass<'_> {
 
 #[inline]
 pub(super) fn run(builder: &mut Builder<'_>, rules: impl Fn(&mut Steps<'_>) -> Flow) -> Flow {
-    Runner::<{ Format::ANY_PATHS }, { Format::ANY_TOP_USAGE }>::run(builder, rules)
+    Runner::<{ Format::USES.0 }>::run(builder, rules)
 }

@@ -6,7 +6,7 @@ use crate::chunk::{Chunk, Finish, ReplayState};
 use crate::failure::{Code, Failure};
 use crate::invariant::{Bug, bug};
 use crate::usage::Usage;
-use crate::wire::builder::{Ending, Entry, OUT, QUEUE, Queued};
+use crate::wire::builder::{Ending, Entry, Extras, OUT, QUEUE, Queued};
 use crate::wire::chunk_json;
 use crate::wire::dialect::Format;
 use crate::wire::op::Fact;
@@ -25,6 +25,7 @@ impl Machine {
         input: &[u8],
         at: &mut usize,
         can_grow: bool,
+        extras: &'static Extras,
     ) -> Status {
         loop {
             let released = self.released;
@@ -52,7 +53,7 @@ impl Machine {
             let before = *at;
             #[cfg(feature = "salvage")]
             let first_failure = self.set_failure_aside();
-            let result = Pass { machine: self, bytes, can_grow }.advance(input, at);
+            let result = Pass { machine: self, bytes, can_grow, extras }.advance(input, at);
             #[cfg(feature = "salvage")]
             let result = self.salvage(bytes, first_failure, result);
             self.seen.len += (*at - before) as u64;

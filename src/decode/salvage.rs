@@ -4,7 +4,7 @@
 //! Nothing that they find can change the finish, which is the first failure.
 
 use super::machine::{Machine, Phase, Status};
-use super::pass::Pass;
+use super::pass::{LEAN, Pass};
 use super::salvage_flags::Salvage;
 use crate::keep::Keep;
 use crate::wire::builder::{Ending, Report};
@@ -68,7 +68,7 @@ impl Machine {
         }
         self.framer.drop_event(self.phase == Phase::Reading);
         self.phase = Phase::Reading;
-        Pass { machine: self, bytes, can_grow: false }.drop_event();
+        Pass { machine: self, bytes, can_grow: false, extras: &LEAN }.drop_event();
         Ok(())
     }
 }

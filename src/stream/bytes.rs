@@ -9,7 +9,7 @@ use crate::assemble::Reply;
 use crate::block::Kind;
 use crate::check::{Rule, Violations};
 use crate::chunk::{Chunk, Finish};
-use crate::decode::{Decoder, Entry, EventEnd, Response, Status};
+use crate::decode::{Decoder, Entry, EventEnd, Extras, FULL, LEAN, Response, Status};
 use crate::failure::{Code, Failure};
 use crate::keep::Keep;
 use crate::storage::{Buffer, Limit, Storage};
@@ -123,6 +123,7 @@ impl Pause {
 pub struct ByteStream<S, B> {
     pub(super) stream: Stream<S>,
     pub(super) decoder: Decoder<B>,
+    pub(super) extras: &'static Extras,
     /// The violations of the end of input, until [`end`](Self::end) hands them out.
     closing: Violations,
     /// The decoder's scratch was full, which fails the outcome until the decoder goes on.
@@ -136,7 +137,35 @@ impl<S: Storage, B: Buffer> ByteStream<S, B> {
     pub const fn new(format: Format, storage: S, buffer: B) -> Self {
         Self {
             stream: Stream::new(storage),
-            decoder: Decoder::for_stream(format, buffer),
+            decoder: Decoder::for_stream(format, Keep::ALL, buffer),
+            extras: &FULL,
+            closing: Violations::NONE,
+            holds_scratch: false,
+        }
+    }
+
+    /// Like [`new`](Self::new), for a program that is short of flash. It gives the same verdicts
+    /// and the same kind of outcome, and leaves out:
+    ///
+    /// - the contract rules, as [`Stream::lean`] does;
+    /// - a dialect's replay state, as if [`Keep::REPLAY`] were never chosen;
+    /// - the reading of an error's wording. Its code follows from the status and a few common codes.
+    ///
+    /// ```
+    /// use chunkfold::{ByteStream, Code, Format, Inline};
+    ///
+    /// let mut stream = ByteStream::lean(Format::OpenAiChat, Inline::<1024, 8>::new(), [0; 1024]);
+    /// stream.feed(br#"{"error":{"message":"The prompt is too long.","code":400}}"#)?;
+    /// stream.end();
+    /// assert_eq!(stream.outcome().failure().unwrap().code, Code::INVALID_REQUEST);
+    /// # Ok::<(), chunkfold::Stalled>(())
+    /// ```
+    #[inline(always)]
+    pub const fn lean(format: Format, storage: S, buffer: B) -> Self {
+        Self {
+            stream: Stream::lean(storage),
+            decoder: Decoder::for_stream(format, LEAN.narrow(Keep::ALL), buffer),
+            extras: &LEAN,
             closing: Violations::NONE,
             holds_scratch: false,
         }
@@ -159,13 +188,13 @@ impl<S: Storage, B: Buffer> ByteStream<S, B> {
 
     /// See [`Decoder::set_keep`].
     pub fn set_keep(&mut self, keep: Keep) {
-        self.decoder.set_keep(keep);
+        self.decoder.set_keep(self.extras.narrow(keep));
     }
 
     /// See [`Decoder::try_set_keep`].
     #[must_use]
     pub fn try_set_keep(&mut self, keep: Keep) -> bool {
-        self.decoder.try_set_keep(keep)
+        self.decoder.try_set_keep(self.extras.narrow(keep))
     }
 
     /// Chooses whether [`step`](Self::step) also stops where each event ends.
@@ -375,6 +404,7 @@ impl<S: Storage, B: Buffer> ByteStream<S, B> {
         self.decoder.make_room_for(&other.decoder)?;
         self.stream.resume_from(&other.stream)?;
         (self.closing, self.holds_scratch) = (other.closing.clone(), other.holds_scratch);
+        self.extras = other.extras;
         self.decoder.set_has_stream(other.decoder.has_stream());
         self.decoder.resume_from(&other.decoder)
     }
@@ -392,7 +422,7 @@ impl<S: Storage, B: Buffer> ByteStream<S, B> {
         if self.is_ended() {
             return (input.len(), Some(Pause::Ended));
         }
-        let (taken, status) = self.decoder.advance(input);
+        let (taken, status) = self.decoder.advance(input, self.extras);
         if self.holds_scratch && status != Status::Full {
             self.holds_scratch = false;
             self.stream.state.faults.lift();

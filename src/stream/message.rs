@@ -28,6 +28,6 @@ impl<S: Storage, B: Buffer> ByteStream<S, B> {
     /// See [`Decoder::end_message`](crate::Decoder::end_message). It leaves any last chunks to
     /// [`step`](Self::step) or [`feed`](Self::feed).
     pub fn end_message(&mut self) {
-        self.decoder.end_message();
+        self.decoder.end_message_with(self.extras);
     }
 }

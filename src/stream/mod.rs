@@ -47,7 +47,7 @@ pub use turn::Turn;
 use self::faults::Rank;
 use self::state::{Phase, State};
 use crate::assemble::{Assembly, Reply};
-use crate::check::{Rule, Violation, Violations};
+use crate::check::{CONTRACT, Rule, Violation, Violations};
 use crate::chunk::Chunk;
 use crate::failure::Failure;
 use crate::storage::{Cloner, Limit, Storage};
@@ -93,7 +93,14 @@ impl<S: Storage> Stream<S> {
     /// A stream whose limits are those of the storage, under [`Guard::Observe`].
     #[inline(always)]
     pub const fn new(storage: S) -> Self {
-        Self { state: State::new(), storage, cloner: Cloner::NEW }
+        Self { state: State::new(Some(&CONTRACT)), storage, cloner: Cloner::NEW }
+    }
+
+    /// Like [`new`](Self::new), for a program that is short of flash. It gives the same outcome and
+    /// verdicts, but of the contract rules it checks only [`Rule::IndexReused`].
+    #[inline(always)]
+    pub const fn lean(storage: S) -> Self {
+        Self { state: State::new(None), storage, cloner: Cloner::NEW }
     }
 
     /// Chooses the guard for the chunks to come.

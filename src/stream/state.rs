@@ -5,7 +5,7 @@ use super::faults::{Fault, Faults, Rank};
 use super::{Guard, Refused};
 use crate::assemble::{Assembly, Effect};
 use crate::block::Kind;
-use crate::check::{Checking, Rule, Violation, Violations};
+use crate::check::{Checking, Contract, Rule, Violation, Violations};
 use crate::chunk::{Chunk, Index};
 use crate::failure::Failure;
 use crate::json::{FAST_PATHS, Shape};
@@ -52,10 +52,10 @@ impl State {
     /// Inlined all the way down, so that it is built in place. A constant would put the empty text
     /// fields in flash, and a call would put them on the stack.
     #[inline(always)]
-    pub(super) const fn new() -> Self {
+    pub(super) const fn new(contract: Option<&'static Contract>) -> Self {
         Self {
             guard: Guard::Observe,
-            checking: Checking::START,
+            checking: Checking::new(contract),
             assembly: Assembly::new(),
             phase: Phase::Open,
             faults: Faults::new(),
@@ -69,7 +69,7 @@ impl State {
     pub(super) fn reset(&mut self) {
         let (guard, mut checking) = (self.guard, self.checking);
         checking.reset();
-        *self = Self::new();
+        *self = Self::new(None);
         (self.guard, self.checking) = (guard, checking);
     }
 
@@ -194,7 +194,7 @@ impl State {
         let Memory { bytes, slots } = self.assembly.memory(storage);
         if let Some(slot) = slots.get_mut(run.position) {
             let text = slot.text(bytes, Part::Body).get(run.checked_len..).unwrap_or_default();
-            Checking::catch_up(slot, text);
+            self.checking.catch_up(slot, text);
         }
     }
 

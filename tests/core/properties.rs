@@ -42,6 +42,24 @@ proptest! {
     }
 
     #[test]
+    fn a_lean_stream_differs_only_in_the_contract_rules(chunks in chunks(), enforces: bool) {
+        let [lean, full] = [Stream::lean, Stream::new].map(|new| {
+            let mut stream = new(Growing::default());
+            stream.set_guard(if enforces { Guard::Enforce } else { Guard::Observe });
+            stream.reset();
+            let mut violations = Vec::new();
+            for chunk in &chunks {
+                violations.extend(stream.push(chunk).into_iter().flatten());
+            }
+            violations.extend(stream.end());
+            (format!("{:?}", stream.outcome()), Assembled::of(stream.reply()), violations)
+        });
+        let (outcome, assembled, mut violations) = full;
+        violations.retain(|it| it.level() == Level::Grammar || it.rule == Rule::IndexReused);
+        prop_assert_eq!(lean, (outcome, assembled, violations));
+    }
+
+    #[test]
     fn each_stage_alone_agrees_with_the_model_after_every_chunk(chunks in chunks()) {
         let (mut checker, mut assembler) = (Checker::new(Growing::default()), Assembler::new(Growing::default()));
         let (mut model, mut violations) = (Model::default(), Vec::new());

@@ -36,6 +36,7 @@ mod gemini;
 mod headers;
 mod invariants;
 mod labels;
+mod lean;
 mod memory;
 mod messages;
 mod progress;

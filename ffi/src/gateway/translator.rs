@@ -69,12 +69,20 @@ pub unsafe extern "C" fn chunkfold_translator_init(
         let to = written_format(to)?;
         // SAFETY: the header's conventions.
         unsafe {
-            handle::init_with(memory, memory_len, version, config, translator, |this, config| {
-                let from = format_of(config.format)?;
-                this.translator.reset(from.unwrap_or(Format::Chunks), to);
-                this.has_format = from.is_some();
-                Ok(())
-            })
+            handle::init_with(
+                memory,
+                memory_len,
+                version,
+                config,
+                translator,
+                State::blank,
+                |this, config| {
+                    let from = format_of(config.format)?;
+                    this.translator.reset(from.unwrap_or(Format::Chunks), to);
+                    this.has_format = from.is_some();
+                    Ok(())
+                },
+            )
         }
     };
     status(init())

@@ -48,12 +48,7 @@ impl State for chunkfold_stream {
 
     #[inline(always)]
     fn blank() -> Self {
-        Self {
-            stream: ByteStream::new(Format::Chunks, Trailing::new(), Trailing::new()),
-            has_format: false,
-            latest: Latest(None),
-            nested: Nested::NONE,
-        }
+        Self::around(ByteStream::new(Format::Chunks, Trailing::new(), Trailing::new()))
     }
 
     fn room(config: &chunkfold_config) -> (usize, [usize; 2]) {
@@ -78,8 +73,18 @@ impl State for chunkfold_stream {
     }
 }
 
-#[cfg(feature = "store")]
 impl chunkfold_stream {
+    #[inline(always)]
+    fn around(stream: ByteStream<Trailing, Trailing>) -> Self {
+        Self { stream, has_format: false, latest: Latest(None), nested: Nested::NONE }
+    }
+
+    #[inline(always)]
+    fn lean() -> Self {
+        Self::around(ByteStream::lean(Format::Chunks, Trailing::new(), Trailing::new()))
+    }
+
+    #[cfg(feature = "store")]
     pub(crate) fn load(&mut self, stored: &[u8]) -> Result {
         (self.has_format, self.latest) = (true, Latest(None));
         self.stream.load(stored).map_err(full)
@@ -108,6 +113,23 @@ pub unsafe extern "C" fn chunkfold_stream_init(
 ) -> chunkfold_status {
     // SAFETY: the header's conventions.
     status(unsafe { handle::init(memory, memory_len, version, config, stream) })
+}
+
+/// As `chunkfold_stream_init`, for a program that is short of flash. The stream gives the same
+/// verdicts and the same kind of outcome. It checks no contract rule but `index-reused`, keeps no
+/// replay state of a dialect, and classifies an error by its status and a few common codes, never
+/// by its wording. The linker drops that code if the program makes only such streams.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn chunkfold_stream_init_lean(
+    memory: *mut c_void,
+    memory_len: usize,
+    version: u32,
+    config: *const chunkfold_config,
+    stream: *mut *mut chunkfold_stream,
+) -> chunkfold_status {
+    let (blank, adjust) = (chunkfold_stream::lean, |_: &mut _, _: &_| Ok(()));
+    // SAFETY: the header's conventions.
+    status(unsafe { handle::init_with(memory, memory_len, version, config, stream, blank, adjust) })
 }
 
 /// Starts a new reply with the same limits, format, guard, allowed rules and choice of what to

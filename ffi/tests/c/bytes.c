@@ -211,7 +211,23 @@ static void a_full_decoder_moves_on_or_gives_up(void) {
   free(large);
 }
 
+static void a_lean_stream_runs_the_same_call_and_keeps_no_replay_state(void) {
+  static CHUNKFOLD_MEMORY(memory, CHUNKFOLD_STREAM_SIZE(16, 2, 1024));
+  chunkfold_config config = {sizeof config, CHUNKFOLD_FORMAT_OPENAI_CHAT, 16, 2, 1024};
+  chunkfold_stream *stream;
+  /* The replay state alone would need more than these 16 bytes. */
+  OK(chunkfold_stream_init_lean(memory, sizeof memory, CHUNKFOLD_VERSION, &config, &stream));
+  OK(chunkfold_stream_feed(stream, BODY, BODY_LEN, NULL));
+  OK(chunkfold_stream_end(stream));
+  CHECK(turned_out(stream, CHUNKFOLD_OUTCOME_TOOL_CALLS, ""));
+  IS(block_at(stream, 1).name, "ls");
+
+  OK(chunkfold_stream_init(memory, sizeof memory, CHUNKFOLD_VERSION, &config, &stream));
+  CHECK(chunkfold_stream_feed(stream, BODY, BODY_LEN, NULL) == CHUNKFOLD_FULL_BYTES);
+}
+
 int main(void) {
+  a_lean_stream_runs_the_same_call_and_keeps_no_replay_state();
   a_cut_at_any_byte_gives_the_whole_outcome_or_fails();
   stepping_shows_each_chunk_while_the_stream_grows_from_nothing();
   an_error_status_fails_the_stream_with_the_response_s_facts();

@@ -5,7 +5,7 @@ use super::notes::Sort as Note;
 use super::queue::Sort;
 use crate::invariant::Bug;
 use crate::wire::event::{ArgumentsPrint, BYTES, Value};
-use crate::wire::op::{Doubt, Flow, NOTES, State};
+use crate::wire::op::{Doubt, Flow, NOTES, State, Uses};
 use crate::wire::scratch::{Halt, Span};
 
 /// A call's first text is held back while it may be only this, and then its length is what is held.
@@ -62,7 +62,8 @@ impl Builder<'_> {
                 None => it.scratch.push_span(NOTES, text),
             })?;
         }
-        if self.body.running == 0 && (self.rules.has_snapshots || self.block.is(State::HAS_DEFAULT))
+        if self.body.running == 0
+            && (self.rules.uses.has(Uses::SNAPSHOT) || self.block.is(State::HAS_DEFAULT))
         {
             self.body.running = self.scratch.len(NOTES) + 1;
             self.scratch.push_words(NOTES, &ArgumentsPrint::START.words())?;

@@ -201,14 +201,16 @@ impl Builder<'_> {
             .filter(|old| update == UsageUpdate::Merge && old.len <= MERGED_BYTES);
         match old {
             _ if json.len() <= "{}".len() => Ok(()),
-            Some(old) => self.merge_usage(old, json),
+            Some(old) => {
+                (self.extras.replay.and_then(|it| it.merge_usage).or_bug()?)(self, old, json)
+            }
             None => self.set_fact(Fact::USAGE, usage),
         }
     }
 
     /// The members of `new` win, unless they are `null`.
     #[inline(never)]
-    fn merge_usage(&mut self, old: Span, new: &[u8]) -> Flow {
+    pub(super) fn merge_usage(&mut self, old: Span, new: &[u8]) -> Flow {
         let start = self.scratch.len(OUT);
         self.scratch.push_valid(OUT, new)?;
         let new = self.scratch.since(OUT, start);
@@ -248,8 +250,11 @@ impl Builder<'_> {
     }
 
     /// Writes the replay state as all of [`OUT`], once no block is left to be read.
-    #[inline(never)]
     pub(crate) fn write_replay(&mut self, dialect: &str) -> Flow {
+        (self.extras.replay.or_bug()?.state)(self, dialect)
+    }
+
+    pub(super) fn write_replay_state(&mut self, dialect: &str) -> Flow {
         const SHARED: [(&str, Fact); 4] = [
             ("id", Fact::ID),
             ("model", Fact::MODEL),

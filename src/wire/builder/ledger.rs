@@ -1,13 +1,15 @@
 //! The builder's state.
 
-use super::report::Report;
+use super::report::{AddEvidence, Report};
 use super::stage::Stage;
 use crate::block::Kind;
 use crate::failure::Code;
 use crate::invariant::{Bug, OrBug};
 use crate::keep::Keep;
 use crate::wire::event::{BYTES, Event, Key, Value};
-use crate::wire::op::{Block, Blocks, Body, Counts, Doubt, NOTES, Ops, Progress, Rules, Target};
+use crate::wire::op::{
+    Block, Blocks, Body, Counts, Doubt, Flow, NOTES, Ops, Progress, Rules, Target,
+};
 use crate::wire::scratch::{Halt, Lane, Lanes, Scratch, Span};
 
 /// The replay entries, with all that markup needs; and for each block where its own entry lies.
@@ -151,6 +153,31 @@ impl Sifting {
     }
 }
 
+/// The code that not every stream has. A meter has no room for it, so it is passed with each call.
+#[derive(Debug)]
+pub(crate) struct Extras {
+    pub(crate) add_evidence: AddEvidence,
+    pub(super) replay: Option<ReplayWriter>,
+    pub(super) write_object: Option<WriteObject>,
+}
+
+type WriteObject = fn(&mut Builder<'_>, Lane, &str, u8) -> Result<bool, Halt>;
+type MergeUsage = fn(&mut Builder<'_>, Span, &[u8]) -> Flow;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct ReplayWriter {
+    pub(super) entry: fn(&mut Builder<'_>) -> Flow,
+    pub(super) state: fn(&mut Builder<'_>, &str) -> Flow,
+    pub(super) merge_usage: Option<MergeUsage>,
+}
+
+impl Extras {
+    /// As much of the host's choice as can be kept.
+    pub(crate) const fn narrow(&self, keep: Keep) -> Keep {
+        if self.replay.is_some() { keep } else { keep.without(Keep::REPLAY) }
+    }
+}
+
 /// The front lanes and the ledger, for the length of one event.
 pub(crate) struct Builder<'a> {
     pub(super) scratch: Scratch<'a>,
@@ -159,6 +186,7 @@ pub(crate) struct Builder<'a> {
     /// The event's bytes are those of [`BYTES`], so that a chunk can point into them.
     pub(super) is_pinned: bool,
     pub(super) rules: &'static Rules,
+    pub(super) extras: &'static Extras,
     /// The row that the present op works on.
     pub(super) block: Block,
     pub(super) body: Body,
@@ -172,6 +200,7 @@ impl<'a> Builder<'a> {
         scratch: Scratch<'a>,
         ledger: &'a mut Ledger,
         rules: &'static Rules,
+        extras: &'static Extras,
         event: &'a Event<'a>,
         is_pinned: bool,
         #[cfg(feature = "markup")] sifting: Sifting,
@@ -183,6 +212,7 @@ impl<'a> Builder<'a> {
             event,
             is_pinned,
             rules,
+            extras,
             block,
             body: Body::EMPTY,
             #[cfg(feature = "markup")]

@@ -8,6 +8,7 @@ mod content;
 mod ending;
 #[cfg(feature = "translate")]
 mod error_names;
+mod extras;
 mod facts;
 mod ledger;
 #[cfg(feature = "markup")]
@@ -28,7 +29,7 @@ pub(crate) use error_names::{error_names, note_error_names};
 pub(crate) use facts::{fact_text, identity_bytes, meter_bytes};
 #[cfg(feature = "markup")]
 pub(crate) use ledger::Sifting;
-pub(crate) use ledger::{Builder, Effect, Ledger, OUT, QUEUE};
+pub(crate) use ledger::{Builder, Effect, Extras, Ledger, OUT, QUEUE};
 #[cfg(all(feature = "markup", feature = "tools"))]
 pub(crate) use markup::set_types;
 #[cfg(feature = "markup")]

@@ -15,6 +15,10 @@ impl Builder<'_> {
         if self.body.notes.0 == 0 || !self.keeps(Keep::REPLAY) {
             return Ok(());
         }
+        (self.extras.replay.or_bug()?.entry)(self)
+    }
+
+    pub(super) fn write_noted_entry(&mut self) -> Flow {
         let start = self.scratch.len(ENTRIES);
         self.write_noted(ENTRIES)?;
         let entry = self.scratch.since(ENTRIES, start);
@@ -135,7 +139,7 @@ impl Builder<'_> {
                 }
             }
             if let Join::Json(key) = member.join
-                && self.write_object(lane, key, sort)?
+                && (self.extras.write_object.or_bug()?)(self, lane, key, position)?
             {
                 is_object = true;
                 continue;
@@ -183,8 +187,8 @@ impl Builder<'_> {
 
     /// Writes the member and says so, if the strings spell an object that can stand there.
     #[inline(never)]
-    fn write_object(&mut self, lane: Lane, key: &str, sort: Sort) -> Result<bool, Halt> {
-        let before = self.scratch.len(lane);
+    pub(super) fn write_object(&mut self, lane: Lane, key: &str, member: u8) -> Result<bool, Halt> {
+        let (before, sort) = (self.scratch.len(lane), Sort::member(member));
         self.scratch.push_key(lane, key)?;
         let (start, mut high) = (self.scratch.len(lane), 0);
         self.each_note(sort, &mut |scratch, piece| {

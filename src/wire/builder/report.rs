@@ -6,10 +6,13 @@ use crate::classify::{Classifier, Role};
 use crate::delta::{Delta, Joiner};
 use crate::failure::{Code, Failure};
 use crate::json::Unescaper;
-use crate::text::cut;
+use crate::text::{cut, valid_start};
 use crate::wire::event::{Event, Record, Tag};
 
 const MESSAGE_BYTES: usize = 352;
+
+/// Tells a classifier one of an error's values.
+pub(crate) type AddEvidence = fn(&mut Classifier, Role, &str);
 
 #[derive(Clone, Debug)]
 pub(crate) struct Report {
@@ -130,7 +133,7 @@ impl Report {
     }
 
     /// Classifies an error from the status, the gathered text, and the event's records.
-    pub(crate) fn classify(&mut self, event: &Event<'_>) {
+    pub(crate) fn classify(&mut self, event: &Event<'_>, add: AddEvidence) {
         if event.present().any(|record| record.tag != Tag::TYPE && record.tag.role().is_some()) {
             self.clear_text();
         }
@@ -138,7 +141,7 @@ impl Report {
         classifier.add_status(self.status);
         classifier.add_retry_after_ms(self.delay_ms);
         if self.has_text() {
-            classifier.add_message(&self.message);
+            add(&mut classifier, Role::Message, &self.message);
         }
         // An `error` that is a string is the message, and an event's type says least.
         let rank = |record: &Record| {
@@ -148,7 +151,7 @@ impl Report {
             for record in event.present().filter(|it| rank(it) == pass && !it.is_entered()) {
                 if let Some(role) = record.tag.role() {
                     self.add_evidence(
-                        &mut classifier,
+                        &mut |text| add(&mut classifier, role, text),
                         role,
                         event.captured(record),
                         record.is_whole(),
@@ -170,17 +173,14 @@ impl Report {
     #[inline(never)]
     fn add_evidence(
         &mut self,
-        classifier: &mut Classifier,
+        add: &mut impl FnMut(&str),
         role: Role,
         json: &[u8],
         is_whole: bool,
     ) {
-        fn valid(bytes: &[u8]) -> &str {
-            bytes.utf8_chunks().next().map_or("", |run| run.valid())
-        }
         let Some(raw) = json.strip_prefix(b"\"") else {
             return if role == Role::Code {
-                classifier.add_raw(role, valid(json))
+                add(valid_start(json))
             };
         };
         let raw = raw.strip_suffix(b"\"").filter(|_| is_whole).unwrap_or(raw);
@@ -193,7 +193,7 @@ impl Report {
             });
         }
         // Wording is read through its escapes, and may be longer than any buffer here.
-        classifier.add_raw(role, valid(if role == Role::Message { raw } else { &word }));
+        add(valid_start(if role == Role::Message { raw } else { &word }));
     }
 }
 

@@ -5,17 +5,16 @@ use crate::block::Kind;
 use crate::invariant::OrBug;
 use crate::json::FAST_PATHS;
 use crate::keep::Keep;
-use crate::wire::op::{Blocks, Flow, Label, Op, Ops, Stepper, Steps, Target};
+use crate::wire::op::{Blocks, Flow, Label, Op, Ops, Stepper, Steps, Target, Uses};
 use crate::wire::scratch::Halt;
 
-/// `PATHS` says whether any dialect of the build sends arguments by path, and `TOP_USAGE` whether any
-/// has its counts at the top of an event. If none does, the code for that is left out.
-pub(crate) struct Runner<'a, 'b, const PATHS: bool, const TOP_USAGE: bool> {
+/// `USES` is the [`Uses`] of all dialects in the build. The code for any other op is left out.
+pub(crate) struct Runner<'a, 'b, const USES: u16> {
     builder: &'a mut Builder<'b>,
     steps_seen: u32,
 }
 
-impl<'a, 'b, const PATHS: bool, const TOP_USAGE: bool> Runner<'a, 'b, PATHS, TOP_USAGE> {
+impl<'a, 'b, const USES: u16> Runner<'a, 'b, USES> {
     /// Does what is left of the step that found the scratch full, and then the steps after it.
     #[inline]
     pub(crate) fn run(
@@ -23,7 +22,7 @@ impl<'a, 'b, const PATHS: bool, const TOP_USAGE: bool> Runner<'a, 'b, PATHS, TOP
         rules: impl Fn(&mut Steps<'_>) -> Flow,
     ) -> Flow {
         loop {
-            let mut runner = Runner::<PATHS, TOP_USAGE> { builder, steps_seen: 0 };
+            let mut runner = Runner::<USES> { builder, steps_seen: 0 };
             if !runner.builder.ledger.work.stage.ops().is_empty() {
                 runner.drain()?;
             }
@@ -40,7 +39,7 @@ impl<'a, 'b, const PATHS: bool, const TOP_USAGE: bool> Runner<'a, 'b, PATHS, TOP
         while !builder.ledger.work.stage.ops().is_empty() {
             let op = builder.ledger.work.stage.ops().first().or_bug()?;
             if !builder.note_down(op)? {
-                builder.atomically(|builder| builder.perform::<PATHS, TOP_USAGE>(op))?;
+                builder.atomically(|builder| builder.perform::<USES>(op))?;
             }
             builder.ledger.work.stage.ops().drop_first();
         }
@@ -52,7 +51,7 @@ impl<'a, 'b, const PATHS: bool, const TOP_USAGE: bool> Runner<'a, 'b, PATHS, TOP
     }
 }
 
-impl<const PATHS: bool, const TOP_USAGE: bool> Stepper for Runner<'_, '_, PATHS, TOP_USAGE> {
+impl<const USES: u16> Stepper for Runner<'_, '_, USES> {
     fn begin(&mut self) -> Option<(Blocks<'_>, &mut Ops)> {
         let Builder { scratch, ledger, .. } = &mut *self.builder;
         if self.steps_seen < ledger.work.steps_done {
@@ -117,7 +116,9 @@ impl Builder<'_> {
     }
 
     #[inline]
-    fn perform<const PATHS: bool, const TOP_USAGE: bool>(&mut self, op: Op) -> Flow {
+    fn perform<const USES: u16>(&mut self, op: Op) -> Flow {
+        debug_assert!(self.rules.uses.has(Uses::of(op)), "the rules do not declare {op:?}");
+        let built = Uses(USES);
         let at = match op {
             Op::Start(at)
             | Op::Type(at, _)
@@ -137,7 +138,11 @@ impl Builder<'_> {
             | Op::Mark(at, ..)
             | Op::Close(at)
             | Op::Withdraw(at) => at,
-            Op::TopUsage if TOP_USAGE => return self.set_top_usage(),
+            Op::TopUsage if built.has(Uses::TOP_USAGE) => return self.set_top_usage(),
+            Op::WithdrawAll if built.has(Uses::WITHDRAW_ALL) => {
+                self.ledger.work.effect = Effect::More;
+                return self.withdraw_all();
+            }
             _ => return self.perform_on_reply(op),
         };
         self.load(at)?;
@@ -146,19 +151,23 @@ impl Builder<'_> {
         match op {
             Op::Start(_) => self.start()?,
             Op::Type(_, name) => self.start_as(name)?,
-            Op::TypeByKey(_, object, member) => self.start_by_key(object, member)?,
+            Op::TypeByKey(_, object, member) if built.has(Uses::TYPE_BY_KEY) => {
+                self.start_by_key(object, member)?
+            }
             Op::Text(_, value) => self.add(value)?,
             Op::Identify(_, id, name) => self.identify(id, name)?,
-            Op::MoreName(_, name) => self.add_to_name(name)?,
-            Op::Namespace(_, name) => self.set_namespace(name)?,
-            Op::Default(_, arguments) => self.set_default(arguments)?,
-            Op::Snapshot(_, arguments) => self.compare(arguments)?,
-            Op::ArgumentAt(_, goes_on, path, value) if PATHS => {
+            Op::MoreName(_, name) if built.has(Uses::MORE_NAME) => self.add_to_name(name)?,
+            Op::Namespace(_, name) if built.has(Uses::NAMESPACE) => self.set_namespace(name)?,
+            Op::Default(_, arguments) if built.has(Uses::DEFAULT) => self.set_default(arguments)?,
+            Op::Snapshot(_, arguments) if built.has(Uses::SNAPSHOT) => self.compare(arguments)?,
+            Op::ArgumentAt(_, goes_on, path, value) if built.has(Uses::PATHS) => {
                 self.add_at_path(path, value, goes_on)?
             }
-            Op::EndArguments(_) if PATHS => self.end_paths()?,
+            Op::EndArguments(_) if built.has(Uses::PATHS) => self.end_paths()?,
             Op::Note(_, member, value) => self.note_member(member, value)?,
-            Op::Entry(_, object, less) => self.note_entry(object, less)?,
+            Op::Entry(_, object, less) if built.has(Uses::ENTRY) => {
+                self.note_entry(object, less)?
+            }
             Op::Whole(_, object) => self.note_whole(object)?,
             Op::Label(_, label, key) => {
                 let known = self.block.label(label);
@@ -170,7 +179,10 @@ impl Builder<'_> {
             _ => None.or_bug()?,
         }
         // Only a template needs to know that nothing changed.
-        let is_changed = !FAST_PATHS || (block, body) != (self.block, self.body);
+        if !FAST_PATHS {
+            return Ok(self.save(&block)?);
+        }
+        let is_changed = (block, body) != (self.block, self.body);
         let effect = &mut self.ledger.work.effect;
         *effect = match (op, *effect) {
             (Op::Text(_, value), Effect::None) if !is_changed && value.is_string() => {
@@ -203,7 +215,6 @@ impl Builder<'_> {
                 self.ledger.work.focus = Target(self.ledger.progress.rows - 1);
                 Ok(())
             }
-            Op::WithdrawAll => self.withdraw_all(),
             Op::Fact(fact, value) => self.set_fact(fact, value),
             Op::Usage(usage) => self.set_usage(usage),
             Op::Reason(reason, name) => self.set_reason(reason, name),

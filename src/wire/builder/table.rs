@@ -8,7 +8,7 @@ use crate::json::FAST_PATHS;
 use crate::keep::Keep;
 use crate::wire::event::Key;
 use crate::wire::op::{
-    BLOCKS, Block, Blocks, Body, FINDER, Flags, Flow, Label, State, Target, finder_slots,
+    BLOCKS, Block, Blocks, Body, FINDER, Flags, Flow, Label, State, Target, Uses, finder_slots,
 };
 use crate::wire::scratch::Span;
 
@@ -80,7 +80,7 @@ impl Builder<'_> {
     #[inline]
     pub(crate) fn forget_spare(&mut self) -> Result<(), Bug> {
         let progress = &self.ledger.progress;
-        let recalls = self.rules.has_snapshots && self.keeps(Keep::CALLS);
+        let recalls = self.rules.uses.has(Uses::SNAPSHOT) && self.keeps(Keep::CALLS);
         let calls = progress.calls.saturating_sub(progress.of(Kind::ToolCall).open.into());
         let remembered = REMEMBERED + if recalls { calls.min(REMEMBERED_CALLS) as u16 } else { 0 };
         let extra = (progress.rows - progress.open_kept).saturating_sub(remembered);

@@ -3,13 +3,17 @@
 use core::fmt;
 
 use super::chunk_json;
-use super::op::{Rules, Signs};
+use super::op::{Rules, Signs, Traits, Uses};
 
 /// Each row is a variant, its name and feature, its folder, and any dialect whose events it carries.
+/// A build can tell a body of that dialect if the feature is on, or if the row says so.
 /// Every dialect is always compiled, and the optimiser drops those that cannot be reached.
 macro_rules! dialects {
-    ($($(#[$doc:meta])* $variant:ident = $name:literal in $folder:ident $(as $inner:ident)?;)*) => {
+    ($($(#[$doc:meta])* $variant:ident = $name:literal in $folder:ident $(as $inner:ident)?
+        $(, is_told_when_off: $is_told_when_off:tt)?;)*) => {
         $(pub(crate) mod $folder;)*
+        // Some builds have no other use for them.
+        const _: &[Traits] = &[$($folder::TRAITS),*];
 
         /// How a stream's bytes are written.
         ///
@@ -30,16 +34,19 @@ macro_rules! dialects {
                 $(#[cfg(feature = $name)] Self::$variant,)*
             ];
 
-            /// Every format with what gives it away, whether its feature is on or not.
-            pub(crate) const SIGNS: &'static [(Self, Signs)] =
-                &[(Self::Chunks, chunk_json::SIGNS), $((Self::$variant, $folder::TRAITS.signs),)*];
+            /// The formats that the build can tell, with what gives each away.
+            pub(crate) const SIGNS: &'static [(Self, Signs)] = &[
+                (Self::Chunks, chunk_json::SIGNS),
+                $(
+                    #[cfg(any(feature = $name $(, $is_told_when_off)?))]
+                    (Self::$variant, $folder::TRAITS.signs),
+                )*
+            ];
 
-            /// Whether the build has a dialect, and one with each of the traits that take code.
             pub(crate) const ANY_DIALECT: bool = false $(|| cfg!(feature = $name))*;
-            pub(crate) const ANY_PATHS: bool =
-                false $(|| cfg!(feature = $name) && $folder::TRAITS.has_paths)*;
-            pub(crate) const ANY_TOP_USAGE: bool =
-                false $(|| cfg!(feature = $name) && $folder::TRAITS.has_top_usage)*;
+            /// What the dialects of the build ask of the builder.
+            pub(crate) const USES: Uses =
+                Uses::NONE$(.and($folder::RULES.all_uses().when(cfg!(feature = $name))))*;
 
             /// The format's name, such as `openai-chat`.
             pub const fn as_str(self) -> &'static str {
@@ -97,13 +104,13 @@ macro_rules! dialects {
 
 dialects! {
     /// OpenAI's Chat Completions, and every compatible server.
-    OpenAiChat = "openai-chat" in openai_chat;
+    OpenAiChat = "openai-chat" in openai_chat, is_told_when_off: true;
     /// Anthropic's Messages.
-    Anthropic = "anthropic" in anthropic;
+    Anthropic = "anthropic" in anthropic, is_told_when_off: true;
     /// OpenAI's Responses.
-    OpenAiResponses = "openai-responses" in openai_responses;
+    OpenAiResponses = "openai-responses" in openai_responses, is_told_when_off: true;
     /// Google's Gemini.
-    Gemini = "gemini" in gemini;
+    Gemini = "gemini" in gemini, is_told_when_off: true;
     /// Amazon Bedrock's Converse.
     BedrockConverse = "bedrock-converse" in bedrock_converse;
     /// Anthropic's Messages, through Amazon Bedrock's InvokeModel.

@@ -12,6 +12,7 @@ mod indexed;
 mod progress;
 mod rules;
 mod steps;
+mod uses;
 
 pub(crate) use block::{Block, Body, Label, Marks, State, Target};
 pub(crate) use blocks::{BLOCKS, Blocks, FINDER, NOTES, finder_slots};
@@ -21,3 +22,4 @@ pub(crate) use fact::Fact;
 pub(crate) use progress::{Doubt, Flags, Progress, Reason};
 pub(crate) use rules::{Join, Member, Rules, Signs, Traits, UsageUpdate};
 pub(crate) use steps::{Flow, Op, Ops, Stepper, Steps};
+pub(crate) use uses::Uses;

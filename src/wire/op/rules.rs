@@ -3,6 +3,7 @@
 use super::blocks::Blocks;
 use super::counts::Counts;
 use super::steps::{Flow, Steps};
+use super::uses::Uses;
 use crate::usage::Usage;
 use crate::wire::event::{Event, Need, Object, Row, Sight};
 use crate::wire::frame::Frames;
@@ -31,8 +32,8 @@ pub(crate) struct Rules {
     pub(crate) literals: &'static [&'static str],
     /// `[DONE]` is the terminal marker.
     pub(crate) ends_at_done: bool,
-    /// A [snapshot](super::Op::Snapshot) may follow a call's deltas, and even its end.
-    pub(crate) has_snapshots: bool,
+    /// Which of the rarer ops it asks for.
+    pub(crate) uses: Uses,
 }
 
 impl Rules {
@@ -51,18 +52,26 @@ impl Rules {
             facts: &[],
             literals: &[],
             ends_at_done: false,
-            has_snapshots: false,
+            uses: Uses::NONE,
         }
+    }
+
+    /// Its [`uses`](Self::uses), with those that follow from its other fields.
+    pub(crate) const fn all_uses(&self) -> Uses {
+        let merges = matches!(self.usage_update, UsageUpdate::Merge);
+        let (mut uses, mut members) =
+            (self.uses.and(Uses::MERGED_USAGE.when(merges)), self.members);
+        while let [member, later @ ..] = members {
+            uses = uses.and(Uses::JSON_IN_STRINGS.when(matches!(member.join, Join::Json(_))));
+            members = later;
+        }
+        uses
     }
 }
 
 /// What must be known of a dialect before any of its rules run, even if its feature is off.
 pub(crate) struct Traits {
     pub(crate) signs: Signs,
-    /// It sends arguments [by path](super::Op::ArgumentAt).
-    pub(crate) has_paths: bool,
-    /// It has its counts [at the top](super::Op::TopUsage) of an event.
-    pub(crate) has_top_usage: bool,
     /// Its streams are made of AWS's frames.
     #[cfg_attr(not(feature = "aws-frames"), allow(dead_code))]
     pub(crate) frames: Option<&'static Frames>,
@@ -70,7 +79,7 @@ pub(crate) struct Traits {
 
 impl Traits {
     pub(crate) const fn new(signs: Signs) -> Self {
-        Self { signs, has_paths: false, has_top_usage: false, frames: None }
+        Self { signs, frames: None }
     }
 }
 

@@ -6,7 +6,7 @@ use crate::keep::Keep;
 use crate::wire::event::forms::Objects;
 use crate::wire::event::{self, Key, Need, Sight, Value, Word};
 use crate::wire::op::{
-    Blocks, Doubt, Fact, Flags, Flow, Label, Op, Ops, Reason, Rules, Steps, UsageUpdate,
+    Blocks, Doubt, Fact, Flags, Flow, Label, Op, Ops, Reason, Rules, Steps, UsageUpdate, Uses,
 };
 
 pub(crate) static RULES: Rules = Rules {
@@ -16,6 +16,7 @@ pub(crate) static RULES: Rules = Rules {
     members: schema::MEMBERS,
     facts: schema::FACTS,
     literals: schema::LITERALS,
+    uses: Uses::NAMESPACE.and(Uses::DEFAULT).and(Uses::ENTRY).and(Uses::WITHDRAW_ALL),
     ..Rules::new::<Event<'_>>(read)
 };
 

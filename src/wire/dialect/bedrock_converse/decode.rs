@@ -5,7 +5,9 @@ use crate::block::Kind;
 use crate::keep::Keep;
 use crate::wire::event::{Event, Key, Need, Sight, Value};
 use crate::wire::frame::Frames;
-use crate::wire::op::{Blocks, Doubt, Flags, Flow, Marks, Op, Ops, Reason, Rules, Steps, Target};
+use crate::wire::op::{
+    Blocks, Doubt, Flags, Flow, Marks, Op, Ops, Reason, Rules, Steps, Target, Uses,
+};
 
 pub(crate) static RULES: Rules = Rules {
     read_lists: |event, steps| read_content(steps, event.root()),
@@ -13,6 +15,7 @@ pub(crate) static RULES: Rules = Rules {
     need,
     members: schema::MEMBERS,
     literals: schema::LITERALS,
+    uses: Uses::TYPE_BY_KEY.and(Uses::DEFAULT),
     ..Rules::new::<Payload<'_>>(read)
 };
 

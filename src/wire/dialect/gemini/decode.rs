@@ -6,7 +6,7 @@ use crate::keep::Keep;
 use crate::wire::event::{Event, Key, Need, Sight, Value, Word};
 use crate::wire::op::{
     Block, Blocks, Counts, Doubt, Fact, Flags, Flow, Marks, Op, Ops, Reason, Rules, Steps, Target,
-    UsageUpdate,
+    UsageUpdate, Uses,
 };
 
 pub(crate) static RULES: Rules = Rules {
@@ -21,6 +21,7 @@ pub(crate) static RULES: Rules = Rules {
     type_key: "thought",
     facts: schema::FACTS,
     literals: schema::LITERALS,
+    uses: Uses::TYPE_BY_KEY.and(Uses::DEFAULT).and(Uses::PATHS).and(Uses::ENTRY),
     ..Rules::new::<Response<'_>>(read)
 };
 

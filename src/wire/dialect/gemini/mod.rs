@@ -11,7 +11,5 @@ pub(super) use decode::RULES;
 
 use crate::wire::op::{Signs, Traits};
 
-pub(super) const TRAITS: Traits = Traits {
-    has_paths: true,
-    ..Traits::new(Signs { names: "", keys: "candidates promptFeedback usageMetadata", marker: "" })
-};
+pub(super) const TRAITS: Traits =
+    Traits::new(Signs { names: "", keys: "candidates promptFeedback usageMetadata", marker: "" });

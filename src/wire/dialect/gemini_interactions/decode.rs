@@ -6,7 +6,7 @@ use crate::keep::Keep;
 use crate::wire::event::forms::Values;
 use crate::wire::event::{self, Key, Need, Sight, Value, Word};
 use crate::wire::op::{
-    Block, Blocks, Counts, Doubt, Flags, Flow, Label, Op, Ops, Reason, Rules, Steps, Target,
+    Block, Blocks, Counts, Doubt, Flags, Flow, Label, Op, Ops, Reason, Rules, Steps, Target, Uses,
 };
 
 pub(crate) static RULES: Rules = Rules {
@@ -17,7 +17,7 @@ pub(crate) static RULES: Rules = Rules {
     members: schema::MEMBERS,
     facts: schema::FACTS,
     literals: schema::LITERALS,
-    has_snapshots: true,
+    uses: Uses::DEFAULT.and(Uses::SNAPSHOT),
     ..Rules::new::<Event<'_>>(read)
 };
 

@@ -3,11 +3,12 @@
 use super::schema::Line;
 use crate::block::Kind;
 use crate::wire::event::{Event, Key, Name, Value};
-use crate::wire::op::{Blocks, Flags, Flow, Op, Ops, Reason, Rules, Steps, UsageUpdate};
+use crate::wire::op::{Blocks, Flags, Flow, Op, Ops, Reason, Rules, Steps, UsageUpdate, Uses};
 
 pub(crate) static RULES: Rules = Rules {
     read_lists: |event, steps| read_calls(steps, event.root()),
     usage_update: UsageUpdate::Replace,
+    uses: Uses::TOP_USAGE,
     ..Rules::new::<Line<'_>>(read)
 };
 

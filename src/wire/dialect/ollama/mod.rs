@@ -11,5 +11,4 @@ pub(super) use decode::RULES;
 
 use crate::wire::op::{Signs, Traits};
 
-pub(super) const TRAITS: Traits =
-    Traits { has_top_usage: true, ..Traits::new(Signs { names: "", keys: "done", marker: "" }) };
+pub(super) const TRAITS: Traits = Traits::new(Signs { names: "", keys: "done", marker: "" });

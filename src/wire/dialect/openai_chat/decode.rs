@@ -6,7 +6,7 @@ use super::schema::{self, Choice, Chunk, Delta, Part, brought};
 use crate::block::Kind;
 use crate::usage::Usage;
 use crate::wire::event::{Count, Event, Key, Need, Sight, Tag, Value};
-use crate::wire::op::{Blocks, Counts, Flags, Flow, Op, Ops, Reason, Rules, Steps};
+use crate::wire::op::{Blocks, Counts, Flags, Flow, Op, Ops, Reason, Rules, Steps, Uses};
 
 pub(crate) static RULES: Rules = Rules {
     read_lists: |event, steps| {
@@ -18,7 +18,7 @@ pub(crate) static RULES: Rules = Rules {
     facts: schema::FACTS,
     literals: schema::LITERALS,
     ends_at_done: true,
-    has_snapshots: true,
+    uses: Uses::MORE_NAME.and(Uses::SNAPSHOT).and(Uses::ENTRY),
     ..Rules::new::<Chunk<'_>>(read)
 };
 

@@ -8,7 +8,9 @@ use super::schema::{
 };
 use crate::block::Kind;
 use crate::wire::event::{self, Key, Value};
-use crate::wire::op::{Blocks, Counts, Doubt, Flags, Flow, Label, Op, Ops, Reason, Rules, Steps};
+use crate::wire::op::{
+    Blocks, Counts, Doubt, Flags, Flow, Label, Op, Ops, Reason, Rules, Steps, Uses,
+};
 
 pub(crate) static RULES: Rules = Rules {
     read_lists,
@@ -17,7 +19,7 @@ pub(crate) static RULES: Rules = Rules {
     usage: Counts::less_cache,
     members: schema::MEMBERS,
     literals: schema::LITERALS,
-    has_snapshots: true,
+    uses: Uses::NAMESPACE.and(Uses::DEFAULT).and(Uses::SNAPSHOT).and(Uses::ENTRY),
     ..Rules::new::<Event<'_>>(read)
 };
 
