@@ -1190,6 +1190,16 @@ chunkfold_status chunkfold_stream_init(void *memory,
                                        const struct chunkfold_config *config,
                                        struct chunkfold_stream **stream);
 
+// As `chunkfold_stream_init`, for a program that is short of flash. The stream gives the same
+// verdicts and the same kind of outcome. It checks no contract rule but `index-reused`, keeps no
+// replay state of a dialect, and classifies an error by its status and a few common codes, never
+// by its wording. The linker drops that code if the program makes only such streams.
+chunkfold_status chunkfold_stream_init_lean(void *memory,
+                                            size_t memory_len,
+                                            uint32_t version,
+                                            const struct chunkfold_config *config,
+                                            struct chunkfold_stream **stream);
+
 // Starts a new reply with the same limits, format, guard, allowed rules and choice of what to
 // keep. It ends all views.
 chunkfold_status chunkfold_stream_reset(struct chunkfold_stream *stream);

@@ -51,6 +51,7 @@ mod block;
 mod chunk;
 mod delta;
 mod digest;
+mod division;
 mod failure;
 mod invariant;
 mod keep;

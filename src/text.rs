@@ -84,9 +84,10 @@ impl Numbered {
         let mut prefix = prefix.bytes();
         let mut written = Self { bytes: [0; 25], start: 25 };
         for place in written.bytes.iter_mut().rev() {
-            let digit = rest.map(|number| b'0' + (number % 10) as u8);
+            let divided = rest.and_then(|number| crate::division::divide(number, 10));
+            let digit = divided.map(|(_, digit)| b'0' + digit as u8);
             let Some(byte) = digit.or_else(|| prefix.next_back()) else { break };
-            rest = rest.map(|number| number / 10).filter(|&left| left > 0);
+            rest = divided.map(|(left, _)| left).filter(|&left| left > 0);
             *place = byte;
             written.start -= 1;
         }

@@ -217,10 +217,10 @@ impl Assembly {
         held.kind = edit.close.unwrap_or(held.kind);
         held.has_shrunk |= edit.shrinks(slot);
         held.closed = edit.close.is_some();
-        match edit.replace {
-            [.., Some(_)] => held.call = Call::Given(Validator::new()),
-            [Some(_), ..] => held.call = Call::Given(held.call.arguments()),
-            _ => {}
+        if let ([.., Some(_)], _) | ([Some(_), ..], Call::Announced(_)) =
+            (&edit.replace, &held.call)
+        {
+            held.call = Call::Given(Validator::new());
         }
         // Everything is cleared first, as one part may need the room that another gives up.
         for (part, _) in Part::ALL.iter().zip(&edit.replace).filter(|(_, text)| text.is_some()) {

@@ -39,7 +39,8 @@ pub(super) fn quoted_retry_delay(message: &str) -> Option<u64> {
     const KEY: &[u8] = b"retryDelay";
     let key_start = message.as_bytes().windows(KEY.len()).position(|window| window == KEY)?;
     let after_key = message.get(key_start + KEY.len()..)?.as_bytes();
-    let value_start = after_key.iter().position(|byte| !b" :\"'\\".contains(byte))?;
+    let value_start =
+        after_key.iter().position(|byte| !matches!(byte, b' ' | b':' | b'"' | b'\'' | b'\\'))?;
     let value = after_key.get(value_start..)?;
     seconds_as_ms(value.get(..value.iter().position(|&byte| byte == b's')?)?)
 }

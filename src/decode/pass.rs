@@ -169,7 +169,7 @@ impl Pass<'_> {
         let is_same =
             before.is_some_and(|it| Progress::same_but_sequence(&it, &machine.ledger.progress));
         match machine.ledger.work.effect {
-            _ if repeats => {}
+            _ if repeats || !FAST_PATHS => {}
             Effect::None if is_same => {}
             _ => machine.memo = None,
         }

@@ -1,5 +1,7 @@
 //! The value of a JSON number, with no floating point.
 
+use super::plain::FAST_PATHS;
+
 /// A number, however it is spelled: `1000`, `1e3` and `1000.0` are the same.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Number {
@@ -12,7 +14,7 @@ pub(crate) struct Number {
 impl Number {
     /// `raw` must be a valid JSON value. Any other than a number gives `None`.
     pub(crate) fn read(raw: &[u8]) -> Option<Self> {
-        if raw.len() < 20 && !raw.is_empty() && raw.iter().all(u8::is_ascii_digit) {
+        if FAST_PATHS && raw.len() < 20 && !raw.is_empty() && raw.iter().all(u8::is_ascii_digit) {
             let whole = raw.iter().fold(0, |whole, digit| whole * 10 + u64::from(digit - b'0'));
             return Some(Self { negative: false, whole, has_fraction: false });
         }

@@ -2,7 +2,7 @@
 //!
 //! It does not check UTF-8, nor that escaped surrogates pair up; whoever keeps a string does.
 
-use super::plain::plain_end;
+use super::plain::{FAST_PATHS, plain_end};
 
 /// The deepest that objects and arrays may nest.
 const MAX_DEPTH: u8 = 128;
@@ -111,6 +111,16 @@ impl Scanner {
         from: usize,
         sink: &mut impl Sink,
     ) -> (usize, Stop) {
+        // A firmware has one copy for all sinks.
+        if FAST_PATHS {
+            self.run(piece, from, sink)
+        } else {
+            self.run::<dyn Sink>(piece, from, sink)
+        }
+    }
+
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    fn run<S: Sink + ?Sized>(&mut self, piece: &[u8], from: usize, sink: &mut S) -> (usize, Stop) {
         let (mut at, mut next) = (from, self.next);
         loop {
             if let Err(stop) = self.advance(&mut next, piece, &mut at, sink) {
@@ -128,7 +138,7 @@ impl Scanner {
         next: &mut Next,
         piece: &[u8],
         at: &mut usize,
-        sink: &mut impl Sink,
+        sink: &mut (impl Sink + ?Sized),
     ) -> Result<(), Stop> {
         if matches!(next, Next::Key | Next::FirstKey) {
             match token(piece, at)? {
@@ -192,7 +202,7 @@ impl Scanner {
         bracket: u8,
         next: &mut Next,
         at: &mut usize,
-        sink: &mut impl Sink,
+        sink: &mut (impl Sink + ?Sized),
     ) -> Result<(), Stop> {
         let bits = self.objects.get_mut(usize::from(self.depth / 8)).ok_or(Stop::TooDeep)?;
         let bit = 1 << (self.depth % 8);
@@ -207,8 +217,13 @@ impl Scanner {
         Ok(())
     }
 
-    #[inline(always)]
-    fn close(&mut self, next: &mut Next, at: &mut usize, sink: &mut impl Sink) -> Result<(), Stop> {
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    fn close(
+        &mut self,
+        next: &mut Next,
+        at: &mut usize,
+        sink: &mut (impl Sink + ?Sized),
+    ) -> Result<(), Stop> {
         self.depth -= 1;
         self.in_object = self.is_object(self.depth.wrapping_sub(1));
         *at += 1;
@@ -218,7 +233,7 @@ impl Scanner {
     }
 
     /// Reads to just past the closing quote, and says whether it met an escape.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn string(&mut self, piece: &[u8], at: &mut usize) -> Result<bool, Stop> {
         let mut escaped = self.place | self.halves != 0;
         if escaped {
@@ -281,7 +296,10 @@ impl Scanner {
 
     #[inline(always)]
     fn literal(&mut self, piece: &[u8], at: &mut usize) -> Result<(), Stop> {
-        if self.place == 12 && piece.get(*at..).is_some_and(|rest| rest.starts_with(b"ull")) {
+        if FAST_PATHS
+            && self.place == 12
+            && piece.get(*at..).is_some_and(|rest| rest.starts_with(b"ull"))
+        {
             *at += 3;
             return Ok(());
         }
@@ -323,7 +341,7 @@ impl Stopped {
 }
 
 /// Skips blanks, and shows the byte after them.
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 fn token(piece: &[u8], at: &mut usize) -> Result<u8, Stop> {
     loop {
         match *piece.get(*at).ok_or(Stop::More)? {

@@ -7,6 +7,7 @@ use core::ptr;
 use super::Growing;
 use super::region::Region;
 use super::{Borrowed, Inline, Limit, Slot};
+use crate::json::FAST_PATHS;
 
 /// Bytes for the library to work in: all that a decoder needs.
 ///
@@ -190,6 +191,14 @@ pub(crate) fn copy(bytes: &mut [u8], at: usize, source: &[u8]) -> Option<()> {
 /// Moves `len` bytes from `from` to `to`, if both ranges exist; `copy_within` with no panic path.
 pub(crate) fn shift(bytes: &mut [u8], from: usize, to: usize, len: usize) -> Option<()> {
     bytes.get(from.max(to)..)?.get(..len)?;
+    if !FAST_PATHS {
+        // `memmove` would take 700 bytes of flash.
+        for step in 0..len {
+            let at = if to < from { step } else { len - 1 - step };
+            *bytes.get_mut(to + at)? = *bytes.get(from + at)?;
+        }
+        return Some(());
+    }
     let base = bytes.as_mut_ptr();
     // SAFETY: the later of the two ranges lies within `bytes`, so both do.
     unsafe { base.add(to).copy_from(base.add(from), len) };

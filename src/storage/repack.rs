@@ -8,6 +8,7 @@
 use super::Slot;
 use super::raw::shift;
 use super::region::Part;
+use crate::division::divide;
 
 /// What visiting a slot costs, counted in bytes moved. It also earns an empty block some room.
 const SLOT_WEIGHT: usize = 32;
@@ -65,7 +66,8 @@ impl Plan {
         if part != Part::Body {
             return len + share(self.owed, len, self.weight);
         }
-        let [before, after] = [position, position + 1].map(|at| share(self.rest, at, self.count));
+        let before = share(self.rest, position, self.count);
+        let after = share(self.rest, position + 1, self.count);
         let gift = if asked { self.gift } else { 0 };
         len + share(self.owed, len + SLOT_WEIGHT, self.weight) + gift + after - before
     }
@@ -114,7 +116,8 @@ fn relocate(bytes: &mut [u8], start: &mut usize, target: usize, len: usize) {
 
 /// `amount × part ÷ whole`, never rounded up.
 fn share(amount: usize, part: usize, whole: usize) -> usize {
-    (amount as u64).saturating_mul(part as u64).checked_div(whole as u64).unwrap_or(0) as usize
+    let product = (amount as u64).saturating_mul(part as u64);
+    divide(product, whole as u64).map_or(0, |(share, _)| share as usize)
 }
 
 #[cfg(test)]

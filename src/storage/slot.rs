@@ -124,6 +124,9 @@ impl Call {
     }
 
     pub(crate) fn shape(&self) -> Shape {
-        self.arguments().shape()
+        match self {
+            Self::Announced(_) => Shape::Empty,
+            Self::Given(arguments) => arguments.shape(),
+        }
     }
 }

@@ -81,7 +81,7 @@ impl State {
             Chunk::ReasoningDelta { index, text } => (*index, Kind::Reasoning, text),
             _ => return false,
         };
-        delta.as_str().is_some_and(|text| self.extend(storage, index, kind, text))
+        FAST_PATHS && delta.as_str().is_some_and(|text| self.extend(storage, index, kind, text))
     }
 
     /// Takes a delta's text if it continues the run. A call's delta must have the id of the last.
@@ -190,7 +190,7 @@ impl State {
     }
 
     fn end_run(&mut self, storage: &mut dyn Storage) {
-        let Some(run) = self.run.take() else { return };
+        let Some(run) = FAST_PATHS.then(|| self.run.take()).flatten() else { return };
         let Memory { bytes, slots } = self.assembly.memory(storage);
         if let Some(slot) = slots.get_mut(run.position) {
             let text = slot.text(bytes, Part::Body).get(run.checked_len..).unwrap_or_default();
@@ -225,10 +225,11 @@ impl State {
         }
         let is_delta = match chunk {
             Chunk::TextDelta { .. } | Chunk::ReasoningDelta { .. } => held.kind.is_prose(),
-            Chunk::ToolCallDelta { .. } => FAST_PATHS && held.kind == Kind::ToolCall,
+            Chunk::ToolCallDelta { .. } => held.kind == Kind::ToolCall,
             _ => false,
         };
-        if is_delta && found.is_empty() && !held.closed && !held.joiner.is_waiting() {
+        let is_open = !held.closed && !held.joiner.is_waiting();
+        if FAST_PATHS && is_delta && is_open && found.is_empty() {
             self.run = Some(Run { index, kind, position, checked_len: slot.len(Part::Body) });
         }
     }

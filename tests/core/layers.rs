@@ -16,6 +16,7 @@ const LAYERS: [(&[&str], bool); 9] = [
             "usage",
             "text",
             "digest",
+            "division",
             "invariant",
             "keep",
             "markup",

@@ -34,6 +34,8 @@ pub(super) enum Capture {
 
 /// One key, and what to do with its value.
 #[derive(Clone, Copy)]
+// Its `head` is empty there, and would still pad it.
+#[cfg_attr(all(target_os = "none", target_pointer_width = "32"), repr(Rust, packed(4)))]
 pub(crate) struct Row {
     /// Empty in a row for any other key, which stands last.
     key: &'static str,
@@ -290,7 +292,7 @@ impl Table {
                     table.depth = inner + row.has(Row::EACH) as u8;
                 }
                 // A later row with the same key lands behind the first, where no search goes.
-                let mut slot = first_slot(&row.head);
+                let mut slot = first_slot(&{ row.head });
                 while FAST_PATHS && table.slots[slot].is_some() {
                     slot = (slot + 1) % 64;
                 }
@@ -329,7 +331,8 @@ impl Table {
         let head = head(start, len);
         let mut slot = first_slot(&head);
         while let Some(row) = self.slots.get(slot % 64)? {
-            if row.head[..] == head && (len < 16 || row.has_key(bytes, len)) {
+            let row_head = row.head;
+            if row_head[..] == head && (len < 16 || row.has_key(bytes, len)) {
                 return Some(row);
             }
             slot += 1;

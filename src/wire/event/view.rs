@@ -363,10 +363,16 @@ impl Word<'_> {
     /// What a table makes of it.
     #[inline]
     pub(crate) fn among<T: Copy>(self, table: &[(&str, T)]) -> Option<T> {
-        let [b'"', word @ .., b'"'] = self.json else { return None };
-        let plain = table.iter().find(|(known, _)| is_same(known.as_bytes(), word));
-        let escaped = || table.iter().find(|(known, _)| spells(self.json, known));
-        plain.or_else(|| word.contains(&b'\\').then(escaped)?).map(|&(_, meaning)| meaning)
+        let spelled = || table.iter().find(|(known, _)| spells(self.json, known));
+        let found = match self.json {
+            [b'"', word @ .., b'"'] if FAST_PATHS => {
+                let plain = table.iter().find(|(known, _)| is_same(known.as_bytes(), word));
+                plain.or_else(|| word.contains(&b'\\').then(spelled)?)
+            }
+            _ if FAST_PATHS => None,
+            _ => spelled(),
+        };
+        found.map(|&(_, meaning)| meaning)
     }
 
     pub(crate) fn number(self) -> Option<Number> {
@@ -403,10 +409,9 @@ impl Name<'_> {
 
     /// Whether it is known not to be this text, which has the same key.
     pub(crate) fn is_not(self, text: &[u8]) -> bool {
-        // Invalid bytes were replaced in the text, so it cannot be compared.
-        let text = str::from_utf8(text)
-            .ok()
-            .filter(|it| it.chars().all(|it| it != char::REPLACEMENT_CHARACTER));
+        // Invalid bytes were replaced in the text by U+FFFD, so it cannot be compared.
+        let is_replaced = text.windows(3).any(|it| matches!(it, [0xef, 0xbf, 0xbd]));
+        let text = str::from_utf8(text).ok().filter(|_| !is_replaced);
         self.json.starts_with(b"\"") && text.is_some_and(|text| !spells(self.json, text))
     }
 }

@@ -213,11 +213,13 @@ impl Progress {
 
     #[inline]
     pub(crate) fn of(&self, kind: Kind) -> OpenBlocks {
-        kind.pick(self.kinds)
+        let [text, reasoning, call, opaque] = &self.kinds;
+        *kind.pick([text, reasoning, call, opaque])
     }
 
     #[inline]
     pub(crate) fn of_mut(&mut self, kind: Kind) -> &mut OpenBlocks {
-        kind.pick(self.kinds.each_mut())
+        let [text, reasoning, call, opaque] = &mut self.kinds;
+        kind.pick([text, reasoning, call, opaque])
     }
 }

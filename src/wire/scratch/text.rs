@@ -3,7 +3,7 @@
 use super::lanes::{Halt, Lane, Span};
 use super::space::Scratch;
 use crate::delta::REPLACEMENT;
-use crate::invariant::Bug;
+use crate::invariant::{Bug, OrBug};
 use crate::json::{FAST_PATHS, next_value, plain_end, unescape};
 
 /// The first half of a surrogate pair, which waits for the next string; 0 if there is none.
@@ -18,17 +18,18 @@ pub(crate) struct Member {
 
 impl Scratch<'_> {
     /// Appends a copy in which invalid bytes are U+FFFD.
-    pub(crate) fn push_valid(&mut self, lane: Lane, bytes: &[u8]) -> Result<(), Halt> {
-        if FAST_PATHS && (bytes.is_ascii() || core::str::from_utf8(bytes).is_ok()) {
+    pub(crate) fn push_valid(&mut self, lane: Lane, mut bytes: &[u8]) -> Result<(), Halt> {
+        if FAST_PATHS && bytes.is_ascii() {
             return self.push(lane, bytes);
         }
-        for run in bytes.utf8_chunks() {
-            self.push(lane, run.valid().as_bytes())?;
-            if !run.invalid().is_empty() {
-                self.push(lane, REPLACEMENT.as_bytes())?;
-            }
+        // `utf8_chunks` would bring a second validator into a firmware.
+        while let Err(error) = core::str::from_utf8(bytes) {
+            let (valid, rest) = bytes.split_at_checked(error.valid_up_to()).or_bug()?;
+            self.push(lane, valid)?;
+            self.push(lane, REPLACEMENT.as_bytes())?;
+            bytes = rest.get(error.error_len().unwrap_or(rest.len())..).or_bug()?;
         }
-        Ok(())
+        self.push(lane, bytes)
     }
 
     /// Appends the text that the inside of a string spells. `write` appends that inside.
