@@ -40,6 +40,10 @@ impl Digest {
 
 impl Hasher for Digest {
     fn write(&mut self, mut bytes: &[u8]) {
+        // Whole words only buy speed.
+        if cfg!(target_os = "none") {
+            return bytes.iter().for_each(|&byte| self.write_byte(byte));
+        }
         while let [byte, rest @ ..] = bytes
             && !self.len.is_multiple_of(8)
         {

@@ -213,9 +213,10 @@ impl Assembly {
 
     fn commit(&mut self, memory: &mut Memory<'_>, position: usize, edit: &Edit<'_>) -> Option<()> {
         let slot = memory.slots.get_mut(position)?;
-        let mut held = slot.held;
+        slot.held.has_shrunk |= edit.shrinks(slot);
+        let (joiner, held) = (slot.held.joiner, &mut slot.held);
         held.kind = edit.close.unwrap_or(held.kind);
-        held.has_shrunk |= edit.shrinks(slot);
+        held.namespace_len = edit.namespace.map_or(held.namespace_len, str::len);
         held.closed = edit.close.is_some();
         if let ([.., Some(_)], _) | ([Some(_), ..], Call::Announced(_)) =
             (&edit.replace, &held.call)
@@ -228,8 +229,9 @@ impl Assembly {
         }
         let mut write = |part: Part, text: &str| {
             self.arena.append(memory, position, part, text);
-            if let (Part::Body, Kind::ToolCall, Call::Given(arguments)) =
-                (part, held.kind, &mut held.call)
+            if let Some(Slot { held, .. }) = memory.slots.get_mut(position)
+                && let (Part::Body, Kind::ToolCall, Call::Given(arguments)) =
+                    (part, held.kind, &mut held.call)
             {
                 arguments.feed(text);
             }
@@ -241,10 +243,9 @@ impl Assembly {
         }
         if let Some(namespace) = edit.namespace {
             write(Part::Name, namespace);
-            held.namespace_len = namespace.len();
         }
-        held.joiner = edit.add_to_body(held.joiner, &mut |text| write(Part::Body, text));
-        memory.slots.get_mut(position)?.held = held;
+        let joiner = edit.add_to_body(joiner, &mut |text| write(Part::Body, text));
+        memory.slots.get_mut(position)?.held.joiner = joiner;
         Some(())
     }
 

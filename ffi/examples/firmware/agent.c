@@ -64,7 +64,7 @@ static int answer_calls(void) {
     board_write(call.name.ptr, call.name.len);
     board_write(call.arguments.ptr, call.arguments.len);
     board_print("\n");
-    chunkfold_str result = call.runnable ? S("The valve is open.") : call.message;
+    chunkfold_str result = call.runnable ? S("The valve is open.") : call.answer;
     if (chunkfold_turn_add_result(turn, stream, call.id, result, !call.runnable)) return 1;
   }
   return status != CHUNKFOLD_NONE;

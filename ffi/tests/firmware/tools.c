@@ -1,4 +1,4 @@
-/* A tool set beside a stream of typed chunks, to measure its flash and stack. */
+/* A tool set beside a stream of typed chunks, to measure its stack. */
 #include <chunkfold.h>
 
 #include "../../examples/firmware/board.h"

@@ -1,6 +1,7 @@
 //! Finds the JSON of each event in server-sent events, JSON Lines, or one array.
 
 use super::usual::Head;
+use crate::json::FAST_PATHS;
 
 const BOM: &[u8] = b"\xef\xbb\xbf";
 /// The start of an event that says anything. A [usual](super::usual) event's name has no quote.
@@ -223,7 +224,7 @@ impl Framer {
                 _ if is_line_end => self.line_end(byte, at),
                 At::Skipping => self.skip(byte, at),
                 At::Text | At::Ignoring => {
-                    let len = memchr::memchr2(b'\r', b'\n', rest).unwrap_or(rest.len());
+                    let len = line_len(rest);
                     *at += len;
                     (self.at == At::Text).then_some(Frame::Text(rest.get(..len).unwrap_or(rest)))
                 }
@@ -487,6 +488,15 @@ impl Framer {
         (self.at, self.has_text, self.ping) = (At::Text, true, Ping::None);
         Frame::Text(if self.word() == b"data" { b"" } else { self.word() })
     }
+}
+
+#[inline]
+fn line_len(bytes: &[u8]) -> usize {
+    let end = match FAST_PATHS {
+        true => memchr::memchr2(b'\r', b'\n', bytes),
+        false => bytes.iter().position(|byte| matches!(byte, b'\r' | b'\n')),
+    };
+    end.unwrap_or(bytes.len())
 }
 
 /// How much of [`EVENT`] has come, after one more byte.
