@@ -25,7 +25,8 @@ impl Pass<'_> {
         at: &mut usize,
         origin: u64,
     ) -> Result<Option<Status>, Halt> {
-        let is_dialect = self.machine.format.is_dialect();
+        // A format that the build lacks never gets here, so with one kind alone this is a constant.
+        let is_dialect = Format::ANY_DIALECT && !self.machine.format.is_chunks();
         while self.machine.phase == Phase::Reading {
             let Machine { framer, ledger, seen, format, memo, drains_carry, lanes, .. } =
                 &mut *self.machine;
