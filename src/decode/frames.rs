@@ -24,13 +24,18 @@ use crate::wire::scratch::Halt;
 const USUAL_BYTES: usize = 768;
 /// How much JSON the resumable reader is given at a time.
 const WINDOW: usize = 128;
+/// The most room that one byte of a frame can take.
+const STEP_BYTES: usize = 32;
 
 impl Machine {
     /// How the body is framed, if it is. Its first byte tells.
     #[inline]
     pub(super) fn frames(&mut self, next: Option<&u8>) -> Option<&'static Frames> {
         let frames = self.format.frames()?;
-        if self.seen.len == 0 && !self.framer.is_framed() && aws::begins(*next?) {
+        if self.seen.len == 0
+            && self.framer.is_between_events()
+            && next.is_some_and(|&it| aws::begins(it))
+        {
             self.framer.begin_frames();
         }
         self.framer.is_framed().then_some(frames)
@@ -181,6 +186,9 @@ impl Pass<'_> {
                 self.machine.ledger.work.clear();
                 self.drop_event();
             }
+            if !(rest.is_empty() || self.has_room_for_a_step()) {
+                return Err(Halt::Full);
+            }
             let before = match self.machine.aside {
                 Aside::Frame(deframer) if self.machine.framer.is_in_frame() => deframer,
                 _ => Deframer::START,
@@ -220,6 +228,15 @@ impl Pass<'_> {
             (self.machine.aside, *at) = (Aside::Frame(deframer), *at + len);
         }
         Ok(None)
+    }
+
+    /// Most steps need none. But a full scratch must stay full whatever comes next, or a host that
+    /// ignores it would be told of a broken frame.
+    fn has_room_for_a_step(&mut self) -> bool {
+        match self.machine.ledger.keep {
+            Keep::NOTHING => self.bytes.len() >= Keep::METER_BYTES,
+            _ => self.scratch().free() >= STEP_BYTES,
+        }
     }
 
     /// The input has ended before the marker.

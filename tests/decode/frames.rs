@@ -218,6 +218,20 @@ fn a_chunk_that_does_not_hold_one_event_fails_the_stream() {
 }
 
 #[test]
+fn a_full_scratch_that_the_host_ignores_stays_the_cause() {
+    let plain = [&b"{\"a\":\"1"[..], &[0; 50]].concat();
+    for (format, body) in [(CONVERSE, converse(&[])), (INVOKE, invoke("{}")), (CONVERSE, plain)] {
+        for piece_len in 1..40 {
+            let mut stream =
+                chunkfold::ByteStream::new(format, chunkfold::Growing::default(), [0; 16]);
+            body.chunks(piece_len).for_each(|piece| _ = stream.feed(piece));
+            stream.end();
+            assert_eq!(stream.outcome().failure().unwrap().code, chunkfold::Code::LIMIT_EXCEEDED);
+        }
+    }
+}
+
+#[test]
 fn a_huge_frame_takes_a_meter_no_room() {
     let text = "a\u{e9}\n".repeat(60_000);
     let payload = json!({ "contentBlockIndex": 0, "delta": { "text": text } });

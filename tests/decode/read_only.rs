@@ -98,6 +98,21 @@ fn a_call_that_the_reply_answers_is_not_the_clients() {
 }
 
 #[test]
+fn a_whole_reply_passes_for_no_other_dialects() {
+    for case in quirks().iter().filter(|case| case.name.ends_with("/whole")) {
+        let is_anthropic = |it| matches!(it, Format::Anthropic | Format::BedrockAnthropic);
+        for &format in Format::ALL[1..].iter().filter(|&&it| it != case.format) {
+            let fails = assemble(format, &case.body).outcome().failure().is_some();
+            assert!(
+                fails || is_anthropic(format) && is_anthropic(case.format),
+                "{} as {format}",
+                case.name
+            );
+        }
+    }
+}
+
+#[test]
 fn arguments_that_could_be_another_calls_fail_the_stream() {
     let call = |kind: &str, index: Value, call: Value| json!({ "type": format!("tool-call-{kind}"), "index": index, "delta": { "message": { "tool_calls": call } } });
     let start =
