@@ -7,7 +7,6 @@ use core::ptr;
 use super::Growing;
 use super::region::Region;
 use super::{Borrowed, Inline, Limit, Slot};
-use crate::json::FAST_PATHS;
 
 /// Bytes for the library to work in: all that a decoder needs.
 ///
@@ -191,17 +190,21 @@ pub(crate) fn copy(bytes: &mut [u8], at: usize, source: &[u8]) -> Option<()> {
 /// Moves `len` bytes from `from` to `to`, if both ranges exist; `copy_within` with no panic path.
 pub(crate) fn shift(bytes: &mut [u8], from: usize, to: usize, len: usize) -> Option<()> {
     bytes.get(from.max(to)..)?.get(..len)?;
-    if !FAST_PATHS {
-        // `memmove` would take 700 bytes of flash.
-        for step in 0..len {
-            let at = if to < from { step } else { len - 1 - step };
-            *bytes.get_mut(to + at)? = *bytes.get(from + at)?;
-        }
-        return Some(());
+    if cfg!(target_os = "none") {
+        return shift_bytewise(bytes, from, to, len);
     }
     let base = bytes.as_mut_ptr();
     // SAFETY: the later of the two ranges lies within `bytes`, so both do.
     unsafe { base.add(to).copy_from(base.add(from), len) };
+    Some(())
+}
+
+/// `memmove` would take 700 bytes of flash.
+fn shift_bytewise(bytes: &mut [u8], from: usize, to: usize, len: usize) -> Option<()> {
+    for step in 0..len {
+        let at = if to < from { step } else { len - 1 - step };
+        *bytes.get_mut(to + at)? = *bytes.get(from + at)?;
+    }
     Some(())
 }
 
@@ -211,4 +214,19 @@ pub(super) fn text(bytes: &[u8], region: Region) -> &str {
     // SAFETY: the arena fills a region only with whole `&str`s and moves it only whole, and the
     // storage has promised that nothing else writes to it.
     unsafe { core::str::from_utf8_unchecked(bytes.unwrap_or_default()) }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_bytewise_shift_is_a_move_at_any_overlap() {
+        for (from, to, len) in (0..125).map(|case| (case % 5, case / 5 % 5, case / 25)) {
+            let [mut bytes, mut wanted] = [*b"abcdefgh"; 2];
+            wanted.copy_within(from..from + len, to);
+            assert_eq!(
+                (super::shift_bytewise(&mut bytes, from, to, len), bytes),
+                (Some(()), wanted)
+            );
+        }
+    }
 }
