@@ -1,4 +1,4 @@
-//! The peers' readers of the dialects that chunkfold only reads.
+//! The peers' readers of the dialects that are no target of a translation.
 
 use base64::Engine;
 use chunkfold::Format;

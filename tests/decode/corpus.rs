@@ -10,7 +10,7 @@ use serde_json::Value;
 pub const DIALECTS: [Format; 4] =
     [Format::OpenAiChat, Format::Anthropic, Format::OpenAiResponses, Format::Gemini];
 
-pub const READ_ONLY: [Format; 5] = [
+pub const SOURCES_ONLY: [Format; 5] = [
     Format::BedrockConverse,
     Format::BedrockAnthropic,
     Format::GeminiInteractions,
@@ -31,7 +31,7 @@ pub fn data(name: &str) -> PathBuf {
 
 pub fn quirks() -> Vec<Case> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("cli/streams");
-    load(&folder, &DIALECTS).into_iter().chain(load(&folder, &READ_ONLY)).collect()
+    load(&folder, &DIALECTS).into_iter().chain(load(&folder, &SOURCES_ONLY)).collect()
 }
 
 pub fn recorded() -> Vec<Case> {
@@ -39,7 +39,7 @@ pub fn recorded() -> Vec<Case> {
     let load = |folder, formats| load(&Path::new(&shared).join(folder), formats);
     load("data/recorded", &DIALECTS)
         .into_iter()
-        .chain(load("data/recorded-native", &READ_ONLY))
+        .chain(load("data/recorded-native", &SOURCES_ONLY))
         .collect()
 }
 

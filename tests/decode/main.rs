@@ -41,10 +41,10 @@ mod memory;
 mod messages;
 mod progress;
 mod promises;
-mod read_only;
 mod repeats;
 mod replay;
 mod responses;
 #[cfg(feature = "salvage")]
 mod salvage;
+mod sources_only;
 mod write;

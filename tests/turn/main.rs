@@ -23,7 +23,7 @@ mod across;
 mod endings;
 mod own;
 mod properties;
-mod read_only;
 mod results;
+mod sources_only;
 mod support;
 mod withdrawn;

@@ -1,4 +1,4 @@
-//! The blocks and the replay state of the dialects that are only read.
+//! The blocks and the replay state of the dialects that are no target of a translation.
 
 use chunkfold::Format;
 use serde_json::{Value, json};

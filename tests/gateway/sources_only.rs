@@ -1,15 +1,16 @@
-//! A relay's own words in the dialects that are only read.
+//! A relay's own words in the dialects that are no target of a translation.
 
 use chunkfold::{Code, Format};
 
 use crate::aws::{event, exception, frames};
-use crate::corpus::{Case, READ_ONLY, quirks};
+use crate::corpus::{Case, SOURCES_ONLY, quirks};
 use crate::drive::*;
 
 fn with_calls() -> impl Iterator<Item = Case> {
-    let is_wanted = |it: &Case| READ_ONLY.contains(&it.format) && it.name.ends_with("plain-calls");
+    let is_wanted =
+        |it: &Case| SOURCES_ONLY.contains(&it.format) && it.name.ends_with("plain-calls");
     let cases = Vec::from_iter(quirks().into_iter().filter(is_wanted));
-    assert_eq!(cases.len(), READ_ONLY.len());
+    assert_eq!(cases.len(), SOURCES_ONLY.len());
     cases.into_iter()
 }
 
@@ -76,7 +77,7 @@ fn an_exception_keeps_its_type_and_a_whole_reply_gets_plain_json() {
         Some((Code::TIMEOUT, "x"))
     );
 
-    for format in READ_ONLY {
+    for format in SOURCES_ONLY {
         let mut relay = relay(format);
         relay.set_whole(true);
         let error: serde_json::Value = serde_json::from_slice(&relay.run("{\"id\":")).unwrap();
@@ -87,7 +88,7 @@ fn an_exception_keeps_its_type_and_a_whole_reply_gets_plain_json() {
 #[test]
 fn the_frames_of_the_other_dialect_are_never_passed_on() {
     for Case { format, body, .. } in with_calls().filter(|it| it.body.starts_with(&[0])) {
-        let other = READ_ONLY[usize::from(format == Format::BedrockConverse)];
+        let other = SOURCES_ONLY[usize::from(format == Format::BedrockConverse)];
         let mut relay = relay(other);
         assert_eq!(frames(&relay.run(&body)).len(), 1, "{format}");
         let wanted = format!("no frame holds an event of the format {other}");

@@ -1,4 +1,4 @@
-//! Turns in the dialects whose streams are only read.
+//! Turns in the dialects that are no target of a translation.
 
 use std::fs;
 use std::path::Path;
