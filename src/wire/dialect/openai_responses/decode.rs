@@ -32,8 +32,8 @@ const REASONS: &[(&str, Reason)] = &[
 
 fn read<'e>(event: &'e event::Event<'e>, steps: &mut Steps<'_>) -> Flow {
     let event: Event<'e> = event.root();
-    let is_reply =
-        !event.kind().is_some() && (event.status().is_some() || event.output().any(|it| it.kind().is_some()));
+    let is_reply = !event.kind().is_some()
+        && (event.status().is_some() || event.output().any(|it| it.kind().is_some()));
     let kind = if is_reply { Some(Type::Ended) } else { event.event_type() };
     steps.step(|blocks, ops| {
         ops.add_if(
