@@ -47,14 +47,14 @@ impl Machine {
         &mut self,
         bytes: &mut [u8],
         input: &[u8],
-        take: &mut dyn FnMut(Index, Kind, &str, u64) -> bool,
+        mut take: &mut dyn FnMut(Index, Kind, &str, u64) -> bool,
     ) -> Result<usize, Bug> {
         let (frames, mut taken) = (self.format.frames().or_bug()?, 0);
         let (room, wanted): (&mut [u8], _) =
             (if frames.wraps { &mut [0; USUAL_BYTES] } else { &mut [] }, self.framer.event_type());
         while let Some(rest @ [_, ..]) = input.get(taken..)
             && let Some(frame) = whole::read(frames, rest, wanted, room)
-            && self.repeat_once::<true>(bytes, frame.json, &mut |a, b, c, d| take(a, b, c, d))? > 0
+            && self.repeat_once::<true>(bytes, frame.json, &mut take)? > 0
         {
             taken += frame.len;
         }

@@ -187,6 +187,12 @@ pub(crate) fn bare_text<'a>(out: &mut Writer<'_>, item: &Item<'a>, _: u8) -> Opt
     None
 }
 
+/// Writes a result as a message with the role `tool`.
+pub(crate) fn tool_message(out: &mut Writer<'_>, answer: &Answer<'_>) {
+    emit!(out, r#"{"role":"tool","tool_call_id":"#, Quoted(answer.call.id));
+    emit!(out, r#","content":"#, answer, "}");
+}
+
 /// Whether the key's value is this string.
 pub(crate) fn says(object: &str, key: &str, text: &str) -> bool {
     member(object, key).is_some_and(|value| spells(value.as_bytes(), text))

@@ -22,14 +22,31 @@ impl Ops {
         blocks.open_on(index, kind).unwrap_or_else(|| self.open(blocks, kind, index)).at
     }
 
+    /// No block may begin on the index of an open call.
+    pub(crate) fn claim_index(&mut self, blocks: &Blocks<'_>, index: Key) {
+        let is_shared = index.is_some() && blocks.open_on(index, Kind::ToolCall).is_some();
+        self.add_if(is_shared, Op::Fail(Doubt::SharedIndex));
+    }
+
+    /// A call that comes at once, and so has no index.
+    pub(crate) fn whole_call(
+        &mut self,
+        blocks: &Blocks<'_>,
+        names: [Name<'_>; 2],
+        arguments: Value,
+    ) {
+        let at = self.begin_call(blocks, Key::NONE, names);
+        self.add(Op::Text(at, arguments));
+        self.add(Op::Close(at));
+    }
+
     pub(crate) fn begin_call(
         &mut self,
         blocks: &Blocks<'_>,
         index: Key,
         [id, name]: [Name<'_>; 2],
     ) -> Target {
-        let is_shared = index.is_some() && blocks.open_on(index, Kind::ToolCall).is_some();
-        self.add_if(is_shared, Op::Fail(Doubt::SharedIndex));
+        self.claim_index(blocks, index);
         let at = self.open(blocks, Kind::ToolCall, index).at;
         self.add(Op::Identify(at, id.value, name.value));
         at

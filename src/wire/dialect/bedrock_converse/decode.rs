@@ -92,8 +92,7 @@ fn start_block(steps: &mut Steps<'_>, start: Start<'_>, index: Key) -> Flow {
             let at = ops.begin_call(blocks, index, [call.id(), call.name()]);
             return ops.add(Op::Default(at, call.input()));
         }
-        let is_shared = index.is_some() && blocks.open_on(index, Kind::ToolCall).is_some();
-        ops.add_if(is_shared, Op::Fail(Doubt::SharedIndex));
+        ops.claim_index(blocks, index);
         if let Some(call) = start.tool_use() {
             let at = open_opaque(blocks, ops, index, schema::TOOL_USE_TYPE);
             ops.add(Op::Mark(at, SERVERS_CALL, 0));
@@ -213,9 +212,7 @@ fn read_content(steps: &mut Steps<'_>, reply: Payload<'_>) -> Flow {
 
 fn read_other_block(blocks: &Blocks<'_>, ops: &mut Ops, block: Block<'_>) {
     if let Some(call) = block.tool_use().filter(|it| !it.is_servers()) {
-        let at = ops.begin_call(blocks, Key::NONE, [call.id(), call.name()]);
-        ops.add(Op::Text(at, call.input()));
-        return ops.add(Op::Close(at));
+        return ops.whole_call(blocks, [call.id(), call.name()], call.input());
     }
     block.tool_result().into_iter().for_each(|result| ops.answer(blocks, result.id()));
     let known = block.tool_use().map(|it| it.value()).or(block.tool_result().map(|it| it.value()));

@@ -105,9 +105,7 @@ fn read_whole_message(steps: &mut Steps<'_>, event: Event<'_>) -> Flow {
     read_prose(steps, event, Key::of_index)?;
     event.calls().try_for_each(|call| {
         steps.step(|blocks, ops| {
-            let at = ops.begin_call(blocks, Key::NONE, [call.id(), call.name()]);
-            ops.add(Op::Text(at, call.arguments()));
-            ops.add(Op::Close(at));
+            ops.whole_call(blocks, [call.id(), call.name()], call.arguments());
         })
     })
 }

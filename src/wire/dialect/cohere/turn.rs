@@ -2,7 +2,9 @@
 
 use crate::block::Block;
 use crate::json::writer::{Json, Quoted, Writer, emit};
-use crate::wire::turn::{Answer, Entries, Item, List, Section, Spelling, bare_text, filled, says};
+use crate::wire::turn::{
+    Entries, Item, List, Section, Spelling, bare_text, filled, says, tool_message,
+};
 
 pub(crate) static TURN: Spelling = Spelling {
     reply: [r#"{"role":"assistant""#, "}"],
@@ -36,7 +38,7 @@ pub(crate) static TURN: Spelling = Spelling {
             element: |out, citation| emit!(out, Json(citation.json)),
         },
     ],
-    result,
+    result: tool_message,
     keeps_order: false,
     entries: Entries { has_metadata: |entry| citations(entry).is_some(), ..Entries::NONE },
     ..Spelling::PLAIN
@@ -62,9 +64,4 @@ fn call<'a>(out: &mut Writer<'_>, item: &Item<'a>, _: u8) -> Option<List<'a>> {
     emit!(out, r#"{"id":"#, Quoted(id), r#","type":"function","function":{"name":"#, Quoted(name));
     emit!(out, r#","arguments":"#, Quoted(arguments), "}}");
     None
-}
-
-fn result(out: &mut Writer<'_>, answer: &Answer<'_>) {
-    emit!(out, r#"{"role":"tool","tool_call_id":"#, Quoted(answer.call.id));
-    emit!(out, r#","content":"#, answer, "}");
 }

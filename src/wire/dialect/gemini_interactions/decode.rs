@@ -150,8 +150,7 @@ fn open_step(blocks: &Blocks<'_>, ops: &mut Ops, step: Step<'_>, index: Key, kin
         ops.add_if(step.signature().is_some(), Op::Note(at, schema::TYPE, schema::CALL_TYPE));
         return at;
     }
-    let is_shared = index.is_some() && blocks.open_on(index, Kind::ToolCall).is_some();
-    ops.add_if(is_shared, Op::Fail(Doubt::SharedIndex));
+    ops.claim_index(blocks, index);
     if step.kind().is("function_result") {
         ops.answer(blocks, step.answered_call());
     }

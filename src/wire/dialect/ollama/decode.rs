@@ -52,9 +52,7 @@ fn read_calls(steps: &mut Steps<'_>, line: Line<'_>) -> Flow {
     line.calls().try_for_each(|call| {
         steps.step(|blocks, ops| {
             ops.close_prose(blocks);
-            let at = ops.begin_call(blocks, Key::NONE, [call.id(), call.name()]);
-            ops.add(Op::Text(at, call.arguments()));
-            ops.add(Op::Close(at));
+            ops.whole_call(blocks, [call.id(), call.name()], call.arguments());
         })
     })
 }

@@ -5,7 +5,7 @@ use crate::json::writer::{Json, Optional, Quoted, Unquoted, Writer, emit};
 use crate::json::{member, spells};
 use crate::wire::id_rule::IdRule;
 use crate::wire::turn::{
-    Answer, Entries, Item, List, Section, Spelling, copy, given, says, string,
+    Entries, Item, List, Section, Spelling, copy, given, says, string, tool_message,
 };
 
 pub(crate) static TURN: Spelling = Spelling {
@@ -63,7 +63,7 @@ pub(crate) static TURN: Spelling = Spelling {
     admits,
     ids: IdRule { most_chars: 40, is_plain: false },
     results: ["", ""],
-    result,
+    result: tool_message,
     note: "reasoningKey",
     keeps_order: false,
     needs_sequel: |_| false,
@@ -193,9 +193,4 @@ fn call<'a>(out: &mut Writer<'_>, item: &Item<'a>, _: u8) -> Option<List<'a>> {
         }
     }
     None
-}
-
-fn result(out: &mut Writer<'_>, answer: &Answer<'_>) {
-    emit!(out, r#"{"role":"tool","tool_call_id":"#, Quoted(answer.call.id));
-    emit!(out, r#","content":"#, answer, "}");
 }
