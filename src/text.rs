@@ -1,5 +1,10 @@
 //! Small text tools that need neither a heap nor `core::fmt`, which is large on a microcontroller.
 
+/// The crates for base64 link panic paths, and take no input in pieces.
+#[cfg(any(feature = "translate", feature = "aws-frames"))]
+pub(crate) const BASE64_DIGITS: &[u8; 64] =
+    b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+
 /// Defines a public string newtype whose well-known values are constants.
 macro_rules! open_names {
     ($(#[$doc:meta])* $name:ident { $($(#[$known_doc:meta])* $known:ident = $text:literal,)* }) => {

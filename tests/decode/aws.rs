@@ -1,11 +1,10 @@
 //! Short ways to write and to read AWS's frames. The gateway's tests share this file.
 
+use base64::prelude::*;
 use serde_json::{Value, json};
 
-/// A bit at a time, so that it shares nothing with the library's.
 pub fn crc(bytes: &[u8]) -> [u8; 4] {
-    let step = |sum: u32, _| sum >> 1 ^ if sum & 1 == 1 { 0xedb8_8320 } else { 0 };
-    (!bytes.iter().fold(!0, |sum, &byte| (0..8).fold(sum ^ u32::from(byte), step))).to_be_bytes()
+    crc32fast::hash(bytes).to_be_bytes()
 }
 
 pub fn header(name: &str, value: &str) -> Vec<u8> {
@@ -34,15 +33,7 @@ pub fn exception(name: &str, payload: &str) -> Vec<u8> {
 }
 
 pub fn base64(bytes: &[u8]) -> String {
-    const DIGITS: &[u8] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    let group = |group: &[u8]| {
-        let bits = (0..3).fold(0, |bits, at| bits << 8 | usize::from(*group.get(at).unwrap_or(&0)));
-        let digit = |at: usize| {
-            if at > group.len() { '=' } else { DIGITS[bits >> (18 - 6 * at) & 63].into() }
-        };
-        (0..4).map(digit).collect::<String>()
-    };
-    bytes.chunks(3).map(group).collect()
+    BASE64_STANDARD.encode(bytes)
 }
 
 pub fn chunk(inner: &Value) -> Vec<u8> {

@@ -1,5 +1,6 @@
 //! A reply goes to another provider, or back to the one that a gateway translated it from.
 
+use base64::prelude::*;
 use chunkfold::{Format, Turn, TurnError};
 use serde_json::{Value, json};
 
@@ -77,17 +78,9 @@ fn an_id_is_escaped_for_a_dialect_that_refuses_it_and_restored_on_its_way_back()
     assert_eq!(id_in(CHAT, CHAT, &long).0, long);
 }
 
-fn base64(json: &str) -> String {
-    const DIGITS: &[u8] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    let bits: String = json.bytes().map(|byte| format!("{byte:08b}")).collect();
-    let digit = |at: usize| format!("{:0<6}", &bits[at..bits.len().min(at + 6)]);
-    let digits = (0..bits.len()).step_by(6).map(|at| usize::from_str_radix(&digit(at), 2).unwrap());
-    let digits: String = digits.map(|six| char::from(DIGITS[six])).collect();
-    format!("{digits:=<0$}", digits.len().next_multiple_of(4))
-}
-
 fn envelope(dialect: Format, entry: Value) -> String {
-    base64(&json!({ "chunkfold": 1, "dialect": dialect.as_str(), "entry": entry }).to_string())
+    BASE64_STANDARD
+        .encode(json!({ "chunkfold": 1, "dialect": dialect.as_str(), "entry": entry }).to_string())
 }
 
 /// Reasoning in an envelope and then a call, as each dialect carries them.
@@ -175,12 +168,12 @@ fn a_calls_signature_comes_back_to_gemini() {
 #[test]
 fn a_damaged_envelope_is_only_a_foreign_signature() {
     let whole = r#"{"chunkfold":1,"dialect":"anthropic","entry":{"signature":"s"}}"#;
-    assert_eq!(turn(&carried(GEMINI, "Hm", &base64(whole)), ANTHROPIC).1, "");
+    assert_eq!(turn(&carried(GEMINI, "Hm", &BASE64_STANDARD.encode(whole)), ANTHROPIC).1, "");
     let damaged = [
-        base64(&whole[..whole.len() - 1]),
-        base64(&whole.replace('1', "2")),
-        base64(&whole.replace(r#"{"signature":"s"}"#, "7")),
-        base64(whole) + "!",
+        BASE64_STANDARD.encode(&whole[..whole.len() - 1]),
+        BASE64_STANDARD.encode(whole.replace('1', "2")),
+        BASE64_STANDARD.encode(whole.replace(r#"{"signature":"s"}"#, "7")),
+        BASE64_STANDARD.encode(whole) + "!",
     ];
     for envelope in damaged {
         assert_eq!(

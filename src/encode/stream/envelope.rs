@@ -3,9 +3,8 @@
 
 use super::hold::{Full, Hold};
 use crate::storage::{Buffer, copy};
+use crate::text::BASE64_DIGITS;
 use crate::wire::dialect::Format;
-
-const DIGITS: &[u8; 64] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 
 /// Adds the envelope, as a JSON string.
 pub(super) fn seal(
@@ -33,10 +32,10 @@ pub(super) fn seal(
     })
 }
 
-// The crates for this link panic paths.
 #[inline]
 fn base64([first, second, third]: [u8; 3]) -> [u8; 4] {
     let bits = u32::from_be_bytes([0, first, second, third]);
-    let digit = |shift: u32| DIGITS.get((bits >> shift & 63) as usize).map_or(b'=', |&it| it);
+    let digit =
+        |shift: u32| BASE64_DIGITS.get((bits >> shift & 63) as usize).map_or(b'=', |&it| it);
     [digit(18), digit(12), digit(6), digit(0)]
 }

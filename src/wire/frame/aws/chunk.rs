@@ -1,6 +1,7 @@
 //! A payload that only wraps an event: `{"bytes":"…"}`, with the event's JSON in base64.
 
 use crate::json::{Scanner, Sink, Stop, Unescaper, after_plain};
+use crate::text::BASE64_DIGITS;
 
 const KEY: &[u8] = b"bytes";
 const OTHER_KEY: u8 = u8::MAX;
@@ -8,13 +9,12 @@ const NOT_JSON: &str = "not valid JSON";
 const NOT_BASE64: &str = "an event was lost: a chunk's bytes are not base64";
 const NO_DIGIT: u8 = u8::MAX;
 
-// The crates for base64 link panic paths, and take no input in pieces.
+/// The value of each digit.
 #[allow(clippy::indexing_slicing)] // It runs when compiling.
 static DIGITS: [u8; 256] = {
-    let alphabet = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
     let (mut digits, mut value) = ([NO_DIGIT; 256], 0);
-    while value < alphabet.len() {
-        digits[alphabet[value] as usize] = value as u8;
+    while value < BASE64_DIGITS.len() {
+        digits[BASE64_DIGITS[value] as usize] = value as u8;
         value += 1;
     }
     digits
