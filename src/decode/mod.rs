@@ -30,12 +30,10 @@ pub(crate) use machine::Status;
 pub(crate) use pass::{FULL, LEAN};
 pub use response::Response;
 
-use self::machine::{CARRY, Machine};
-use crate::block::Kind;
-use crate::chunk::{Chunk, Finish, Index};
+use self::machine::Machine;
+use crate::chunk::{Chunk, Finish};
 use crate::failure::{Code, Failure};
 use crate::invariant::Bug;
-use crate::json::FAST_PATHS;
 use crate::keep::Keep;
 use crate::storage::{Buffer, Limit};
 use crate::usage::Usage;
@@ -203,8 +201,7 @@ impl<B: Buffer> Decoder<B> {
     /// Ends with an `aborted` finish, unless the finish is decided already.
     /// Call [`decode`](Self::decode) for the last chunks, which need no room.
     pub fn cancel(&mut self) {
-        let failure = Failure::unchecked(Code::ABORTED, "the request was cancelled");
-        self.machine.stop(Ending::Aborted, &failure);
+        self.machine.stop(Ending::Aborted, &Failure::CANCELLED);
     }
 
     /// Like [`cancel`](Self::cancel), with the host's own failure, such as a dropped connection.
@@ -321,44 +318,6 @@ impl<B: Buffer> Decoder<B> {
                 status => return (at, status),
             }
         }
-    }
-
-    /// Takes the events that only add to the block that the last one added to, for as long as
-    /// `take` takes their text. Says how many bytes they had, unless it did not try.
-    #[inline]
-    pub(crate) fn repeat(
-        &mut self,
-        input: &[u8],
-        take: impl FnMut(Index, Kind, &str, u64) -> bool,
-    ) -> Option<usize> {
-        (FAST_PATHS && Format::ANY_DIALECT && self.machine.may_repeat(self.given)).then_some(())?;
-        let Ok(taken) = self.machine.repeat(self.buffer.bytes_mut(), input, take) else {
-            self.abandon();
-            return None;
-        };
-        self.machine.seen.len += taken as u64;
-        Some(taken)
-    }
-
-    /// Ends an event that the last piece began, if that is a [repeat](Self::repeat), and says how
-    /// many bytes it took.
-    #[inline(always)]
-    pub(crate) fn repeat_joined(
-        &mut self,
-        input: &[u8],
-        take: &mut impl FnMut(Index, Kind, &str, u64) -> bool,
-    ) -> usize {
-        if !(FAST_PATHS && Format::ANY_DIALECT && self.machine.lanes.len(CARRY) > 0) {
-            return 0;
-        }
-        let Ok(taken) =
-            self.machine.repeat_joined(self.buffer.bytes_mut(), self.given, input, take)
-        else {
-            self.abandon();
-            return 0;
-        };
-        self.machine.seen.len += taken as u64;
-        taken
     }
 
     #[inline]

@@ -1,18 +1,61 @@
 //! The way of an event that is the last one over again: its text goes straight from the input to
 //! whoever takes it.
 
+use super::Decoder;
 use super::machine::{CARRY, Machine, Phase};
 use crate::block::Kind;
 use crate::chunk::Index;
 use crate::invariant::{Bug, OrBug, bug};
-use crate::json::spell_into;
+use crate::json::{FAST_PATHS, spell_into};
+use crate::storage::Buffer;
 use crate::wire::builder::{Goes, Repeat};
+use crate::wire::dialect::Format;
 use crate::wire::scratch::{Halt, Lane, Scratch};
 
 /// The longest delta with escapes that takes this way.
 const ESCAPED_BYTES: usize = 256;
 /// The longest event that takes it though it lies in two pieces.
 const JOINED_BYTES: usize = 640;
+
+impl<B: Buffer> Decoder<B> {
+    /// Takes the events that only add to the block that the last one added to, for as long as
+    /// `take` takes their text. Says how many bytes they had, unless it did not try.
+    #[inline]
+    pub(crate) fn repeat(
+        &mut self,
+        input: &[u8],
+        take: impl FnMut(Index, Kind, &str, u64) -> bool,
+    ) -> Option<usize> {
+        (FAST_PATHS && Format::ANY_DIALECT && self.machine.may_repeat(self.given)).then_some(())?;
+        let Ok(taken) = self.machine.repeat(self.buffer.bytes_mut(), input, take) else {
+            self.abandon();
+            return None;
+        };
+        self.machine.seen.len += taken as u64;
+        Some(taken)
+    }
+
+    /// Ends an event that the last piece began, if that is a [repeat](Self::repeat), and says how
+    /// many bytes it took.
+    #[inline(always)]
+    pub(crate) fn repeat_joined(
+        &mut self,
+        input: &[u8],
+        take: &mut impl FnMut(Index, Kind, &str, u64) -> bool,
+    ) -> usize {
+        if !(FAST_PATHS && Format::ANY_DIALECT && self.machine.lanes.len(CARRY) > 0) {
+            return 0;
+        }
+        let Ok(taken) =
+            self.machine.repeat_joined(self.buffer.bytes_mut(), self.given, input, take)
+        else {
+            self.abandon();
+            return 0;
+        };
+        self.machine.seen.len += taken as u64;
+        taken
+    }
+}
 
 impl Machine {
     /// Whether the next byte could begin such an event, with no chunk owed before it.

@@ -30,6 +30,8 @@ pub struct Failure<'a> {
 }
 
 impl<'a> Failure<'a> {
+    pub(crate) const CANCELLED: Self = Self::unchecked(Code::ABORTED, "the request was cancelled");
+
     /// A failure whose code and message are not empty.
     pub fn new(code: Code<'a>, message: &'a str) -> Result<Self, InvalidField> {
         Self::unchecked(code, message).validate()

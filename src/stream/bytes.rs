@@ -1,109 +1,19 @@
 //! A stream that is fed bytes.
 
-use core::fmt;
 use core::ops::Deref;
 
 use super::state::Phase;
+use super::step::{Fed, Pause, Stalled, Step};
 use super::{Guard, Refused, Stream};
-use crate::assemble::Reply;
 use crate::block::Kind;
 use crate::check::{Rule, Violations};
-use crate::chunk::{Chunk, Finish};
-use crate::decode::{Decoder, Entry, EventEnd, Extras, FULL, LEAN, Response, Status};
-use crate::failure::{Code, Failure};
+use crate::chunk::Chunk;
+use crate::decode::{Decoder, Entry, Extras, FULL, LEAN, Response, Status};
 use crate::keep::Keep;
 use crate::storage::{Buffer, Limit, Storage};
 use crate::wire::dialect::Format;
 
-/// A limit stopped [`ByteStream::feed`]. Ignoring it is safe: the outcome accounts for it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub struct Stalled {
-    /// How many bytes were taken. After [`ByteStream::resume_from`], feed the rest, even if empty.
-    pub taken: usize,
-    /// What is too small: the storage's bytes or blocks, or the decoder's scratch.
-    pub limit: Limit,
-}
-
-impl fmt::Display for Stalled {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.limit.fmt(f)
-    }
-}
-
-impl core::error::Error for Stalled {}
-
-/// Why [`ByteStream::step`] stopped.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-#[allow(clippy::large_enum_variant)] // There is no heap to box it on.
-pub enum Step<'a> {
-    /// One chunk was checked and assembled. More may follow without more input.
-    #[non_exhaustive]
-    Chunk {
-        /// The chunk.
-        chunk: Chunk<'a>,
-        /// The rules that it broke.
-        violations: Violations,
-        /// The line, from 1, on which its event's JSON began.
-        line: u64,
-        /// What has been assembled, this chunk included.
-        reply: Reply<'a>,
-    },
-    /// All the input is taken.
-    NeedsInput,
-    /// A limit was hit. Go on with [`ByteStream::resume_from`], or give up with
-    /// [`ByteStream::end`].
-    Full(Limit),
-    /// The stream has ended. Any further input is taken and ignored.
-    Ended,
-    /// An event has ended, and its chunks have been given. Only after
-    /// [`ByteStream::stop_at_events`].
-    EventEnd(EventEnd),
-}
-
-/// A chunk that [`ByteStream::feed_with`] has checked and assembled.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Fed<'a> {
-    /// The chunk.
-    pub chunk: Chunk<'a>,
-    /// The rules that it broke.
-    pub violations: Violations,
-    /// The line, from 1, on which its event's JSON began.
-    pub line: u64,
-}
-
 type Show<'a> = &'a mut dyn FnMut(Fed<'_>);
-
-/// Why there is no chunk to push.
-#[derive(Clone, Copy)]
-pub(crate) enum Pause {
-    NeedsInput,
-    Full(Limit),
-    Ended,
-    EventEnd,
-}
-
-impl From<Refused> for Pause {
-    fn from(refused: Refused) -> Self {
-        match refused {
-            Refused::Full(limit) => Self::Full(limit),
-            Refused::Ended => Self::Ended,
-        }
-    }
-}
-
-impl Pause {
-    fn step(self, end: EventEnd) -> Step<'static> {
-        match self {
-            Self::NeedsInput => Step::NeedsInput,
-            Self::Full(limit) => Step::Full(limit),
-            Self::Ended => Step::Ended,
-            Self::EventEnd => Step::EventEnd(end),
-        }
-    }
-}
 
 /// A [`Decoder`] and a [`Stream`] together: feed bytes, call [`end`](Self::end), read the
 /// [`outcome`](Stream::outcome).
@@ -125,9 +35,9 @@ pub struct ByteStream<S, B> {
     pub(super) decoder: Decoder<B>,
     pub(super) extras: &'static Extras,
     /// The violations of the end of input, until [`end`](Self::end) hands them out.
-    closing: Violations,
+    pub(super) closing: Violations,
     /// The decoder's scratch was full, which fails the outcome until the decoder goes on.
-    holds_scratch: bool,
+    pub(super) holds_scratch: bool,
 }
 
 impl<S: Storage, B: Buffer> ByteStream<S, B> {
@@ -351,47 +261,6 @@ impl<S: Storage, B: Buffer> ByteStream<S, B> {
         (taken, step)
     }
 
-    /// Marks the end of input, and leaves the last chunks to [`step`](Self::step) or
-    /// [`feed`](Self::feed), which can still find a limit that the host may lift.
-    pub fn end_input(&mut self) {
-        if self.is_typed() {
-            self.close();
-        } else {
-            self.decoder.end();
-        }
-    }
-
-    /// Marks the end of input, takes the last chunks, and gives the violations of the end itself.
-    /// A limit that is hit, or has not been lifted, fails the outcome.
-    pub fn end(&mut self) -> Violations {
-        self.end_input();
-        if self.drain().is_err() {
-            self.decoder.end();
-            let _ = self.drain();
-        }
-        self.close();
-        core::mem::replace(&mut self.closing, Violations::NONE)
-    }
-
-    /// Ends the stream because the host no longer wants the reply. The usage so far is kept, and
-    /// as much of the present event as fits.
-    pub fn cancel(&mut self) {
-        let failure = Failure::unchecked(Code::ABORTED, "the request was cancelled");
-        self.stop_decoder(Decoder::cancel, Finish::aborted(failure));
-        self.stream.cancel();
-    }
-
-    /// Ends the stream with the host's own failure, such as a dropped connection.
-    /// The usage so far is kept.
-    pub fn fail(&mut self, failure: &Failure<'_>) {
-        if !self.is_typed() && self.decoder.status_outranks(failure) {
-            self.end();
-            return;
-        }
-        self.stop_decoder(|decoder| decoder.fail(failure), Finish::error(*failure));
-        self.stream.fail(failure);
-    }
-
     /// Becomes a copy of `other`, settings included, to go on with more room.
     ///
     /// # Errors
@@ -474,60 +343,7 @@ impl<S: Storage, B: Buffer> ByteStream<S, B> {
         None
     }
 
-    /// Whether the decoder has no part in this stream, so that it owes no finish.
-    fn is_typed(&self) -> bool {
-        let was_pushed = self.chunk_count() > 0 || self.stream.state.assembly.refusal().is_some();
-        let is_dialect = self.decoder.format() != Format::Chunks;
-        self.decoder.is_untouched() && (was_pushed || !is_dialect)
-    }
-
-    fn drain(&mut self) -> Result<(), Stalled> {
-        if Format::ALL.is_empty() { Ok(()) } else { self.feed(&[]) }
-    }
-
-    fn stop_decoder(&mut self, stop: impl FnOnce(&mut Decoder<B>), finish: Finish<'_>) {
-        if Format::ALL.is_empty() {
-            return;
-        }
-        stop(&mut self.decoder);
-        self.take_last_chunks(&finish);
-    }
-
-    /// A limit that only these chunks hit does not count, as the host has no chance to lift it.
-    #[cold]
-    #[inline(never)]
-    fn take_last_chunks(&mut self, finish: &Finish<'_>) {
-        if self.is_ended() {
-            return;
-        }
-        // These chunks need no scratch, so they would not show whether its limit was lifted.
-        let lacks_scratch = self.holds_scratch && self.decoder.is_stalled();
-        if core::mem::take(&mut self.holds_scratch) && !lacks_scratch {
-            self.stream.state.faults.lift();
-        }
-        // Chunk JSON is the host's own stream, so no finish is made up for it.
-        if self.is_typed() || self.decoder.format() == Format::Chunks {
-            return;
-        }
-        let refused = self.stream.state.assembly.refusal().map(|_| self.chunk_count());
-        if self.drain().is_err() && !lacks_scratch && refused != Some(self.chunk_count()) {
-            self.end_without_refused(finish);
-        }
-    }
-
-    /// Its frame is kept apart, so that it is not on the stack while the decoder works.
-    #[inline(never)]
-    fn end_without_refused(&mut self, finish: &Finish<'_>) {
-        self.stream.state.assembly.forget_refusal();
-        self.stream.state.faults.lift();
-        // Neither chunk needs room.
-        if let Some(usage) = self.decoder.usage().filter(|_| self.reply().usage().is_none()) {
-            let _ = self.stream.push(&Chunk::Usage(usage));
-        }
-        let _ = self.stream.push(&Chunk::finish(*finish));
-    }
-
-    fn close(&mut self) {
+    pub(super) fn close(&mut self) {
         if self.stream.state.phase == Phase::Open {
             self.closing = self.stream.end();
         }

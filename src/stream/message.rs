@@ -1,6 +1,7 @@
 //! A stream that is fed whole messages.
 
-use super::bytes::{ByteStream, Stalled};
+use super::bytes::ByteStream;
+use super::step::Stalled;
 use crate::storage::{Buffer, Storage};
 
 impl<S: Storage, B: Buffer> ByteStream<S, B> {

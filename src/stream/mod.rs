@@ -20,6 +20,8 @@ mod rejection;
 #[cfg(any(feature = "store", feature = "turn"))]
 mod stamp;
 mod state;
+mod step;
+mod stop;
 #[cfg(feature = "store")]
 mod store;
 #[cfg(feature = "translate")]
@@ -27,14 +29,15 @@ mod summary;
 #[cfg(feature = "turn")]
 mod turn;
 
-#[cfg(feature = "translate")]
-pub(crate) use bytes::Pause;
-pub use bytes::{ByteStream, Fed, Stalled, Step};
+pub use bytes::ByteStream;
 pub use guard::{Guard, Refused};
 #[cfg(feature = "translate")]
 pub(crate) use judge::Judge;
 pub use outcome::{Outcome, Verdict, Verdicts};
 pub use rejection::Rejection;
+#[cfg(feature = "translate")]
+pub(crate) use step::Pause;
+pub use step::{Fed, Stalled, Step};
 #[cfg(feature = "store")]
 pub use store::{Changed, Saver};
 #[cfg(feature = "translate")]

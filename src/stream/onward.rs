@@ -1,8 +1,9 @@
 //! What a stream does for those who pass it on: it judges, and stores no more than it must.
 
-use super::bytes::{ByteStream, Pause};
+use super::bytes::ByteStream;
 use super::judge::Judge;
 use super::outcome::{Verdict, Verdicts};
+use super::step::Pause;
 use super::summary::Tally;
 use crate::block::{Block, Opaque};
 use crate::chunk::{BlockEnd, Chunk, Index};

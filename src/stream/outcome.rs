@@ -56,13 +56,12 @@ impl<'a> Outcome<'a> {
         if let Some(failure) = state.faults.failure() {
             return Self::Failed(failure);
         }
-        let cancelled = Failure::unchecked(Code::ABORTED, "the request was cancelled");
         let finish = reply.finish();
         if let Some(finish) = finish.filter(|finish| finish.kind == FinishKind::ABORTED) {
-            return Self::Interrupted(finish.failure.unwrap_or(cancelled));
+            return Self::Interrupted(finish.failure.unwrap_or(Failure::CANCELLED));
         }
         if state.phase == Phase::Cancelled {
-            return Self::Interrupted(cancelled);
+            return Self::Interrupted(Failure::CANCELLED);
         }
         let (Some(finish), Some(census)) = (finish, state.census) else {
             return failed(Code::STREAM_CLOSED, "the stream ended before its finish");
