@@ -76,10 +76,9 @@ impl<B: Buffer> Decoder<B> {
             let set = crate::wire::builder::set_types(&mut scratch, |add| {
                 tools.each_parameter(add, Halt::Bug)
             });
-            let wanted = self.buffer.bytes().len().saturating_mul(2).max(super::SLACK_BYTES);
             match set {
                 Ok(()) => break,
-                Err(Halt::Full) if self.grow(wanted) => {}
+                Err(Halt::Full) if self.double() => {}
                 Err(Halt::Full) => return Err(crate::storage::Limit::Scratch),
                 Err(_) => {
                     self.abandon();

@@ -312,8 +312,7 @@ impl<B: Buffer> Decoder<B> {
                 Status::Wants(room) => {
                     may_grow = self.grow(self.machine.lanes.used() + room as usize)
                 }
-                Status::Full
-                    if self.grow(self.buffer.bytes().len().saturating_mul(2).max(SLACK_BYTES)) => {}
+                Status::Full if self.double() => {}
                 status @ (Status::Done | Status::Unreadable) => return (input.len(), status),
                 status => return (at, status),
             }
@@ -369,6 +368,11 @@ impl<B: Buffer> Decoder<B> {
     /// Whether the reply has a block, and whether it has a call, kept or not.
     pub(crate) fn has_block_and_call(&self) -> (bool, bool) {
         (self.machine.ledger.progress.is(Flags::HAS_BLOCK), self.machine.ledger.progress.calls > 0)
+    }
+
+    /// [Grows](Self::grow) a buffer that was full.
+    fn double(&mut self) -> bool {
+        self.grow(self.buffer.bytes().len().saturating_mul(2).max(SLACK_BYTES))
     }
 
     /// Says whether the buffer has grown.

@@ -1,7 +1,7 @@
 //! What those who pass a reply on must know before the finish tells it.
 
+use super::Decoder;
 use super::pass::{FULL, Held, Pass};
-use super::{Decoder, SLACK_BYTES};
 use crate::block::Kind;
 use crate::chunk::Index;
 use crate::json::FAST_PATHS;
@@ -73,8 +73,7 @@ impl<B: Buffer> Decoder<B> {
             let result = pass.build(Held::PINNED, |builder, _| {
                 builder.entry_so_far(index as u32, len).map(|entry| found = Some(entry))
             });
-            let wanted = self.buffer.bytes().len().saturating_mul(2).max(SLACK_BYTES);
-            if !(matches!(result, Err(Halt::Full)) && self.grow(wanted)) {
+            if !(matches!(result, Err(Halt::Full)) && self.double()) {
                 return found;
             }
         }

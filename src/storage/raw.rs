@@ -211,6 +211,7 @@ fn shift_bytewise(bytes: &mut [u8], from: usize, to: usize, len: usize) -> Optio
 /// A region's text, in constant time. The region must be one that the arena keeps in `bytes`.
 pub(super) fn text(bytes: &[u8], region: Region) -> &str {
     let bytes = bytes.get(region.start..).and_then(|rest| rest.get(..region.len));
+    debug_assert!(bytes.is_some() || region.len == 0, "a region lies in its storage");
     // SAFETY: the arena fills a region only with whole `&str`s and moves it only whole, and the
     // storage has promised that nothing else writes to it.
     unsafe { core::str::from_utf8_unchecked(bytes.unwrap_or_default()) }

@@ -11,6 +11,7 @@ use crate::chunk::FinishKind;
 use crate::encode::stream::{Close, Entry, Full};
 use crate::encode::{CallId, Loss};
 use crate::failure::{Code, Failure};
+use crate::invariant::OrBug;
 use crate::storage::{Buffer, Storage};
 use crate::stream::{Outcome, Verdict, Verdicts};
 use crate::text::Numbered;
@@ -176,19 +177,19 @@ impl<H: Buffer> Blocks<H> {
         ending: Ending,
         reply: Reply<'_>,
         verdicts: Verdicts<'_>,
-    ) -> Result<(), Full> {
+    ) -> Result<(), Stop> {
         let mut calls =
             numbered(verdicts, reply.seen_count()).filter(|_| has_calls(ending)).peekable();
         let mut entries = entries(reply).peekable();
         let (held, mut written) = (self.queue.held(), 0);
         let mut at = held.start;
         loop {
-            let record = if at < held.end { Some(self.queue.read(at).ok_or(Full)?) } else { None };
+            let record = if at < held.end { Some(self.queue.read(at).or_bug()?) } else { None };
             let next = record.as_ref().map_or(at, |(_, next)| *next);
             // A block that became a call only at its end has no place, and takes the next.
             let up_to = match record {
                 Some((piece, _)) if piece.kind == Kind::ToolCall => {
-                    Self::position_of(&piece).ok_or(Full)?
+                    Self::position_of(&piece).or_bug()?
                 }
                 Some((piece, _)) => {
                     let is_dropped = piece.is_action && ending != Ending::ActionRequired;

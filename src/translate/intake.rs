@@ -10,6 +10,7 @@ use crate::chunk::{BlockEnd, Chunk, Index};
 use crate::delta::REPLACEMENT;
 use crate::digest::Digest;
 use crate::failure::{Code, Failure};
+use crate::invariant::{Bug, OrBug, bug};
 use crate::json::writer::Writer;
 use crate::storage::{Buffer, Storage};
 use crate::stream::{Pause, Stream};
@@ -131,6 +132,7 @@ impl<S: Storage, B: Buffer, H: Buffer> Run<'_, S, B, H> {
                 let message = "a block ended with other text than had been written";
                 self.stream.fail(&Failure::unchecked(Code::INVARIANT, message));
             }
+            Stop::Bug => self.stream.fail(&Failure::unchecked(Code::INVARIANT, Bug::MESSAGE)),
             Stop::Undeclared => self.stream.refuse_action(),
             Stop::Pause(_) => drop(self.stream.end()),
         }
@@ -159,7 +161,7 @@ impl<S: Storage, B: Buffer, H: Buffer> Run<'_, S, B, H> {
             Some(Chunk::TextDelta { index, text } | Chunk::ReasoningDelta { index, text })
                 if self.blocks.continues(index) =>
             {
-                self.blocks.queue.add(text.as_str().unwrap_or(REPLACEMENT))?;
+                self.blocks.queue.add(text.as_str().or_bug()?)?;
             }
             Some(Chunk::ToolCallDelta { .. } | Chunk::Usage(_) | Chunk::Finish { .. }) | None => {}
             _ => self.turn_to_block()?,
@@ -208,7 +210,7 @@ impl<S: Storage, B: Buffer, H: Buffer> Run<'_, S, B, H> {
                 self.blocks.take_up(route, decoder, index, kind)?;
                 match self.stream.peek().0 {
                     Some(Chunk::TextDelta { text, .. } | Chunk::ReasoningDelta { text, .. }) => {
-                        Ok(self.blocks.queue.add(text.as_str().unwrap_or(REPLACEMENT))?)
+                        Ok(self.blocks.queue.add(text.as_str().or_bug()?)?)
                     }
                     _ => Ok(()),
                 }
@@ -218,7 +220,7 @@ impl<S: Storage, B: Buffer, H: Buffer> Run<'_, S, B, H> {
 
     #[inline(never)]
     fn take_chunk(&mut self) -> Result<(), Stop> {
-        let (Some(chunk), stream) = self.stream.peek() else { return Err(Stop::TakenBack) };
+        let (Some(chunk), stream) = self.stream.peek() else { return Err(bug().into()) };
         let before = Before::of(&chunk, stream);
         self.prepare(before)?;
         self.stream
@@ -266,9 +268,7 @@ impl<S: Storage, B: Buffer, H: Buffer> Run<'_, S, B, H> {
         if text.len() > before.len {
             self.blocks.take_up(route, self.stream.decoder_mut(), index, kind)?;
             let text = self.stream.reply().block(index).and_then(prose);
-            self.blocks
-                .queue
-                .add(text.and_then(|(_, it)| it.get(before.len..)).ok_or(Stop::TakenBack)?)?;
+            self.blocks.queue.add(text.and_then(|(_, it)| it.get(before.len..)).or_bug()?)?;
         }
         if before.is_end {
             self.blocks.end(route, self.stream.decoder_mut(), index, kind)?;

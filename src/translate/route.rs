@@ -5,6 +5,7 @@ use crate::chunk::Index;
 use crate::decode::Decoder;
 use crate::digest::Digest;
 use crate::encode::stream::{Entry, Full};
+use crate::invariant::Bug;
 use crate::storage::{Buffer, Limit};
 use crate::stream::Pause;
 use crate::wire::dialect::Format;
@@ -21,6 +22,13 @@ pub(super) enum Stop {
     TakenBack,
     /// The client is to run something that the tool set lacks.
     Undeclared,
+    Bug,
+}
+
+impl From<Bug> for Stop {
+    fn from(_: Bug) -> Self {
+        Self::Bug
+    }
 }
 
 impl From<Full> for Stop {
