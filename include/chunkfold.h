@@ -125,8 +125,8 @@ typedef struct chunkfold_translator chunkfold_translator;
 
 // Writes one reply, and its tools' results, as the JSON array of items to append to the next
 // request. Its `format` is that request's dialect. `max_scratch` holds the results, and what
-// `chunkfold_stream_turn_scratch` gives. Give every call the same stream, and do not change that
-// in between. Needs the feature `turn`.
+// `chunkfold_stream_turn_workspace_len` gives. Give every call the same stream, and do not change
+// that in between. Needs the feature `turn`.
 typedef struct chunkfold_turn chunkfold_turn;
 
 // How a call went: 0 is success, above 0 is an ordinary reason to stop, and below 0 is the
@@ -864,11 +864,10 @@ chunkfold_status chunkfold_decoder_resume_from(struct chunkfold_decoder *decoder
 // Chooses what is kept of a provider's reply. Call it before any bytes. It ends all views.
 chunkfold_status chunkfold_decoder_set_keep(struct chunkfold_decoder *decoder, chunkfold_keep keep);
 
-// As `chunkfold_decoder_set_keep`, which does nothing once bytes have come. This sets `is_set` to 0
-// then, and otherwise to 1. It ends all views.
+// As `chunkfold_decoder_set_keep`, which does nothing once bytes have come. This one then
+// gives `CHUNKFOLD_NONE`. It ends all views.
 chunkfold_status chunkfold_decoder_try_set_keep(struct chunkfold_decoder *decoder,
-                                                chunkfold_keep keep,
-                                                uint8_t *is_set);
+                                                chunkfold_keep keep);
 
 // If `reads_on` is not 0, a meter reads on after damage or an error event, for the usage that
 // follows. Its finish is then the first failure, and comes only at the terminal marker or the end
@@ -971,9 +970,7 @@ chunkfold_status chunkfold_relay_set_stalls(struct chunkfold_relay *relay, uint8
 chunkfold_status chunkfold_relay_resume_from(struct chunkfold_relay *relay,
                                              const struct chunkfold_relay *from);
 
-// Takes the next bytes of the body, and writes to the start of `buffer`. Until `is_done` is 1,
-// send what was written and call again with the bytes that were not taken, even if there are none.
-// A bad body or a limit is no error here: the output then ends in the dialect's error.
+// As `chunkfold_translator_feed`. If the relay stalls, it may also give a `CHUNKFOLD_FULL_` status.
 chunkfold_status chunkfold_relay_feed(struct chunkfold_relay *relay,
                                       const void *bytes,
                                       size_t len,
@@ -983,9 +980,7 @@ chunkfold_status chunkfold_relay_feed(struct chunkfold_relay *relay,
                                       size_t *written,
                                       uint8_t *is_done);
 
-// As `chunkfold_relay_feed`, and a call that is not one of `tools`, or breaks its schema,
-// ends the reply in an error. Use it for every feed of a reply: a mix of the two fails the reply.
-// Needs the feature `tools`.
+// As `chunkfold_translator_feed_against`. Needs the feature `tools`.
 chunkfold_status chunkfold_relay_feed_against(struct chunkfold_relay *relay,
                                               const struct chunkfold_tools *tools,
                                               const void *bytes,
@@ -996,15 +991,14 @@ chunkfold_status chunkfold_relay_feed_against(struct chunkfold_relay *relay,
                                               size_t *written,
                                               uint8_t *is_done);
 
-// Marks the end of input. Then feed no bytes, to have the rest written.
+// As `chunkfold_translator_end`.
 chunkfold_status chunkfold_relay_end(struct chunkfold_relay *relay);
 
-// Ends the reply with a copy of the host's own failure, such as a dropped connection, unless its
-// end is decided already. Then feed no bytes, to have the error written.
+// As `chunkfold_translator_fail`.
 chunkfold_status chunkfold_relay_fail(struct chunkfold_relay *relay,
                                       const struct chunkfold_failure *failure);
 
-// Has the next feed write the dialect's keep-alive, between two events.
+// As `chunkfold_translator_keep_alive`.
 chunkfold_status chunkfold_relay_keep_alive(struct chunkfold_relay *relay);
 
 // Gives 1 while events wait for the verdict, and else 0.
@@ -1019,12 +1013,11 @@ chunkfold_status chunkfold_relay_ending(const struct chunkfold_relay *relay,
                                         uint16_t *http_status,
                                         struct chunkfold_failure *failure);
 
-// Gives the source's usage so far, or `CHUNKFOLD_NONE`. It is final once the reply has ended with
-// no failure.
+// As `chunkfold_translator_usage`.
 chunkfold_status chunkfold_relay_usage(const struct chunkfold_relay *relay,
                                        struct chunkfold_usage *usage);
 
-// Gives what to log of the reply, which is final once that has ended.
+// As `chunkfold_translator_summary`.
 chunkfold_status chunkfold_relay_summary(const struct chunkfold_relay *relay,
                                          struct chunkfold_summary *summary);
 
@@ -1233,11 +1226,10 @@ chunkfold_status chunkfold_stream_fail(struct chunkfold_stream *stream,
 // Chooses what is kept of a provider's reply. Call it before any bytes. It ends all views.
 chunkfold_status chunkfold_stream_set_keep(struct chunkfold_stream *stream, chunkfold_keep keep);
 
-// As `chunkfold_stream_set_keep`, which does nothing once bytes have come. This sets `is_set` to 0
-// then, and otherwise to 1. It ends all views.
+// As `chunkfold_stream_set_keep`, which does nothing once bytes have come. This one then
+// gives `CHUNKFOLD_NONE`. It ends all views.
 chunkfold_status chunkfold_stream_try_set_keep(struct chunkfold_stream *stream,
-                                               chunkfold_keep keep,
-                                               uint8_t *is_set);
+                                               chunkfold_keep keep);
 
 // As `chunkfold_decoder_read_past_damage`, for a stream that keeps nothing.
 chunkfold_status chunkfold_stream_read_past_damage(struct chunkfold_stream *stream,
@@ -1519,8 +1511,8 @@ chunkfold_status chunkfold_turn_init(void *memory,
                                      struct chunkfold_turn **turn);
 
 // Copies in the result of the call whose verdict has this id. Every call in the turn must then be
-// answered; a rejected one has its own answer. If `is_error` is not 0, the model sees `Error: `
-// and the text; an error may answer any rejected call too.
+// answered; a rejected one has its own answer. If `is_error` is not 0, the text gets `Error: `
+// before it, unless it begins so; an error may answer any rejected call too.
 //
 // `CHUNKFOLD_ERR_FIELD` says that the turn has no such call, or that the call is rejected or
 // already answered. `chunkfold_turn_error` tells which.
@@ -1561,10 +1553,11 @@ chunkfold_status chunkfold_turn_loss(const struct chunkfold_turn *turn,
 
 // Gives the `max_scratch` that always suffices for a turn of this reply, beside the text of its
 // results. Needs the feature `turn`.
-chunkfold_status chunkfold_stream_turn_scratch(const struct chunkfold_stream *stream, size_t *len);
+chunkfold_status chunkfold_stream_turn_workspace_len(const struct chunkfold_stream *stream,
+                                                     size_t *len);
 
-// Gives the dialect that the reply came in, or `CHUNKFOLD_NONE` if its replay state does not tell.
-// Needs the feature `turn`.
+// Gives the dialect that the stream decodes. Of chunks or a loaded reply, it is the one that the
+// replay state names, or else `CHUNKFOLD_NONE`. Needs the feature `turn`.
 chunkfold_status chunkfold_stream_dialect(const struct chunkfold_stream *stream,
                                           chunkfold_format *format);
 

@@ -80,6 +80,8 @@ inline constexpr std::string_view unknown_tool = CHUNKFOLD_CODE_UNKNOWN_TOOL;
 /// How a call went. Those that begin with `err_` are the caller's mistake.
 enum class Status : chunkfold_status {
   ok = CHUNKFOLD_OK,
+  /// Nothing was done, as when a setting comes after the first bytes.
+  none = CHUNKFOLD_NONE,
   ended = CHUNKFOLD_ENDED,
   full_bytes = CHUNKFOLD_FULL_BYTES,
   full_blocks = CHUNKFOLD_FULL_BLOCKS,
@@ -570,6 +572,17 @@ chunkfold_status drain(std::string& text, Write write) {
   return CHUNKFOLD_OK;
 }
 
+/// Lists what a C function says was lost.
+template <class Function, class Handle>
+auto losses(Function function, Handle* handle) {
+  std::vector<std::pair<std::string_view, std::uint64_t>> all;
+  chunkfold_str name{};
+  for (std::uint64_t count = 0; function(handle, all.size(), &name, &count) == CHUNKFOLD_OK;) {
+    all.emplace_back(from_c(name), count);
+  }
+  return all;
+}
+
 /// Says why a turn was refused, and names the call: `id`, or the one that has no result.
 inline Turn refusal(const chunkfold_turn* turn, const chunkfold_stream* stream,
                     chunkfold_status status, std::string_view id) {
@@ -588,7 +601,7 @@ inline Turn write_turn(const chunkfold_stream* stream, Format to,
   const std::vector<ToolResult> none;
   auto room = sized<chunkfold_config>();
   room.format = static_cast<chunkfold_format>(to);
-  if (chunkfold_stream_turn_scratch(stream, &room.max_scratch) != CHUNKFOLD_OK) return {"[]"};
+  if (chunkfold_stream_turn_workspace_len(stream, &room.max_scratch) != CHUNKFOLD_OK) return {"[]"};
   for (const ToolResult& result : results ? *results : none) room.max_scratch += result.text.size();
   std::vector<std::uint64_t> memory(CHUNKFOLD_TURN_SIZE(room.max_scratch) / 8 + 1);
   chunkfold_turn* writer = nullptr;
@@ -602,10 +615,7 @@ inline Turn write_turn(const chunkfold_stream* stream, Format to,
   Turn turn;
   status = drain(turn.json, [&](auto... out) { return chunkfold_turn_write(writer, stream, out...); });
   if (status != CHUNKFOLD_OK) return refusal(writer, stream, status, {});
-  chunkfold_str name{};
-  for (std::uint64_t count = 0; !chunkfold_turn_loss(writer, turn.losses.size(), &name, &count);) {
-    turn.losses.emplace_back(from_c(name), count);
-  }
+  turn.losses = losses(chunkfold_turn_loss, writer);
   return turn;
 }
 
@@ -727,6 +737,21 @@ std::pair<std::string_view, std::string_view> identity(Function function, Handle
   return {from_c(id), from_c(model)};
 }
 
+/// A ToolSet has no handle until something is added, and must reject every call even so.
+class NoTools {
+ public:
+  const chunkfold_tools* unless(const chunkfold_tools* tools) noexcept {
+    if (tools) return tools;
+    const auto room = sized<chunkfold_config>();
+    chunkfold_tools* made = nullptr;
+    chunkfold_tools_init(memory_, sizeof memory_, CHUNKFOLD_VERSION, &room, &made);
+    return made;
+  }
+
+ private:
+  CHUNKFOLD_MEMORY(memory_, CHUNKFOLD_TOOLS_SIZE(0));
+};
+
 /// Lays errors out for C. No errors count as one that says nothing.
 inline std::vector<chunkfold_error_node> to_c(const std::vector<ErrorNode>& chain) {
   std::vector<chunkfold_error_node> nodes((std::max)(chain.size(), std::size_t{1}),
@@ -818,6 +843,13 @@ inline std::optional<Format> format_from_name(std::string_view name) noexcept {
   chunkfold_format format = CHUNKFOLD_FORMAT_NONE;
   const bool found = chunkfold_format_from_name(detail::to_c(name), &format) == CHUNKFOLD_OK;
   return detail::when(found, Format{format});
+}
+
+/// The markup with a name such as `qwen-xml`.
+inline std::optional<Markup> markup_from_name(std::string_view name) noexcept {
+  chunkfold_markup markup = CHUNKFOLD_MARKUP_NONE;
+  const bool found = chunkfold_markup_from_name(detail::to_c(name), &markup) == CHUNKFOLD_OK;
+  return detail::when(found, Markup{markup});
 }
 
 /// What the start of a body shows.
@@ -978,13 +1010,8 @@ class Verdicts {
  private:
   friend class Stream;
   Verdicts(const chunkfold_stream* stream, const chunkfold_tools* tools) {
-    CHUNKFOLD_MEMORY(no_tools, CHUNKFOLD_TOOLS_SIZE(0));
-    if (!tools) {
-      const auto room = detail::sized<chunkfold_config>();
-      chunkfold_tools* made = nullptr;
-      chunkfold_tools_init(no_tools, sizeof no_tools, CHUNKFOLD_VERSION, &room, &made);
-      tools = made;
-    }
+    detail::NoTools none;
+    tools = none.unless(tools);
     std::size_t len = 0, cursor = 0;
     chunkfold_stream_workspace_len(stream, &len);
     std::vector<char> workspace(len);
@@ -1277,7 +1304,7 @@ class Stream : detail::Growing<detail::StreamInC> {
     return detail::write_turn(handle_.get(), to, &results);
   }
 
-  /// The dialect that the reply came in, or `none` if its replay state does not tell.
+  /// The dialect that it decodes. Of chunks, it is the one that their replay state names, or `none`.
   Format dialect() const noexcept {
     chunkfold_format format = CHUNKFOLD_FORMAT_NONE;
     chunkfold_stream_dialect(handle_.get(), &format);
@@ -1371,13 +1398,9 @@ class Decoder : detail::Growing<detail::DecoderInC> {
   Status set_keep(Keep keep) noexcept {
     return call(chunkfold_decoder_set_keep, static_cast<chunkfold_keep>(keep));
   }
-
-  /// As `Stream::set_markup`.
   Status set_markup(Markup markup) noexcept {
     return call(chunkfold_decoder_set_markup, static_cast<chunkfold_markup>(markup));
   }
-
-  /// As `Stream::set_markup_tools`.
   Status set_markup_tools(const ToolSet& tools) noexcept {
     const chunkfold_tools* set = tools.native_handle();
     if (!set) return Status::ok;
@@ -1640,7 +1663,7 @@ class RetryPolicy {
   /// doubles from 500 ms to 10 s, give or take a tenth.
   RetryPolicy() : RetryPolicy(CHUNKFOLD_PRESET_DEFAULT) {}
 
-  /// It also retries `STREAM_CLOSED`, and waits up to 60 s when the provider asks.
+  /// It also retries `STREAM_CLOSED` and `HTTP_409`, and waits up to 60 s when the provider asks.
   static RetryPolicy patient() { return RetryPolicy(CHUNKFOLD_PRESET_PATIENT); }
 
   /// The field that makes the policy invalid, if one does. An invalid policy never retries.
@@ -1769,13 +1792,8 @@ class Gateway {
   /// Takes the next piece of the body, of any size.
   template <class Write>
   void feed(std::string_view bytes, Write&& write) {
-    CHUNKFOLD_MEMORY(memory, CHUNKFOLD_TOOLS_SIZE(0));
-    const chunkfold_tools* tools = tools_ ? tools_->native_handle() : nullptr;
-    if (chunkfold_tools* none = nullptr; tools_ && !tools) {
-      const auto room = sized<chunkfold_config>();
-      if (chunkfold_tools_init(memory, sizeof memory, CHUNKFOLD_VERSION, &room, &none)) return;
-      tools = none;
-    }
+    NoTools none;
+    const chunkfold_tools* tools = tools_ ? none.unless(tools_->native_handle()) : nullptr;
     std::uint8_t is_done = 0;
     const auto leave_no_hole = [&] {
       const auto lost = to_c(Failure{code::aborted, "a part of the output was lost"});
@@ -1789,7 +1807,7 @@ class Gateway {
         return function(handle_.get(), set..., bytes.data(), bytes.size(), buffer, sizeof buffer,
                         &taken, &len, &was_all);
       };
-      if ((tools ? give(C::feed_against, tools) : give(C::feed)) != CHUNKFOLD_OK) return;
+      if ((tools_ ? give(C::feed_against, tools) : give(C::feed)) != CHUNKFOLD_OK) return;
       bytes.remove_prefix(taken);
       if (len > 0) write(std::string_view{buffer, len});
     }
@@ -1921,13 +1939,7 @@ class Translator : public detail::Gateway<detail::TranslatorInC> {
 
   /// What the target has had no place for: static names such as `signature`, each with its count.
   std::vector<std::pair<std::string_view, std::uint64_t>> losses() const {
-    std::vector<std::pair<std::string_view, std::uint64_t>> all;
-    chunkfold_str name{};
-    std::uint64_t count = 0;
-    while (chunkfold_translator_loss(native_handle(), all.size(), &name, &count) == CHUNKFOLD_OK) {
-      all.emplace_back(detail::from_c(name), count);
-    }
-    return all;
+    return detail::losses(chunkfold_translator_loss, native_handle());
   }
 };
 

@@ -171,7 +171,6 @@ mod manual {
         outcome: "../docs/outcome.md",
         protocol: "../docs/protocol.md",
         readme: "../README.md",
-        replay_state: "../docs/replay-state.md",
         storing: "../docs/storing.md",
         tools: "../docs/tools.md",
         turns: "../docs/turns.md",

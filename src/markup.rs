@@ -29,7 +29,7 @@ impl Markup {
     /// The channels and calls of gpt-oss.
     pub const HARMONY: Self = Self(1 << 8);
 
-    /// Each format with its name.
+    /// Each format with its name. Later releases add to the end.
     pub const NAMED: &'static [(&'static str, Self)] = &[
         ("think", Self::THINK),
         ("think-open", Self::THINK_OPEN),

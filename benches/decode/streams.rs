@@ -14,7 +14,7 @@ const ARGUMENTS: [&str; 5] = ["{\"", "path", "\":\"", "notes/tank.md", "\"}"];
 pub fn bodies(format: Format) -> Vec<Vec<u8>> {
     let (folders, prefix) = match env::var_os("CHUNKFOLD_RECORDED") {
         Some(list) => (env::split_paths(&list).collect(), ""),
-        None if format.is_writable() => {
+        None if format.is_translation_target() => {
             return [20, 80, 400].map(|words| generated(format, words).into_bytes()).into();
         }
         None => (vec![Path::new(env!("CARGO_MANIFEST_DIR")).join("../cli/streams")], "plain-"),

@@ -243,7 +243,7 @@ fn bodies() -> impl TypedValueParser<Value = Reading> {
 }
 
 fn written_dialects() -> impl TypedValueParser<Value = Format> {
-    let dialects = Format::ALL.iter().filter(|format| format.is_writable());
+    let dialects = Format::ALL.iter().filter(|format| format.is_translation_target());
     one_of(dialects.map(|&format| (format.as_str(), format)))
 }
 

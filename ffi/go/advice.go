@@ -36,11 +36,14 @@ func adviceOf(given, should bool) error {
 	return ErrShouldNotRetry
 }
 
-// addCause keeps the provider's advice beside the cause.
-func (f *Failure) addCause(cause error) {
-	if f.Cause == nil || errors.Is(cause, f.Cause) {
-		f.Cause = cause
-	} else if cause != nil {
-		f.Cause = errors.Join(cause, f.Cause)
+// takeCause gives a failure the cause of the host's own, if that led to it. It keeps the provider's
+// advice beside the cause. Either failure may be nil.
+func (f *Failure) takeCause(host *Failure) {
+	switch {
+	case f == nil || host == nil || f.Code != host.Code:
+	case f.Cause == nil || errors.Is(host.Cause, f.Cause):
+		f.Cause = host.Cause
+	case host.Cause != nil:
+		f.Cause = errors.Join(host.Cause, f.Cause)
 	}
 }

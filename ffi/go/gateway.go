@@ -1,7 +1,6 @@
-package chunkfold
+//go:build cgo
 
-// #include "binding.h"
-import "C"
+package chunkfold
 
 import (
 	"cmp"
@@ -40,11 +39,11 @@ type Gateway struct {
 	// These are as in [Config]. MaxBytes limits the calls, and apart from them what is held back.
 	MaxBytes, MaxBlocks, MaxScratch int
 	// OnEnd is told of each reply once, after its last byte is written.
-	OnEnd func(Passage)
+	OnEnd func(Summary)
 }
 
-// Passage is how a reply went through a [Gateway].
-type Passage struct {
+// Summary is how a reply went through a [Gateway].
+type Summary struct {
 	// Outcome is how it turned out. One that ends in an error has failed, whatever the provider said.
 	Outcome OutcomeKind
 	// ID and Model are the upstream's, or empty.
@@ -68,7 +67,7 @@ type GatewayWriter struct {
 	to      io.Writer
 	pass    *pass // nil once the reply has ended
 	timer   *time.Timer
-	passage Passage
+	summary Summary
 	err     error // the first of writing
 	closed  bool
 }
@@ -132,11 +131,11 @@ func (w *GatewayWriter) Fail(err error) error {
 	return w.finish(func(p *pass) { p.fail(Normalize(err).Failure) })
 }
 
-// Passage says how the reply went, once it has ended.
-func (w *GatewayWriter) Passage() Passage {
+// Summary says how the reply went, once it has ended.
+func (w *GatewayWriter) Summary() Summary {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
-	return w.passage
+	return w.summary
 }
 
 func (w *GatewayWriter) finish(end func(*pass)) error {
@@ -149,15 +148,15 @@ func (w *GatewayWriter) finish(end func(*pass)) error {
 
 // step tells the reply something, gives it some bytes, and writes whatever is then ready.
 func (w *GatewayWriter) step(bytes []byte, tell func(*pass)) error {
-	passage, err := w.advance(bytes, tell)
-	if passage != nil && w.gateway.OnEnd != nil {
-		w.gateway.OnEnd(*passage)
+	summary, err := w.advance(bytes, tell)
+	if summary != nil && w.gateway.OnEnd != nil {
+		w.gateway.OnEnd(*summary)
 	}
 	return err
 }
 
-// advance gives the passage if this step ended the reply.
-func (w *GatewayWriter) advance(bytes []byte, tell func(*pass)) (*Passage, error) {
+// advance gives the summary if this step ended the reply.
+func (w *GatewayWriter) advance(bytes []byte, tell func(*pass)) (*Summary, error) {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
 	if w.closed {
@@ -177,20 +176,20 @@ func (w *GatewayWriter) advance(bytes []byte, tell func(*pass)) (*Passage, error
 	if w.timer != nil && wrote {
 		w.timer.Reset(w.gateway.KeepAlive)
 	}
-	passage, hasEnded := w.pass.passage(w.err != nil)
+	summary, hasEnded := w.pass.summary(w.err != nil)
 	if !hasEnded && w.err == nil {
 		return nil, nil
 	}
 	if w.err != nil {
 		lost := &Failure{Code: CodeAborted, Message: "the client did not take the reply", Cause: w.err}
-		passage.Failure = cmp.Or(passage.Failure, lost)
+		summary.Failure = cmp.Or(summary.Failure, lost)
 	}
 	if w.timer != nil {
 		w.timer.Stop()
 	}
 	w.pass.free()
-	w.pass, w.passage = nil, passage
-	return &passage, w.err
+	w.pass, w.summary = nil, summary
+	return &summary, w.err
 }
 
 // copyFrom takes a body, which is the upstream's bytes decompressed, until the reply has ended.
@@ -251,28 +250,4 @@ func (r gatewayReader) Close() error {
 		return closer.Close()
 	}
 	return nil
-}
-
-// EscapeCallID gives a call's id as the dialect can take it. One with characters that the dialect
-// refuses is escaped, and one that is too long is hashed. Any other stays.
-func EscapeCallID(id string, to Format) string {
-	var format C.chunkfold_format
-	C.chunkfold_format_from_name(argument(string(to)), &format)
-	return rewritten(id, func(buffer *C.char, capacity C.size_t, length *C.size_t) status {
-		return C.chunkfold_escape_call_id(argument(id), format, buffer, capacity, length)
-	})
-}
-
-// RestoreCallID gives the id that an escaped one was made from. Any other stays.
-func RestoreCallID(id string) string {
-	return rewritten(id, func(buffer *C.char, capacity C.size_t, length *C.size_t) status {
-		return C.chunkfold_restore_call_id(argument(id), buffer, capacity, length)
-	})
-}
-
-func rewritten(id string, write func(*C.char, C.size_t, *C.size_t) status) string {
-	if text, result := written(write); result == statusOK {
-		return string(text)
-	}
-	return id
 }

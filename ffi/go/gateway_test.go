@@ -44,8 +44,8 @@ func clientOutcome(t *testing.T, g Gateway, body io.Reader) Outcome {
 
 func TestAGatewayWriterGivesTextAtOnceAndCallsAtTheEnd(t *testing.T) {
 	for _, g := range gateways {
-		var told []Passage
-		g.OnEnd = func(passage Passage) { told = append(told, passage) }
+		var told []Summary
+		g.OnEnd = func(summary Summary) { told = append(told, summary) }
 		client := httptest.NewRecorder()
 		writer, err := g.NewWriter(client, nil)
 		want.Equal(t, err, nil)
@@ -60,7 +60,7 @@ func TestAGatewayWriterGivesTextAtOnceAndCallsAtTheEnd(t *testing.T) {
 
 		verdicts := clientOutcome(t, g, client.Body).Verdicts
 		want.Equal(t, RestoreCallID(verdicts[0].ID), "a.b")
-		want.Equal(t, told, []Passage{writer.Passage()})
+		want.Equal(t, told, []Summary{writer.Summary()})
 		want.Equal(t, told[0].Failure, (*Failure)(nil))
 		want.Equal(t, []any{told[0].Outcome, told[0].ID, told[0].RunnableCalls}, []any{OutcomeToolCalls, "r1", 1})
 		want.Equal(t, told[0].Usage.OutputTokens, uint64(4))
@@ -71,8 +71,8 @@ func TestAGatewayWriterGivesTextAtOnceAndCallsAtTheEnd(t *testing.T) {
 func TestAGatewayReaderEndsABrokenBodyInAnError(t *testing.T) {
 	broken := errors.New("dial 192.0.2.1: reset")
 	for _, g := range gateways {
-		told := make(chan Passage, 1)
-		g.OnEnd = func(passage Passage) { told <- passage }
+		told := make(chan Summary, 1)
+		g.OnEnd = func(summary Summary) { told <- summary }
 		reader, err := g.NewReader(io.MultiReader(iotest.OneByteReader(strings.NewReader(saysHi+callsLs)), iotest.ErrReader(broken)))
 		want.Equal(t, err, nil)
 		body, err := io.ReadAll(reader)
@@ -81,6 +81,18 @@ func TestAGatewayReaderEndsABrokenBodyInAnError(t *testing.T) {
 		want.Equal(t, strings.Contains(string(body), `"ls"`) || strings.Contains(string(body), "192.0"), false)
 		failure := (<-told).Failure
 		want.Equal(t, failure.Code == CodeTransport && errors.Is(failure, broken), true)
+	}
+}
+
+func TestACutErrorBodyKeepsTheProvidersAdvice(t *testing.T) {
+	refusal := &http.Response{StatusCode: http.StatusServiceUnavailable, Header: http.Header{"X-Should-Retry": {"false"}}}
+	for _, g := range gateways {
+		writer, err := g.NewWriter(io.Discard, refusal)
+		want.Equal(t, err, nil)
+		io.WriteString(writer, `{"error":{"mess`)
+		writer.Fail(TransportFailure(t.Context(), io.ErrUnexpectedEOF))
+		failure := writer.Summary().Failure
+		want.Equal(t, []any{failure.Code, errors.Is(failure, ErrShouldNotRetry)}, []any{CodeServer, true})
 	}
 }
 
@@ -96,8 +108,8 @@ func TestAGatewayLetsOnlyDeclaredCallsThrough(t *testing.T) {
 
 func TestAGatewayKeepsASilentStreamAliveUntilTheClientLeaves(t *testing.T) {
 	for _, g := range gateways {
-		told := make(chan Passage, 1)
-		g.KeepAlive, g.OnEnd = time.Millisecond, func(passage Passage) { told <- passage }
+		told := make(chan Summary, 1)
+		g.KeepAlive, g.OnEnd = time.Millisecond, func(summary Summary) { told <- summary }
 		upstream, silent := io.Pipe()
 		reader, _ := g.NewReader(upstream)
 		lines := bufio.NewScanner(reader)
@@ -126,7 +138,7 @@ func TestOnlyADialectsBytesAreRelayed(t *testing.T) {
 	want.Equal(t, fieldOf(err), "From")
 	writer, _ := Gateway{From: FormatGemini}.NewWriter(io.Discard, nil)
 	writer.Push(textDelta(0, "Hi"))
-	want.Equal(t, writer.Passage().Failure.Code, CodeInvariant)
+	want.Equal(t, writer.Summary().Failure.Code, CodeInvariant)
 }
 
 func TestTypedChunksAreTranslated(t *testing.T) {

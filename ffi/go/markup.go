@@ -19,8 +19,8 @@ const (
 	MarkupHarmony   Markup = C.CHUNKFOLD_MARKUP_HARMONY // gpt-oss
 )
 
-// MarkupNamed gives the format that has this name on the command line, such as "qwen-xml".
-func MarkupNamed(name string) (markup Markup, ok bool) {
+// MarkupFromName gives the format that has this name on the command line, such as "qwen-xml".
+func MarkupFromName(name string) (markup Markup, ok bool) {
 	var found C.chunkfold_markup
 	result := C.chunkfold_markup_from_name(argument(name), &found)
 	return Markup(found), result == statusOK

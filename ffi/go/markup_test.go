@@ -57,8 +57,8 @@ func TestMarkupThatCannotBeReadIsRefused(t *testing.T) {
 }
 
 func TestMarkupHasTheNamesOfTheCommandLine(t *testing.T) {
-	markup, ok := MarkupNamed("qwen-xml")
+	markup, ok := MarkupFromName("qwen-xml")
 	want.Equal(t, []any{markup, ok}, []any{MarkupQwenXML, true})
-	_, ok = MarkupNamed("xml")
+	_, ok = MarkupFromName("xml")
 	want.Equal(t, ok, false)
 }

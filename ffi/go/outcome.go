@@ -68,9 +68,7 @@ func (h *handle) outcome() Outcome {
 	if outcome.Failure == nil && (outcome.Kind == OutcomeFailed || outcome.Kind == OutcomeInterrupted) {
 		outcome.Failure = new(Failure) // The sender's own was empty, and Err must not be nil.
 	}
-	if outcome.Failure != nil && h.hostFailure != nil && outcome.Failure.Code == h.hostFailure.Code {
-		outcome.Failure.addCause(h.hostFailure.Cause)
-	}
+	outcome.Failure.takeCause(h.hostFailure)
 
 	var cursor C.size_t
 	out := C.chunkfold_verdict{size: C.sizeof_chunkfold_verdict}

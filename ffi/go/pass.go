@@ -170,30 +170,28 @@ func (p *pass) fail(failure *Failure) {
 	C.pass_fail(p.isRelay, p.memory, pins.failure(failure))
 }
 
-// passage also says whether the reply has ended. Until then it is empty, unless all is wanted.
-func (p *pass) passage(all bool) (passage Passage, hasEnded bool) {
+// summary also says whether the reply has ended. Until then it is empty, unless all is wanted.
+func (p *pass) summary(all bool) (summary Summary, hasEnded bool) {
 	var httpStatus C.uint16_t
 	failure := C.chunkfold_failure{size: C.sizeof_chunkfold_failure}
 	hasEnded = C.pass_ending(p.isRelay, p.memory, &httpStatus, &failure) == statusOK
 	if !hasEnded && !all {
-		return passage, false
+		return summary, false
 	}
-	passage = Passage{Failure: failureOf(&failure), Status: int(httpStatus), Losses: map[string]int{}}
-	if passage.Failure != nil && p.hostFailure != nil {
-		passage.Failure.Cause = p.hostFailure.Cause
-	}
+	summary = Summary{Failure: failureOf(&failure), Status: int(httpStatus), Losses: map[string]int{}}
+	summary.Failure.takeCause(p.hostFailure)
 	usage := C.chunkfold_usage{size: C.sizeof_chunkfold_usage}
 	if C.pass_usage(p.isRelay, p.memory, &usage) == statusOK {
-		passage.Usage = usageOf(&usage)
+		summary.Usage = usageOf(&usage)
 	}
-	summary := C.chunkfold_summary{size: C.sizeof_chunkfold_summary}
-	C.pass_summary(p.isRelay, p.memory, &summary)
-	passage.Outcome, passage.ID, passage.Model = cmp.Or(outcomeKinds[summary.outcome], OutcomeOther), stringOf(summary.id), stringOf(summary.model)
-	passage.RunnableCalls, passage.RejectedCalls = int(summary.runnable_calls), int(summary.rejected_calls)
+	out := C.chunkfold_summary{size: C.sizeof_chunkfold_summary}
+	C.pass_summary(p.isRelay, p.memory, &out)
+	summary.Outcome, summary.ID, summary.Model = cmp.Or(outcomeKinds[out.outcome], OutcomeOther), stringOf(out.id), stringOf(out.model)
+	summary.RunnableCalls, summary.RejectedCalls = int(out.runnable_calls), int(out.rejected_calls)
 	var kind C.chunkfold_str
 	var count C.uint64_t
-	for !p.isRelay && C.chunkfold_translator_loss(p.translator(), C.size_t(len(passage.Losses)), &kind, &count) == statusOK {
-		passage.Losses[stringOf(kind)] = int(count)
+	for !p.isRelay && C.chunkfold_translator_loss(p.translator(), C.size_t(len(summary.Losses)), &kind, &count) == statusOK {
+		summary.Losses[stringOf(kind)] = int(count)
 	}
-	return passage, hasEnded
+	return summary, hasEnded
 }

@@ -68,7 +68,7 @@ func (g Gateway) ModifyResponse(response *http.Response) error {
 	writer.copyFrom(from, body)
 	response.Body.Close()
 	response.Body, response.ContentLength = io.NopCloser(&whole), int64(whole.Len())
-	status := writer.Passage().Status
+	status := writer.Summary().Status
 	if isStillStream := isStream && g.To == "" && status == http.StatusOK; !isStillStream {
 		header.Set("Content-Type", "application/json")
 	}

@@ -49,7 +49,7 @@ func TestEachMessageIsOneEvent(t *testing.T) {
 		writer.Close()
 		want.Equal(t, codeOf(written.End().Err()), each.code)
 		want.Equal(t, written.WriteMessage(nil), ErrEnded)
-		want.Equal(t, writer.Passage().Outcome, written.Outcome().Kind)
+		want.Equal(t, writer.Summary().Outcome, written.Outcome().Kind)
 
 		ranged, first, second := newStream(t, config), socket(each.messages), socket(each.messages)
 		chunks := slices.Collect(ranged.MessageChunks(t.Context(), first.next))
@@ -65,6 +65,6 @@ func TestARelayTakesNoMessages(t *testing.T) {
 	writer, err := Gateway{From: FormatOpenAIResponses}.NewWriter(&client, nil)
 	want.Equal(t, err, nil)
 	writer.WriteMessage([]byte(deltaMessage))
-	want.Equal(t, writer.Passage().Failure.Code, CodeInvariant)
+	want.Equal(t, writer.Summary().Failure.Code, CodeInvariant)
 	want.Equal(t, bytes.Contains(client.Bytes(), []byte(`"Hi"`)), false)
 }

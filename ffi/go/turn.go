@@ -35,7 +35,8 @@ func (s *Stream) TurnWithResults(to Format, results ...ToolResult) (Turn, error)
 	return s.turn(to, true, results)
 }
 
-// Dialect gives the dialect that the reply came in, or "" if its replay state does not tell.
+// Dialect gives the dialect that the stream decodes. Of chunks or a loaded reply, it is the one that
+// the replay state names, or "".
 func (s *Stream) Dialect() Format {
 	h := s.lock()
 	defer h.unlock()
@@ -91,7 +92,7 @@ func (h *handle) newTurn(to Format, results int) (writer *C.chunkfold_turn, err 
 	config := C.chunkfold_config{size: C.sizeof_chunkfold_config}
 	var scratch, size C.size_t
 	C.chunkfold_format_from_name(argument(string(to)), &config.format)
-	C.chunkfold_stream_turn_scratch(h.stream(), &scratch)
+	C.chunkfold_stream_turn_workspace_len(h.stream(), &scratch)
 	config.max_scratch = scratch + C.size_t(results)
 	if result := C.chunkfold_turn_size(&config, &size); result != statusOK {
 		return nil, errorOf(result)

@@ -39,7 +39,7 @@ func TestALoadedReplyHasTheSameOutcomeAndTurn(t *testing.T) {
 		live := fromAnthropic(t, body)
 		again := loaded(t, live.Save(), Config{})
 		want.Equal(t, again.Outcome(), live.Outcome())
-		want.Equal(t, again.Dialect(), dialect)
+		want.Equal(t, []Format{live.Dialect(), again.Dialect()}, []Format{FormatAnthropic, dialect})
 		want.Equal(t, turnOf(t, again, FormatAnthropic), turnOf(t, live, FormatAnthropic))
 	}
 }

@@ -29,11 +29,11 @@ func readers(t *testing.T, idle time.Duration) map[string]func(*http.Response) C
 	config := Config{Format: FormatOpenAIChat, IdleTimeout: idle}
 	passed := func(isWhole bool) func(*http.Response) Code {
 		return func(response *http.Response) Code {
-			var passage Passage
-			gateway := Gateway{From: FormatOpenAIChat, To: FormatAnthropic, Whole: isWhole, IdleTimeout: idle, OnEnd: func(p Passage) { passage = p }}
+			var summary Summary
+			gateway := Gateway{From: FormatOpenAIChat, To: FormatAnthropic, Whole: isWhole, IdleTimeout: idle, OnEnd: func(p Summary) { summary = p }}
 			want.Equal(t, gateway.ModifyResponse(response), nil)
 			io.Copy(io.Discard, response.Body)
-			return codeOf(Outcome{Failure: passage.Failure}.Err())
+			return codeOf(Outcome{Failure: summary.Failure}.Err())
 		}
 	}
 	return map[string]func(*http.Response) Code{

@@ -108,22 +108,15 @@ pub unsafe extern "C" fn chunkfold_decoder_set_keep(
     }
 }
 
-/// As `chunkfold_decoder_set_keep`, which does nothing once bytes have come. This sets `is_set` to 0
-/// then, and otherwise to 1. It ends all views.
+/// As `chunkfold_decoder_set_keep`, which does nothing once bytes have come. This one then
+/// gives `CHUNKFOLD_NONE`. It ends all views.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn chunkfold_decoder_try_set_keep(
     decoder: *mut chunkfold_decoder,
     keep: chunkfold_keep,
-    is_set: *mut u8,
 ) -> chunkfold_status {
     // SAFETY: the header's conventions.
-    unsafe {
-        handle::change(decoder, |this, args| {
-            let is_set = args.out(is_set)?;
-            is_set.put(this.decoder.try_set_keep(keep_of(keep)?).into());
-            Ok(())
-        })
-    }
+    unsafe { handle::change(decoder, |this, _| in_time(this.decoder.try_set_keep(keep_of(keep)?))) }
 }
 
 /// If `reads_on` is not 0, a meter reads on after damage or an error event, for the usage that

@@ -24,6 +24,8 @@ mod handle;
 #[cfg(chunkfold_js)]
 /// cbindgen:ignore
 mod js;
+#[cfg(any(feature = "turn", feature = "translate"))]
+mod losses;
 mod status;
 #[cfg(not(chunkfold_js))]
 mod trailing;

@@ -39,11 +39,6 @@ fn markup_of(flags: chunkfold_markup) -> Result<Markup> {
     Ok(chosen.fold(Markup::NONE, |all, ((_, one), _)| all | *one))
 }
 
-/// A setting that comes after the first bytes is not taken.
-fn in_time(is_set: bool) -> Result {
-    require(is_set, CHUNKFOLD_NONE)
-}
-
 /// Gives the format of this name, such as `qwen-xml`, or `CHUNKFOLD_NONE`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn chunkfold_markup_from_name(

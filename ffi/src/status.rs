@@ -120,3 +120,8 @@ pub extern "C" fn chunkfold_status_message(status: chunkfold_status) -> *const c
     let known = MESSAGES.iter().find(|(known, _)| *known == status);
     known.map_or("unknown status\0", |(_, message)| message).as_ptr().cast()
 }
+
+/// A setting that comes after the first bytes is not taken.
+pub(crate) fn in_time(is_set: bool) -> Result {
+    require(is_set, CHUNKFOLD_NONE)
+}

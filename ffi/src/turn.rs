@@ -5,6 +5,7 @@ use core::ffi::{c_char, c_void};
 use chunkfold::{Format, Turn, TurnError};
 
 use crate::handle::{self, State, chunkfold_config};
+use crate::losses::give_loss;
 use crate::status::*;
 use crate::stream::chunkfold_stream;
 use crate::trailing::Trailing;
@@ -13,8 +14,8 @@ use crate::writing::write_next;
 
 /// Writes one reply, and its tools' results, as the JSON array of items to append to the next
 /// request. Its `format` is that request's dialect. `max_scratch` holds the results, and what
-/// `chunkfold_stream_turn_scratch` gives. Give every call the same stream, and do not change that
-/// in between. Needs the feature `turn`.
+/// `chunkfold_stream_turn_workspace_len` gives. Give every call the same stream, and do not change
+/// that in between. Needs the feature `turn`.
 pub struct chunkfold_turn {
     turn: Turn<Trailing>,
     /// Of the last result or write.
@@ -87,8 +88,8 @@ pub unsafe extern "C" fn chunkfold_turn_init(
 }
 
 /// Copies in the result of the call whose verdict has this id. Every call in the turn must then be
-/// answered; a rejected one has its own answer. If `is_error` is not 0, the model sees `Error: `
-/// and the text; an error may answer any rejected call too.
+/// answered; a rejected one has its own answer. If `is_error` is not 0, the text gets `Error: `
+/// before it, unless it begins so; an error may answer any rejected call too.
 ///
 /// `CHUNKFOLD_ERR_FIELD` says that the turn has no such call, or that the call is rejected or
 /// already answered. `chunkfold_turn_error` tells which.
@@ -178,20 +179,14 @@ pub unsafe extern "C" fn chunkfold_turn_loss(
 ) -> chunkfold_status {
     // SAFETY: the header's conventions.
     unsafe {
-        handle::read(turn, |this, args| {
-            let (name, count) = (args.out(name)?, args.out(count)?);
-            let (loss, times) = this.turn.losses().iter().nth(position).ok_or(CHUNKFOLD_NONE)?;
-            name.put(loss.as_str().into());
-            count.put(times.into());
-            Ok(())
-        })
+        handle::read(turn, |this, args| give_loss(&args, this.turn.losses(), position, name, count))
     }
 }
 
 /// Gives the `max_scratch` that always suffices for a turn of this reply, beside the text of its
 /// results. Needs the feature `turn`.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn chunkfold_stream_turn_scratch(
+pub unsafe extern "C" fn chunkfold_stream_turn_workspace_len(
     stream: *const chunkfold_stream,
     len: *mut usize,
 ) -> chunkfold_status {
@@ -203,8 +198,8 @@ pub unsafe extern "C" fn chunkfold_stream_turn_scratch(
     }
 }
 
-/// Gives the dialect that the reply came in, or `CHUNKFOLD_NONE` if its replay state does not tell.
-/// Needs the feature `turn`.
+/// Gives the dialect that the stream decodes. Of chunks or a loaded reply, it is the one that the
+/// replay state names, or else `CHUNKFOLD_NONE`. Needs the feature `turn`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn chunkfold_stream_dialect(
     stream: *const chunkfold_stream,

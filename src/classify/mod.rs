@@ -85,7 +85,7 @@ impl Classifier {
     }
 
     /// Adds the `error_type` that a gateway gives beside the code, which it outranks if it is known.
-    pub fn add_error_type(&mut self, error_type: &str) {
+    pub(crate) fn add_error_type(&mut self, error_type: &str) {
         self.in_error_type = self.in_error_type.and(codes::clues(error_type));
     }
 

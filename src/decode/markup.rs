@@ -52,8 +52,8 @@ impl<B: Buffer> Decoder<B> {
         self.machine.configure(self.machine.format, self.machine.keep)
     }
 
-    /// The markup that was chosen.
-    pub fn markup(&self) -> Markup {
+    #[cfg(feature = "translate")]
+    pub(crate) fn markup(&self) -> Markup {
         self.machine.markup
     }
 

@@ -1,7 +1,7 @@
 //! A stream's reply as a turn.
 
 use super::stamp::Stamp;
-use super::{Outcome, Stream, Verdict, Verdicts};
+use super::{ByteStream, Outcome, Stream, Verdict, Verdicts};
 use crate::assemble::Reply;
 use crate::block::Block;
 use crate::chunk::{FinishKind, Index};
@@ -66,8 +66,8 @@ impl<B: Buffer> Turn<B> {
         })
     }
 
-    /// Says that the call with this id failed. The model sees `Error: ` and the message.
-    /// It may answer any rejected call too, even one that the turn drops.
+    /// Says that the call with this id failed. The model sees the message, with `Error: ` before it
+    /// unless it begins so. It may answer any rejected call too, even one that the turn drops.
     ///
     /// # Errors
     ///
@@ -137,6 +137,16 @@ impl<B: Buffer> Turn<B> {
         self.stamp.fits(stream).then_some(()).ok_or(TurnError::Changed)?;
         let ended = Ended::new(stream.reply(), &stream.outcome());
         work(&mut self.state, &mut self.workspace, &ended.view())
+    }
+}
+
+impl<S: Storage, B: Buffer> ByteStream<S, B> {
+    /// The dialect that it decodes. Of chunks, it is the one that their replay state names.
+    pub fn dialect(&self) -> Option<Format> {
+        match self.decoder().format() {
+            Format::Chunks => Stream::dialect(self),
+            dialect => Some(dialect),
+        }
     }
 }
 

@@ -43,7 +43,7 @@ pub struct Translator<S, B, H> {
 
 impl<S: Storage, B: Buffer, H: Buffer> Translator<S, B, H> {
     /// A translator that assembles calls in `storage`, decodes in `scratch`, and keeps in `hold`
-    /// what waits to be written. If `to` [is not writable](Format::is_writable), it writes
+    /// what waits to be written. If `to` is [no target](Format::is_translation_target), it writes
     /// nothing, and fails with `NO_ADAPTER`.
     #[inline(always)]
     pub const fn new(from: Format, to: Format, storage: S, scratch: B, hold: H) -> Self {

@@ -42,7 +42,7 @@ fn its_own_dialect_keeps_all(case: &Case) {
     let source = read(case.format, &case.body);
     let rotates_ids = case.name.contains("rotates") || case.name.contains("copilot");
     let is_good = matches!(source.outcome().name(), "completed" | "tool-calls" | "other");
-    if !is_good || !case.format.is_writable() || has_rejected(&source) || rotates_ids {
+    if !is_good || !case.format.is_translation_target() || has_rejected(&source) || rotates_ids {
         return;
     }
     let kept = |stream: &chunkfold::Stream<_>| -> Vec<Value> {

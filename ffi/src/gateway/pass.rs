@@ -39,7 +39,7 @@ impl Feed {
 }
 
 pub(super) fn written_format(number: chunkfold_format) -> Result<Format> {
-    format_of(number)?.filter(|format| format.is_writable()).ok_or(CHUNKFOLD_ERR_FORMAT)
+    format_of(number)?.filter(|format| format.is_translation_target()).ok_or(CHUNKFOLD_ERR_FORMAT)
 }
 
 pub(super) fn dialect(number: chunkfold_format) -> Result<Format> {

@@ -124,9 +124,7 @@ pub unsafe extern "C" fn chunkfold_relay_resume_from(
     })
 }
 
-/// Takes the next bytes of the body, and writes to the start of `buffer`. Until `is_done` is 1,
-/// send what was written and call again with the bytes that were not taken, even if there are none.
-/// A bad body or a limit is no error here: the output then ends in the dialect's error.
+/// As `chunkfold_translator_feed`. If the relay stalls, it may also give a `CHUNKFOLD_FULL_` status.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn chunkfold_relay_feed(
     relay: *mut chunkfold_relay,
@@ -148,9 +146,7 @@ pub unsafe extern "C" fn chunkfold_relay_feed(
     }
 }
 
-/// As `chunkfold_relay_feed`, and a call that is not one of `tools`, or breaks its schema,
-/// ends the reply in an error. Use it for every feed of a reply: a mix of the two fails the reply.
-/// Needs the feature `tools`.
+/// As `chunkfold_translator_feed_against`. Needs the feature `tools`.
 #[cfg(feature = "tools")]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn chunkfold_relay_feed_against(
@@ -174,15 +170,14 @@ pub unsafe extern "C" fn chunkfold_relay_feed_against(
     }
 }
 
-/// Marks the end of input. Then feed no bytes, to have the rest written.
+/// As `chunkfold_translator_end`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn chunkfold_relay_end(relay: *mut chunkfold_relay) -> chunkfold_status {
     // SAFETY: the header's conventions.
     unsafe { handle::tell(relay, |this| this.relay.end()) }
 }
 
-/// Ends the reply with a copy of the host's own failure, such as a dropped connection, unless its
-/// end is decided already. Then feed no bytes, to have the error written.
+/// As `chunkfold_translator_fail`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn chunkfold_relay_fail(
     relay: *mut chunkfold_relay,
@@ -196,7 +191,7 @@ pub unsafe extern "C" fn chunkfold_relay_fail(
     }
 }
 
-/// Has the next feed write the dialect's keep-alive, between two events.
+/// As `chunkfold_translator_keep_alive`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn chunkfold_relay_keep_alive(
     relay: *mut chunkfold_relay,
@@ -238,8 +233,7 @@ pub unsafe extern "C" fn chunkfold_relay_ending(
     }
 }
 
-/// Gives the source's usage so far, or `CHUNKFOLD_NONE`. It is final once the reply has ended with
-/// no failure.
+/// As `chunkfold_translator_usage`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn chunkfold_relay_usage(
     relay: *const chunkfold_relay,
@@ -249,7 +243,7 @@ pub unsafe extern "C" fn chunkfold_relay_usage(
     unsafe { handle::read(relay, |this, args| args.out_struct(usage)?.offer(this.relay.usage())) }
 }
 
-/// Gives what to log of the reply, which is final once that has ended.
+/// As `chunkfold_translator_summary`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn chunkfold_relay_summary(
     relay: *const chunkfold_relay,

@@ -7,6 +7,7 @@ use chunkfold::{Format, Translator};
 use super::pass::{self, Feed, written_format};
 use super::summary::chunkfold_summary;
 use crate::handle::{self, State, chunkfold_config};
+use crate::losses::give_loss;
 use crate::status::*;
 use crate::stream::MISUSE;
 use crate::trailing::Trailing;
@@ -296,12 +297,7 @@ pub unsafe extern "C" fn chunkfold_translator_loss(
     // SAFETY: the header's conventions.
     unsafe {
         handle::read(translator, |this, args| {
-            let (name, count) = (args.out(name)?, args.out(count)?);
-            let (loss, times) =
-                this.translator.losses().iter().nth(position).ok_or(CHUNKFOLD_NONE)?;
-            name.put(loss.as_str().into());
-            count.put(times.into());
-            Ok(())
+            give_loss(&args, this.translator.losses(), position, name, count)
         })
     }
 }

@@ -21,22 +21,15 @@ pub unsafe extern "C" fn chunkfold_stream_set_keep(
     }
 }
 
-/// As `chunkfold_stream_set_keep`, which does nothing once bytes have come. This sets `is_set` to 0
-/// then, and otherwise to 1. It ends all views.
+/// As `chunkfold_stream_set_keep`, which does nothing once bytes have come. This one then
+/// gives `CHUNKFOLD_NONE`. It ends all views.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn chunkfold_stream_try_set_keep(
     stream: *mut chunkfold_stream,
     keep: chunkfold_keep,
-    is_set: *mut u8,
 ) -> chunkfold_status {
     // SAFETY: the header's conventions.
-    unsafe {
-        handle::change(stream, |this, args| {
-            let is_set = args.out(is_set)?;
-            is_set.put(this.stream.try_set_keep(keep_of(keep)?).into());
-            Ok(())
-        })
-    }
+    unsafe { handle::change(stream, |this, _| in_time(this.stream.try_set_keep(keep_of(keep)?))) }
 }
 
 /// As `chunkfold_decoder_read_past_damage`, for a stream that keeps nothing.

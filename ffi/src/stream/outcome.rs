@@ -1,8 +1,8 @@
 //! How a stream went: its outcome, its calls' verdicts and its violations.
 
-use chunkfold::{Outcome, Verdict};
+use chunkfold::{FinishKind, Outcome, Verdict};
 
-use super::chunkfold_stream;
+use super::{MISUSE, chunkfold_stream};
 use crate::args::with_args;
 use crate::growable::{Growable, size_through};
 use crate::handle;
@@ -42,9 +42,16 @@ pub unsafe extern "C" fn chunkfold_outcome_name(
     outcome: chunkfold_outcome,
     name: *mut chunkfold_str,
 ) -> chunkfold_status {
-    /// From `CHUNKFOLD_OUTCOME_COMPLETED` on.
-    const NAMES: [&str; 6] =
-        ["completed", "tool-calls", "truncated", "interrupted", "failed", "other"];
+    /// From `CHUNKFOLD_OUTCOME_COMPLETED` on. Only a stream can make `Outcome::ToolCalls`, which is
+    /// named after its finish.
+    const NAMES: [&str; 6] = [
+        Outcome::Completed.name(),
+        FinishKind::TOOL_CALLS.as_str(),
+        Outcome::Truncated.name(),
+        Outcome::Interrupted(MISUSE).name(),
+        Outcome::Failed(MISUSE).name(),
+        Outcome::Other(FinishKind::STORED).name(),
+    ];
     let known = NAMES.get(outcome.wrapping_sub(CHUNKFOLD_OUTCOME_COMPLETED) as usize);
     // SAFETY: the header's conventions.
     unsafe { with_args(|args| args.out(name)?.offer(known.copied())) }

@@ -1,8 +1,8 @@
-//! How fed bytes are read, and what is kept of them.
+//! How fed bytes are read.
 
 use core::ffi::c_void;
 
-use chunkfold::{Detected, Format, Keep};
+use chunkfold::{Detected, Format};
 
 use crate::status::*;
 
@@ -97,14 +97,7 @@ pub unsafe extern "C" fn chunkfold_format_detect(
     format: *mut chunkfold_format,
 ) -> chunkfold_status {
     // SAFETY: the header's conventions.
-    unsafe {
-        crate::args::with_args(|args| {
-            let (start, out) = (args.slice(bytes.cast(), len)?, args.out(format)?);
-            let detected = Format::detect(start, is_whole != 0);
-            require(detected != Detected::NeedsInput, CHUNKFOLD_NEEDS_INPUT)?;
-            out.offer(detected.format().and_then(number_of))
-        })
-    }
+    unsafe { detect(bytes, len, is_whole, format, Ok(Detected::NoReply.format())) }
 }
 
 /// As `chunkfold_format_detect`, but an error, a web page or an empty body gives `fallback`. So a
@@ -118,10 +111,24 @@ pub unsafe extern "C" fn chunkfold_format_detect_or(
     format: *mut chunkfold_format,
 ) -> chunkfold_status {
     // SAFETY: the header's conventions.
+    unsafe { detect(bytes, len, is_whole, format, format_of(fallback)) }
+}
+
+/// # Safety
+///
+/// The header's conventions.
+unsafe fn detect(
+    bytes: *const c_void,
+    len: usize,
+    is_whole: u8,
+    format: *mut chunkfold_format,
+    fallback: Result<Option<Format>>,
+) -> chunkfold_status {
+    // SAFETY: passed on to the caller.
     unsafe {
         crate::args::with_args(|args| {
             let (start, out) = (args.slice(bytes.cast(), len)?, args.out(format)?);
-            let fallback = format_of(fallback)?;
+            let fallback = fallback?;
             let found = match Format::detect(start, is_whole != 0) {
                 Detected::NeedsInput => return Err(CHUNKFOLD_NEEDS_INPUT),
                 Detected::NoReply => fallback,
@@ -130,37 +137,4 @@ pub unsafe extern "C" fn chunkfold_format_detect_or(
             out.offer(found.and_then(number_of))
         })
     }
-}
-
-/// The parts of a provider's reply that are decoded, joined with `|`. What is not kept is skipped
-/// unstored, but still counts for the finish and the outcome.
-pub type chunkfold_keep = u32;
-/// Only usage and the finish: the handle is a meter.
-pub const CHUNKFOLD_KEEP_NOTHING: chunkfold_keep = 0;
-/// Text blocks.
-pub const CHUNKFOLD_KEEP_TEXT: chunkfold_keep = 1;
-/// Reasoning blocks.
-pub const CHUNKFOLD_KEEP_REASONING: chunkfold_keep = 2;
-/// Tool calls.
-pub const CHUNKFOLD_KEEP_CALLS: chunkfold_keep = 4;
-/// The replay state.
-pub const CHUNKFOLD_KEEP_REPLAY: chunkfold_keep = 8;
-/// Opaque blocks.
-pub const CHUNKFOLD_KEEP_OPAQUE: chunkfold_keep = 16;
-/// Everything, which is the default. It includes whatever later releases add.
-pub const CHUNKFOLD_KEEP_ALL: chunkfold_keep = 0xffff;
-
-/// The `max_scratch` with which a meter is never full.
-pub const CHUNKFOLD_METER_BYTES: usize = 768;
-const _: () = assert!(CHUNKFOLD_METER_BYTES == Keep::METER_BYTES);
-
-pub(crate) fn keep_of(flags: chunkfold_keep) -> Result<Keep> {
-    /// In the order of their bits.
-    const PARTS: [Keep; 5] = [Keep::TEXT, Keep::REASONING, Keep::CALLS, Keep::REPLAY, Keep::OPAQUE];
-    if flags == CHUNKFOLD_KEEP_ALL {
-        return Ok(Keep::ALL);
-    }
-    require(flags >> PARTS.len() == 0, CHUNKFOLD_ERR_ENUM)?;
-    let chosen = PARTS.iter().zip(0..u32::BITS).filter(|(_, bit)| flags >> bit & 1 == 1);
-    Ok(chosen.fold(Keep::NOTHING, |keep, (part, _)| keep | *part))
 }

@@ -1,8 +1,6 @@
 //! Runs the C example, and the tests that are written in C.
 
-use std::fs;
-
-use crate::support::{c_program, root, scratch, succeed};
+use crate::support::{c_program, succeed};
 
 #[test]
 fn the_typed_example_prints_the_blocks_and_the_runnable_call() {
@@ -66,10 +64,6 @@ fn fed_bytes_and_the_decoder_work_from_c() {
 }
 
 #[test]
-fn the_readme_s_example_runs_only_the_whole_call() {
-    let readme = fs::read_to_string(root().join("README.md")).unwrap();
-    let source = readme.split_once("```c\n").unwrap().1.split_once("```").unwrap().0;
-    fs::write(scratch().join("readme.c"), source).unwrap();
-    let sample = fs::File::open(root().join("examples/streams/dirty-reply.sse")).unwrap();
-    assert_eq!(succeed(c_program(scratch().join("readme.c")).stdin(sample)), "run list_files\n");
+fn the_growing_example_reads_a_reply_that_outgrows_its_first_memory() {
+    assert_eq!(succeed(&mut c_program("ffi/examples/c/growing.c")), "completed\n");
 }

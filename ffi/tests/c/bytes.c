@@ -85,9 +85,7 @@ static void what_is_not_kept_still_counts(void) {
   chunkfold_stream *stream = new_stream(CHUNKFOLD_FORMAT_OPENAI_CHAT, 2, 1, 1024);
   OK(chunkfold_stream_set_keep(stream, CHUNKFOLD_KEEP_TEXT));
   OK(chunkfold_stream_feed(stream, BODY, BODY_LEN, NULL));
-  uint8_t is_set = 1;
-  OK(chunkfold_stream_try_set_keep(stream, CHUNKFOLD_KEEP_CALLS, &is_set));
-  CHECK(!is_set);
+  CHECK(chunkfold_stream_try_set_keep(stream, CHUNKFOLD_KEEP_CALLS) == CHUNKFOLD_NONE);
   OK(chunkfold_stream_end(stream));
   CHECK(turned_out(stream, CHUNKFOLD_OUTCOME_TOOL_CALLS, ""));
   IS(block_at(stream, 0).text, "Hi");
@@ -152,10 +150,8 @@ static void a_meter_gives_only_usage_and_the_finish(void) {
   OK(chunkfold_decoder_position(meter, &line, &marker_seen));
   CHECK(usage.output_tokens == 4 && marker_seen && line >= 3);
 
-  uint8_t is_set = 0;
   OK(chunkfold_decoder_reset(meter));
-  OK(chunkfold_decoder_try_set_keep(meter, CHUNKFOLD_KEEP_NOTHING, &is_set));
-  CHECK(is_set);
+  OK(chunkfold_decoder_try_set_keep(meter, CHUNKFOLD_KEEP_NOTHING));
   OK(chunkfold_decoder_cancel(meter));
   decode(meter, 0, &chunk);
   IS(chunk.failure->code, CHUNKFOLD_CODE_ABORTED);

@@ -57,6 +57,10 @@ static void a_loaded_reply_keeps_its_outcome(void) {
   CHECK(turned_out(loaded, CHUNKFOLD_OUTCOME_TOOL_CALLS, ""));
   OK(chunkfold_stream_dialect(loaded, &dialect));
   CHECK(dialect == CHUNKFOLD_FORMAT_ANTHROPIC);
+  /* It has no replay state, but knows what it decodes. */
+  dialect = CHUNKFOLD_FORMAT_NONE;
+  OK(chunkfold_stream_dialect(cut, &dialect));
+  CHECK(dialect == CHUNKFOLD_FORMAT_ANTHROPIC);
   OK(chunkfold_stream_load(loaded, text, save(cut)));
   CHECK(turned_out(loaded, CHUNKFOLD_OUTCOME_FAILED, "STREAM_CLOSED"));
   CHECK(chunkfold_stream_dialect(loaded, &dialect) == CHUNKFOLD_NONE);
@@ -81,7 +85,7 @@ static void a_turn_waits_for_its_results(void) {
   int64_t index;
   uint64_t count;
   uint8_t is_done;
-  OK(chunkfold_stream_turn_scratch(stream, &scratch));
+  OK(chunkfold_stream_turn_workspace_len(stream, &scratch));
   chunkfold_turn *turn = new_turn(CHUNKFOLD_FORMAT_OPENAI_RESPONSES, scratch + 2);
   CHECK(chunkfold_turn_add_result(turn, stream, S("a"), S("\xff"), 0) == CHUNKFOLD_ERR_UTF8);
   CHECK(chunkfold_turn_write(turn, stream, text, 9, &len, &is_done) == CHUNKFOLD_NEEDS_INPUT);

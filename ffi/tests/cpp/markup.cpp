@@ -8,6 +8,7 @@ static std::string_view arguments(const Stream& stream) {
 
 int main() {
   const Markup markup = Markup::think | Markup::glm;
+  CHECK(markup_from_name("qwen-xml") == Markup::qwen_xml && !markup_from_name("xml"));
   const std::string body = chat_text("<think>Hm.</think><tool_call>f<arg_key>k</arg_key>") +
                            chat_text("<arg_value>4</arg_value></tool_call>") + chat_stop + chat_done;
   // So many that the scratch must grow for them.
@@ -19,6 +20,7 @@ int main() {
   Stream stream{Format::openai_chat};
   CHECK(stream.set_markup(markup) == Status::ok && stream.set_markup_tools(tools) == Status::ok);
   stream.feed(body);
+  CHECK(stream.set_markup(Markup::hermes) == Status::none);
   stream.end();
   CHECK(all(stream.blocks()).front().text == "Hm." && arguments(stream) == R"({"k":"4"})");
 

@@ -31,6 +31,13 @@ void a_loaded_reply_keeps_its_outcome_and_its_turn() {
   CHECK(message.turn(Format::anthropic).json == live.turn(Format::anthropic).json);
 }
 
+void a_cancelled_reply_knows_its_dialect() {
+  Stream stream{Format::openai_chat};
+  stream.feed(chat_text("Hi"));
+  stream.cancel();
+  CHECK(stream.turn(stream.dialect()).json == R"([{"role":"assistant","content":"Hi"}])");
+}
+
 void a_turn_answers_each_call_or_names_the_one_at_fault() {
   const Stream stream = fed(body);
   const Turn turn = stream.turn(Format::openai_responses, {{"a", "no", true}});
@@ -56,6 +63,7 @@ void a_stream_that_was_moved_from_is_a_failed_reply() {
 
 int main() {
   a_loaded_reply_keeps_its_outcome_and_its_turn();
+  a_cancelled_reply_knows_its_dialect();
   a_turn_answers_each_call_or_names_the_one_at_fault();
   a_stream_that_was_moved_from_is_a_failed_reply();
 }

@@ -137,7 +137,7 @@ impl Format {
 
     /// Whether a [`Translator`](crate::Translator) can write this format.
     #[cfg(feature = "translate")]
-    pub fn is_writable(self) -> bool {
+    pub fn is_translation_target(self) -> bool {
         self.spelling().is_some()
     }
 
