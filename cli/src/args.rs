@@ -7,7 +7,7 @@ use chunkfold::{Format, Growing, Guard, Level, Markup, Rule};
 use clap::builder::TypedValueParser;
 use clap::{Args, Parser};
 
-use crate::choice::one_of;
+use crate::choice::{format_where, one_of};
 use crate::input::{Limits, Reading};
 
 const EXIT_CODES: &str = "\
@@ -113,7 +113,7 @@ pub struct Turn {
     #[arg(long, value_name = "FORMAT", default_value = "auto", value_parser = readings())]
     pub from: Reading,
     /// The dialect of the next request [default: the reply's own]
-    #[arg(long, value_name = "DIALECT", value_parser = turn_dialects())]
+    #[arg(long, value_name = "DIALECT", value_parser = format_where(Format::has_turn))]
     pub to: Option<Format>,
     /// Answer the calls with these results: {"id":…,"output":…} or {"id":…,"error":…} for each
     #[arg(long, value_name = "FILE")]
@@ -130,7 +130,7 @@ pub struct Turn {
 #[derive(Debug, Args)]
 pub struct Translate {
     /// The dialect to write
-    #[arg(long, value_name = "DIALECT", value_parser = written_dialects())]
+    #[arg(long, value_name = "DIALECT", value_parser = format_where(Format::is_translation_target))]
     pub to: Format,
     /// The reply's id, if the source has none
     #[arg(long)]
@@ -228,23 +228,16 @@ impl From<LimitArgs> for Limits {
 }
 
 fn readings() -> impl TypedValueParser<Value = Reading> {
-    let bodies = Format::ALL.iter().map(|&format| (format.as_str(), Reading::Body(format)));
-    one_of([("auto", Reading::Auto), ("harness-log", Reading::Log)].into_iter().chain(bodies))
-}
-
-fn turn_dialects() -> impl TypedValueParser<Value = Format> {
-    let dialects = Format::ALL.iter().filter(|format| format.has_turn());
-    one_of(dialects.map(|&format| (format.as_str(), format)))
+    one_of(body_readings().chain([("harness-log", Reading::Log)]))
 }
 
 fn bodies() -> impl TypedValueParser<Value = Reading> {
-    let bodies = Format::ALL.iter().map(|&format| (format.as_str(), Reading::Body(format)));
-    one_of([("auto", Reading::Auto)].into_iter().chain(bodies))
+    one_of(body_readings())
 }
 
-fn written_dialects() -> impl TypedValueParser<Value = Format> {
-    let dialects = Format::ALL.iter().filter(|format| format.is_translation_target());
-    one_of(dialects.map(|&format| (format.as_str(), format)))
+fn body_readings() -> impl Iterator<Item = (&'static str, Reading)> {
+    let bodies = Format::ALL.iter().map(|&format| (format.as_str(), Reading::Body(format)));
+    [("auto", Reading::Auto)].into_iter().chain(bodies)
 }
 
 fn markups() -> impl TypedValueParser<Value = Markup> {

@@ -1,5 +1,6 @@
 //! Options whose value is one of a list.
 
+use chunkfold::Format;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 /// Reads one of some named values, and lists the names in help and in errors.
@@ -11,4 +12,10 @@ pub fn one_of<T: Clone + Send + Sync + 'static>(
         let choice = choices.iter().find(|(name, _)| *name == given);
         choice.map(|(_, value)| value.clone()).ok_or("no such value")
     })
+}
+
+/// Reads the name of a format that `fits`.
+pub fn format_where(fits: impl Fn(Format) -> bool) -> impl TypedValueParser<Value = Format> {
+    let formats = Format::ALL.iter().copied().filter(|&format| fits(format));
+    one_of(formats.map(|format| (format.as_str(), format)).collect::<Vec<_>>())
 }

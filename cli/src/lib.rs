@@ -47,7 +47,7 @@ fn run(command: &Command, output: &mut Output) -> anyhow::Result<Status> {
         #[cfg(unix)]
         Command::Fuzz(args) => fuzz::fuzz(args, output)?,
         #[cfg(unix)]
-        Command::Runner { adapter } => fuzz::run_once(adapter, output)?,
+        Command::Runner { adapter } => fuzz::runner(adapter, output)?,
         Command::Rules => commands::rules(output)?,
     })
 }

@@ -22,6 +22,7 @@ pub fn assemble(args: &Assemble, output: &mut Output) -> anyhow::Result<Status> 
     let mut stream = markup::stream(limits, args.markup.formats(), tools.as_ref())?;
     stream.set_guard(args.guard);
     let worst = each_file(&args.files, args.from, output, |source, input, output| {
+        markup::warn_of_chunks(args.markup.formats(), input.format());
         let mut sink = Assembling {
             source,
             output,
@@ -29,7 +30,7 @@ pub fn assemble(args: &Assemble, output: &mut Output) -> anyhow::Result<Status> 
             tools: tools.as_ref(),
             diagnostics: Diagnostics::quoting(if args.json { 0 } else { SHOWN_VIOLATIONS }),
             live: (!args.json).then(Live::default),
-            titles: !args.json && (input.is_log() || args.files.len() > 1),
+            titles: !args.json && (input.format().is_none() || args.files.len() > 1),
             status: None,
         };
         input.assemble(limits, &mut sink)?;
@@ -53,7 +54,6 @@ struct Assembling<'a> {
 
 impl Sink for Assembling<'_> {
     fn begin(&mut self, line: u64) -> io::Result<()> {
-        markup::warn_of_chunks(self.stream.decoder().markup(), self.stream.decoder().format());
         if self.titles {
             self.output.line(BOLD, format_args!("==> {}:{line}", self.source))?;
         }

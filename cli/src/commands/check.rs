@@ -13,13 +13,14 @@ use crate::status::Status;
 
 pub fn check(args: &Check, output: &mut Output) -> anyhow::Result<Status> {
     let limits = Limits::from(args.limits);
-    let mut stream = markup::stream(limits, args.markup.formats(), None)?;
+    let mut decoder = markup::decoder(limits, args.markup.formats(), None)?;
     let mut checker = Checker::new(limits.storage());
     let above_level = |rule: &&Rule| args.level == Level::Grammar && rule.level() != Level::Grammar;
     for &rule in Rule::ALL.iter().filter(above_level).chain(&args.allow) {
         checker.allow(rule);
     }
     let status = each_file(&args.files, args.from, output, |source, input, output| {
+        markup::warn_of_chunks(args.markup.formats(), input.format());
         let mut sink = Checking {
             args,
             source,
@@ -30,7 +31,7 @@ pub fn check(args: &Check, output: &mut Output) -> anyhow::Result<Status> {
             is_blank: input.is_blank,
             totals: Totals::default(),
         };
-        markup::read(input, limits, &mut stream, &mut sink)?;
+        input.read_with(&mut decoder, limits, &mut sink)?;
         let totals = sink.totals;
         if !args.json && totals.streams > 0 {
             totals.show(output, source)?;

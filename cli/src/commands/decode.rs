@@ -12,13 +12,15 @@ use crate::status::Status;
 
 pub fn decode(args: &Decode, output: &mut Output) -> anyhow::Result<Status> {
     let (limits, tools) = (Limits::from(args.limits), tools::read(&args.markup.tools)?);
-    let mut source = markup::stream(limits, args.markup.names.formats(), tools.as_ref())?;
+    let formats = args.markup.names.formats();
+    let mut decoder = markup::decoder(limits, formats, tools.as_ref())?;
     let status =
         each_file(std::slice::from_ref(&args.file), args.from, output, |_, input, output| {
+            markup::warn_of_chunks(formats, input.format());
             let stream = Stream::new(limits.storage());
             let mut sink =
                 Decoding { output, stream, refused: false, unfinished: false, status: None };
-            markup::read(input, limits, &mut source, &mut sink)?;
+            input.read_with(&mut decoder, limits, &mut sink)?;
             Ok(sink.status)
         });
     Ok(status?)

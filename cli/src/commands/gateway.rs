@@ -1,6 +1,6 @@
 //! `chunkfold translate` and `chunkfold relay`.
 
-use std::io::{self, BufRead, Write};
+use std::io::{self, BufRead};
 
 use anyhow::{Context, ensure};
 use chunkfold::{Code, Failure, Format, Growing, Relay, Translator, Written};
@@ -8,8 +8,8 @@ use chunkfold::{Code, Failure, Format, Growing, Relay, Translator, Written};
 use super::{markup, open, tools};
 use crate::args::{self, Source, Translate};
 use crate::input::{Headers, Limits};
-use crate::report::Output;
 use crate::report::verdicts::Tools;
+use crate::report::{Output, tell_losses};
 use crate::status::Status;
 
 pub fn translate(args: &Translate, output: &mut Output) -> anyhow::Result<Status> {
@@ -19,14 +19,12 @@ pub fn translate(args: &Translate, output: &mut Output) -> anyhow::Result<Status
         Translator::new(from, args.to, limits.storage(), limits.scratch(), limits.hold());
     translator.set_whole(args.whole);
     translator.set_markup(args.markup.formats());
-    markup::warn_of_chunks(args.markup.formats(), from);
+    markup::warn_of_chunks(args.markup.formats(), Some(from));
     headers.iter().for_each(|headers| translator.set_response(&headers.response()));
     let [id, model] = [&args.id, &args.model].map(|name| name.as_deref().unwrap_or(""));
     translator.set_identity(id, model, args.created);
     let status = pump(&mut translator, tools.as_ref(), body, output)?;
-    for (loss, count) in translator.losses().iter() {
-        writeln!(io::stderr(), "lost: {loss} {count}")?;
-    }
+    tell_losses(translator.losses())?;
     Ok(status)
 }
 

@@ -2,10 +2,11 @@
 
 mod assemble;
 mod check;
+mod classify;
 mod decode;
-mod explain;
 mod gateway;
 mod markup;
+mod rules;
 mod tools;
 mod turn;
 
@@ -18,9 +19,10 @@ use chunkfold::Outcome;
 
 pub use self::assemble::assemble;
 pub use self::check::check;
+pub use self::classify::classify;
 pub use self::decode::decode;
-pub use self::explain::{classify, rules};
 pub use self::gateway::{relay, translate};
+pub use self::rules::rules;
 pub use self::turn::turn;
 use crate::input::{Input, Reading};
 use crate::report::{Output, complain};

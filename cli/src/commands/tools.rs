@@ -1,17 +1,16 @@
 //! Reads the files that `--tools` names.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, ensure};
+use anyhow::Context;
 use chunkfold::ToolSet;
 use serde::de::IgnoredAny;
 
+use crate::input::file::{self, Most};
 use crate::report::verdicts::Tools;
 use crate::report::{counted, warn};
 
-const MOST_MIB: u64 = 64;
+const MOST: Most = Most::Mib(64);
 /// How many unchecked keywords are named.
 const SHOWN_KEYWORDS: usize = 10;
 
@@ -29,13 +28,9 @@ pub fn read(paths: &[PathBuf]) -> anyhow::Result<Option<Tools>> {
 }
 
 fn add(tools: &mut Tools, path: &Path) -> anyhow::Result<()> {
-    let (file, mut bytes) = (File::open(path).context("cannot be opened")?, Vec::new());
-    file.take((MOST_MIB << 20) + 1).read_to_end(&mut bytes).context("cannot be read")?;
-    ensure!(bytes.len() as u64 <= MOST_MIB << 20, "is larger than {MOST_MIB} MiB");
-    let json = str::from_utf8(&bytes).ok().context("is not UTF-8; save it in that encoding")?;
+    let json = &file::text(path, MOST)?;
     // This error gives the line and the column.
-    serde_json::from_str::<IgnoredAny>(json.trim_start_matches('\u{feff}'))
-        .context("is not one JSON value")?;
+    serde_json::from_str::<IgnoredAny>(json).context("is not one JSON value")?;
     Ok(tools.add(json)?)
 }
 

@@ -4,12 +4,12 @@ use std::collections::HashMap;
 use std::io::Write;
 
 use anyhow::{Context, anyhow, bail};
-use chunkfold::{Block, ByteStream, Format, Growing, Markup, Outcome, Stream, Turn, TurnError};
+use chunkfold::{Block, Growing, Outcome, Stream, Turn, TurnError};
 
 use super::{markup, open, status_of, tools};
 use crate::args;
 use crate::input::{Limits, Reading, ToolResult, read_results};
-use crate::report::{Output, Visible, excerpt};
+use crate::report::{Output, Visible, excerpt, tell_losses};
 use crate::status::Status;
 
 const QUOTED_CHARS: usize = 100;
@@ -19,23 +19,23 @@ pub fn turn(args: &args::Turn, output: &mut Output) -> anyhow::Result<Status> {
     let reading = if args.from == Reading::Auto { Reading::AutoOrStored } else { args.from };
     let source = || args.file.to_string_lossy().into_owned();
     let (formats, tools) = (args.markup.names.formats(), tools::read(&args.markup.tools)?);
-    let stream = open(&args.file, reading).and_then(|input| match formats {
-        Markup::NONE => input.into_reply(limits),
-        _ => markup::reply(input, markup::stream(limits, formats, tools.as_ref())?),
+    let stream = markup::stream(limits, formats, tools.as_ref())?;
+    let stream = open(&args.file, reading).and_then(|input| {
+        markup::warn_of_chunks(formats, input.format());
+        input.into_reply(limits, stream)
     });
     let stream = stream.with_context(source)?;
     let outcome = stream.outcome();
-    let mut notes = anstream::stderr();
     if let Some(failure) = outcome.failure() {
         let why = format!("{}: {}: {}", outcome.name(), failure.code, failure.message);
-        writeln!(notes, "{}", Visible(why))?;
+        writeln!(anstream::stderr(), "{}", Visible(why))?;
     }
     // In every dialect, so a stored reply need not tell which.
     if let Outcome::Failed(_) = outcome {
         output.raw_json("[]")?;
         return Ok(Status::Found);
     }
-    let to = args.to.or_else(|| dialect(&stream));
+    let to = args.to.or_else(|| stream.dialect());
     let to = to.context("does not say which dialect it came in; name one with --to");
     let mut turn = Turn::new(to.with_context(source)?, Growing::new(usize::MAX, 0));
     if let Some(path) = &args.results {
@@ -43,15 +43,8 @@ pub fn turn(args: &args::Turn, output: &mut Output) -> anyhow::Result<Status> {
         added.with_context(|| path.to_string_lossy().into_owned())?;
     }
     output.raw_json(&turn.to_json(&stream).map_err(|error| explain(error, &stream))?)?;
-    for (loss, count) in turn.losses().iter() {
-        writeln!(notes, "lost: {loss} {count}")?;
-    }
+    tell_losses(turn.losses())?;
     Ok(status_of(&outcome))
-}
-
-fn dialect(stream: &ByteStream<Growing, Growing>) -> Option<Format> {
-    let format = stream.decoder().format();
-    if format == Format::Chunks { stream.dialect() } else { Some(format) }
 }
 
 fn answer(

@@ -7,11 +7,11 @@ use std::time::Duration;
 
 use chunkfold::Format;
 use clap::Args;
-use clap::builder::TypedValueParser;
 
+use super::dialect::Dialect;
 use super::grade::Grade;
 use super::kind::Kind;
-use crate::choice::one_of;
+use crate::choice::{format_where, one_of};
 
 pub const DEFAULT_TIMEOUT: &str = "10";
 
@@ -21,7 +21,7 @@ pub struct Fuzz {
     #[arg(long, value_name = "COMMAND", required_unless_present = "export")]
     pub adapter: Option<OsString>,
     /// The dialect that the adapter reads
-    #[arg(long, value_name = "DIALECT", value_parser = dialects())]
+    #[arg(long, value_name = "DIALECT", value_parser = format_where(|it| Dialect::of(it).is_ok()))]
     pub from: Format,
     /// Serve each body on a loopback port, named in CHUNKFOLD_URL, and not on standard input
     #[arg(long)]
@@ -65,11 +65,6 @@ pub struct Fuzz {
     /// Run nothing, and write each case to this folder as a body and its right results
     #[arg(long, value_name = "DIR", conflicts_with_all = ["adapter", "baseline", "out"])]
     pub export: Option<PathBuf>,
-}
-
-fn dialects() -> impl TypedValueParser<Value = Format> {
-    let dialects = Format::ALL.iter().filter(|&&format| format != Format::Chunks);
-    one_of(dialects.map(|&dialect| (dialect.as_str(), dialect)))
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {

@@ -7,9 +7,9 @@ use std::path::Path;
 use anyhow::{Context, ensure};
 use serde::{Deserialize, Serialize};
 
+use super::files;
 use super::grade::Grade;
 use super::sighting::Sighting;
-use super::stored;
 
 const VERSION: u32 = 1;
 
@@ -56,7 +56,7 @@ impl Baseline {
             return Ok(Self::default());
         };
         ensure!(path.exists(), "{} does not exist; --update-baseline writes it", path.display());
-        let File { known } = stored::read(path, VERSION)?;
+        let File { known } = files::read_json(path, VERSION)?;
         Ok(known.into_iter().map(|entry| (entry.place, entry.grade)).collect())
     }
 

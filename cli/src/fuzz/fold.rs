@@ -32,7 +32,7 @@ impl Folded {
         let Self { stream, diagnostics, .. } = &mut folded;
         stream.set_format(dialect);
         if status != OK {
-            stream.set_response(&Response::from_headers(status, None, |_| None));
+            stream.set_response(&Response::new(status));
         }
         let mut feed = |stream: &mut HeapStream, bytes| {
             // A limit fails the outcome too.

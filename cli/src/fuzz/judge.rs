@@ -106,11 +106,11 @@ fn complaint(run: &Run, theirs: &Folded) -> String {
 fn misconduct(run: &Run, theirs: &Folded) -> Option<Finding> {
     if run.flooded {
         let got = format!("{} bytes before it was stopped", run.stdout.len());
-        return Some(finding(Kind::Flood, "", got, "the body's chunks, and then an exit"));
+        return Some(finding(Kind::Flood, "", got, "the body's chunks, and no more"));
     }
     if run.status.is_none() {
-        let got = format!("{}, and no exit", counted(theirs.stream.chunk_count(), "chunk"));
-        return Some(finding(Kind::Hang, "", got, "an exit once the body has ended"));
+        let got = format!("{}, and no end", counted(theirs.stream.chunk_count(), "chunk"));
+        return Some(finding(Kind::Hang, "", got, "an end once the body has ended"));
     }
     let why = theirs.unreadable.as_ref()?;
     Some(finding(Kind::Junk, "", why, "one chunk's JSON on each line"))

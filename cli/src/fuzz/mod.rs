@@ -11,6 +11,7 @@ mod expected;
 mod explore;
 mod export;
 mod fault;
+mod files;
 mod fold;
 mod grade;
 mod judge;
@@ -27,7 +28,6 @@ mod search;
 mod shape;
 mod shrink;
 mod sighting;
-mod stored;
 mod trial;
 
 use std::ffi::OsStr;
@@ -64,7 +64,7 @@ pub fn fuzz(args: &Fuzz, output: &mut Output) -> anyhow::Result<Status> {
 }
 
 /// The hidden command that stands between the tool and the adapter.
-pub fn run_once(adapter: &OsStr, output: &mut Output) -> anyhow::Result<Status> {
+pub fn runner(adapter: &OsStr, output: &mut Output) -> anyhow::Result<Status> {
     runner::serve(adapter, |run| output.json(run).and_then(|()| output.flush()))?;
     Ok(Status::Fine)
 }

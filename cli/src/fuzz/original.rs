@@ -1,12 +1,10 @@
 //! The streams that cases come from.
 
 use std::collections::{BTreeSet, HashSet};
-use std::fs::{self, File};
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
-use chunkfold::Format;
+use chunkfold::{Code, Format};
 use include_dir::{Dir, include_dir};
 use serde::Deserialize;
 use serde_json::Value;
@@ -14,15 +12,16 @@ use serde_json::Value;
 use super::body::Body;
 use super::catalog::{self, PLAIN, STATUS};
 use super::dialect::Dialect;
+use super::files::{entries, read_body};
 use super::fold::Folded;
 use super::grade::Basis;
 use super::probe::{Call, OK, Terms};
 use super::shape;
+use crate::report::warn;
 
 static BUILT_IN: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/streams");
 /// How the names of the user's streams begin.
 const CORPUS: &str = "corpus/";
-const MOST_BODY_BYTES: usize = 4 << 20;
 /// The names must fit in an environment variable, even if each byte is escaped.
 const MOST_TOOLS: usize = 128;
 const MOST_NAME_BYTES: usize = 128;
@@ -146,7 +145,9 @@ pub fn corpora(folders: &[PathBuf], format: Format) -> anyhow::Result<Vec<Origin
                 }
                 suffix = format!("-{number}");
             }
-            let body = Body::parse(&read_file(&path)?, dialect.framing);
+            let bytes = read_body(&path)?;
+            warn_if_unreadable(&path, &bytes, format);
+            let body = Body::parse(&bytes, dialect.framing);
             let basis = shape::lack(&body, dialect).map_or(Basis::Documented, |_| Basis::Habit);
             let (name, topic) =
                 (format!("{CORPUS}{stem}{suffix}"), format!("corpus-{slug}{suffix}"));
@@ -154,6 +155,15 @@ pub fn corpora(folders: &[PathBuf], format: Format) -> anyhow::Result<Vec<Origin
         }
     }
     Ok(originals)
+}
+
+/// Failing is right for such a body, so one in the wrong dialect or encoding would test nothing.
+fn warn_if_unreadable(path: &Path, bytes: &[u8], format: Format) {
+    let folded = Folded::of_body(bytes, OK, format);
+    let failure = folded.stream.outcome().failure();
+    if let Some(failure) = failure.filter(|failure| failure.code == Code::MALFORMED_RESPONSE) {
+        warn(format_args!("{} counts as damaged: {}", path.display(), failure.message));
+    }
 }
 
 /// If the folder has files with this extension, the others are taken to be notes on them.
@@ -170,30 +180,12 @@ fn bodies_in(folder: &Path, extension: &str) -> anyhow::Result<Vec<PathBuf>> {
     Ok(paths)
 }
 
-/// What a folder holds, in order.
-pub fn entries(folder: &Path) -> anyhow::Result<Vec<PathBuf>> {
-    let entries = fs::read_dir(folder).context("cannot be opened")?;
-    let mut paths = entries.map(|entry| Ok(entry?.path())).collect::<anyhow::Result<Vec<_>>>()?;
-    paths.sort();
-    Ok(paths)
-}
-
 fn has_extension(path: &Path, wanted: &str) -> bool {
     path.extension().is_some_and(|extension| extension == wanted)
 }
 
 fn stem(path: &Path) -> String {
     path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
-}
-
-/// Reads a body, or another file that is no larger.
-pub fn read_file(path: &Path) -> anyhow::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    let read = File::open(path)
-        .and_then(|file| file.take(MOST_BODY_BYTES as u64 + 1).read_to_end(&mut bytes));
-    read.with_context(|| format!("{} cannot be read", path.display()))?;
-    ensure!(bytes.len() <= MOST_BODY_BYTES, "{} is larger than 4 MiB", path.display());
-    Ok(bytes)
 }
 
 #[cfg(test)]

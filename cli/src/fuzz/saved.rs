@@ -10,9 +10,9 @@ use serde::{Deserialize, Serialize};
 use super::body::{Body, Event};
 use super::case::Case;
 use super::dialect::Dialect;
-use super::original::{entries, read_file, tool_names};
+use super::files::{entries, read_body, read_json};
+use super::original::tool_names;
 use super::probe::{Probe, Terms};
-use super::stored;
 use super::trial::Trial;
 use crate::report::{counted, warn};
 
@@ -90,7 +90,7 @@ pub fn read_all(folder: &Path, dialect: Format) -> anyhow::Result<Vec<Kept>> {
     }
     let (mut findings, mut others) = (Vec::new(), Vec::new());
     for folder in folders {
-        let saved: Saved = stored::read(&folder.join(CASE_FILE), VERSION)?;
+        let saved: Saved = read_json(&folder.join(CASE_FILE), VERSION)?;
         if saved.dialect == dialect.as_str() {
             findings.push(read(folder, saved, dialect)?);
         } else {
@@ -112,7 +112,7 @@ fn read(folder: PathBuf, mut saved: Saved, dialect: Format) -> anyhow::Result<Ke
     let status = saved.terms.status;
     ensure!((200..600).contains(&status), "{}: {status} is no response's status", folder.display());
     // The body may have been edited since.
-    let mut event = Event::new(read_file(&folder.join(BODY_FILE))?, None);
+    let mut event = Event::new(read_body(&folder.join(BODY_FILE))?, None);
     saved.splits.retain(|&at| at < event.bytes.len());
     saved.splits.sort_unstable();
     event.splits.clone_from(&saved.splits);
@@ -122,7 +122,7 @@ fn read(folder: PathBuf, mut saved: Saved, dialect: Format) -> anyhow::Result<Ke
     }
 
     let whole = Some(folder.join(WHOLE_FILE)).filter(|path| path.exists());
-    let whole = whole.map(|path| read_file(&path)).transpose()?;
+    let whole = whole.map(|path| read_body(&path)).transpose()?;
     let whole = whole.map(|bytes| Body { events: vec![Event::new(bytes, None)] });
     let probe = Probe { body: Body { events: vec![event] }, whole, terms: saved.terms.clone() };
     Ok(Kept { folder, saved, probe })

@@ -2,28 +2,23 @@
 
 use std::io::{self, BufRead};
 
-use chunkfold::{Chunk, Decoded, Decoder, Format, Growing, Response};
+use chunkfold::{Chunk, Decoded, Decoder, Format, Growing};
 
-use super::{Flow, Limits, Sink, StreamSink, Unreadable};
+use super::{Flow, Sink, StreamSink, Unreadable};
 
 pub fn read(
     bytes: &mut dyn BufRead,
-    format: Format,
-    response: Option<Response<'_>>,
-    limits: Limits,
+    decoder: &mut Decoder<Growing>,
     sink: &mut impl Sink,
 ) -> io::Result<()> {
     sink.begin(1)?;
-    let mut body = Body { decoder: limits.decoder(format), sink, open: true, unreadable: None };
-    if let Some(response) = &response {
-        body.decoder.set_response(response);
-    }
+    let mut body = Body { decoder, sink, open: true, unreadable: None };
     loop {
         body.sink.flush()?;
         let piece = bytes.fill_buf().unwrap_or_else(|error| {
             let unreadable = Unreadable::malformed(body.decoder.line(), error);
             // A dialect's decoder then gives the usage so far, and a finish that is no success.
-            if format != Format::Chunks {
+            if body.decoder.format() != Format::Chunks {
                 body.decoder.fail(&unreadable.failure());
             }
             body.unreadable = Some(unreadable);
@@ -63,7 +58,7 @@ pub fn assemble(bytes: &mut dyn BufRead, sink: &mut impl StreamSink) -> io::Resu
 }
 
 struct Body<'a, S> {
-    decoder: Decoder<Growing>,
+    decoder: &'a mut Decoder<Growing>,
     sink: &'a mut S,
     /// False between a finish that split the file and the next chunk.
     open: bool,

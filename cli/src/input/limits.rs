@@ -32,8 +32,8 @@ impl Limits {
         HeapStream::new(Format::Chunks, self.storage(), self.scratch())
     }
 
-    pub(super) fn decoder(self, format: Format) -> Decoder<Growing> {
-        Decoder::new(format, self.scratch())
+    pub fn decoder(self) -> Decoder<Growing> {
+        Decoder::new(Format::Chunks, self.scratch())
     }
 
     /// The most that one event may take while it is read: all the content, each byte of it

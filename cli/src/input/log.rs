@@ -5,7 +5,7 @@
 
 use std::io::{self, BufRead};
 
-use chunkfold::{Chunk, Code, Decoded, Decoder, Format, Growing, Limit};
+use chunkfold::{Chunk, Code, Decoded, Decoder, Growing, Limit};
 use serde::de::Error as _;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
@@ -82,7 +82,7 @@ struct Log<'a, S> {
 
 pub fn read(bytes: &mut dyn BufRead, limits: Limits, sink: &mut impl Sink) -> io::Result<()> {
     let mut rows = Rows::new(bytes, limits.row_bytes());
-    let mut log = Log { sink, decoder: limits.decoder(Format::Chunks), open: None, line: 1 };
+    let mut log = Log { sink, decoder: limits.decoder(), open: None, line: 1 };
     loop {
         log.sink.flush()?;
         match rows.advance() {

@@ -2,6 +2,7 @@
 
 mod body;
 mod detect;
+pub mod file;
 mod head;
 mod http;
 mod limits;
@@ -17,7 +18,7 @@ mod whole;
 use std::io::{self, BufRead, BufReader, Read};
 
 use anyhow::{Context, ensure};
-use chunkfold::Format;
+use chunkfold::{Decoder, Format, Growing};
 
 pub use self::detect::Reading;
 use self::head::Head;
@@ -30,6 +31,7 @@ use self::verbose::WithoutNotes;
 use self::whole::Whole;
 
 const READ_BYTES: usize = 64 << 10;
+const IS_LOG: &str = "is a log, which may hold many replies; give one";
 
 /// An open file whose format is known.
 pub struct Input<'a> {
@@ -71,18 +73,18 @@ impl<'a> Input<'a> {
         Self { bytes: Box::new(bytes), format: Some(format), headers: None, is_blank: false }
     }
 
-    /// Whether the file is a log, which holds any number of streams.
-    pub fn is_log(&self) -> bool {
-        self.format.is_none()
+    /// A log, which holds any number of streams, has none.
+    pub fn format(&self) -> Option<Format> {
+        self.format
     }
 
-    /// The file's one reply, which may be a stored one or a message.
-    pub fn into_reply(mut self, limits: Limits) -> anyhow::Result<HeapStream> {
-        let format = self.format.context("is a log, which may hold many replies; give one")?;
-        let mut whole = Whole(limits.stream());
+    /// The file's one reply, which may be a stored one or a message, as `stream` reads it.
+    pub fn into_reply(mut self, limits: Limits, stream: HeapStream) -> anyhow::Result<HeapStream> {
+        let format = self.format.context(IS_LOG)?;
+        let mut whole = Whole(stream);
         if format == Format::Chunks && !self.headers.as_ref().is_some_and(Headers::is_error) {
             // A limit fails the outcome too.
-            let _ = whole.0.load(&whole::read_all(&mut self.bytes, limits)?);
+            let _ = whole.0.load(&file::read_all(&mut self.bytes, limits.into())?);
         } else {
             self.assemble(limits, &mut whole)?;
         }
@@ -91,7 +93,7 @@ impl<'a> Input<'a> {
 
     /// The format, the headers and the bytes of the file's one body.
     pub fn into_body(self) -> anyhow::Result<(Format, Option<Headers>, Box<dyn BufRead + 'a>)> {
-        let format = self.format.context("is a log, which may hold many replies; give one")?;
+        let format = self.format.context(IS_LOG)?;
         Ok((format, self.headers, self.bytes))
     }
 
@@ -107,12 +109,22 @@ impl<'a> Input<'a> {
     }
 
     /// Hands every stream to `sink`. Input that cannot be read is no error: it fails its stream.
-    pub fn read(mut self, limits: Limits, sink: &mut impl Sink) -> io::Result<()> {
-        let response = self.headers.as_ref().map(Headers::response);
-        match self.format {
-            Some(format) => body::read(&mut self.bytes, format, response, limits, sink),
-            None => log::read(&mut self.bytes, limits, sink),
-        }
+    pub fn read(self, limits: Limits, sink: &mut impl Sink) -> io::Result<()> {
+        self.read_with(&mut limits.decoder(), limits, sink)
+    }
+
+    /// As [`read`](Self::read), with the settings of this decoder for a body.
+    pub fn read_with(
+        mut self,
+        decoder: &mut Decoder<Growing>,
+        limits: Limits,
+        sink: &mut impl Sink,
+    ) -> io::Result<()> {
+        let Some(format) = self.format else { return log::read(&mut self.bytes, limits, sink) };
+        decoder.reset();
+        decoder.set_format(format);
+        self.headers.iter().for_each(|headers| decoder.set_response(&headers.response()));
+        body::read(&mut self.bytes, decoder, sink)
     }
 }
 

@@ -1,15 +1,13 @@
 //! Reads a file of tools' results.
 
-use std::fs::File;
 use std::path::Path;
 
-use anyhow::{Context, bail};
+use anyhow::bail;
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
-use super::head::BOM;
+use super::file;
 use super::limits::Limits;
-use super::whole::read_all;
 
 pub struct ToolResult {
     pub id: String,
@@ -33,9 +31,7 @@ fn even_null<'a, D: Deserializer<'a>>(value: D) -> Result<Option<&'a RawValue>, 
 
 /// The file holds one array of results, or one result after another.
 pub fn read_results(path: &Path, limits: Limits) -> anyhow::Result<Vec<ToolResult>> {
-    let bytes = read_all(File::open(path).context("cannot be opened")?, limits)?;
-    let json = str::from_utf8(bytes.strip_prefix(BOM).unwrap_or(&bytes));
-    let json = json.context("is not UTF-8; save it as that")?;
+    let json = &file::text(path, limits.into())?;
     let rows: Vec<Row<'_>> = if json.trim_start().starts_with('[') {
         serde_json::from_str(json)?
     } else {

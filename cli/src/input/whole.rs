@@ -1,11 +1,9 @@
 //! Reads a file's one reply to its end.
 
-use std::io::{self, Read};
+use std::io;
 
-use anyhow::{Context, ensure};
 use chunkfold::{Chunk, Failure};
 
-use super::limits::Limits;
 use super::sink::{Flow, HeapStream, Sink, StreamSink};
 
 /// A sink that only assembles.
@@ -31,11 +29,4 @@ impl StreamSink for Whole {
     fn feed(&mut self, piece: &[u8]) -> io::Result<Flow> {
         Ok(if self.0.feed(piece).is_err() || self.0.is_ended() { Flow::Enough } else { Flow::More })
     }
-}
-
-pub(super) fn read_all(file: impl Read, limits: Limits) -> anyhow::Result<Vec<u8>> {
-    let (mut bytes, most) = (Vec::new(), limits.event_bytes());
-    file.take((most as u64).saturating_add(1)).read_to_end(&mut bytes).context("cannot be read")?;
-    ensure!(bytes.len() <= most, "has more than {most} bytes; raise --max-bytes");
-    Ok(bytes)
 }

@@ -11,6 +11,7 @@ use std::io::{self, BufWriter, StdoutLock, Write};
 
 use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
+use chunkfold::Losses;
 use serde::Serialize;
 use serde_json::Serializer;
 
@@ -88,6 +89,11 @@ pub fn complain(error: &anyhow::Error) -> Status {
 pub fn warn(text: impl Display) {
     // A warning that cannot be shown must not stop the job.
     let _ = writeln!(anstream::stderr(), "{DOUBTFUL}warning{DOUBTFUL:#}: {}", Visible(text));
+}
+
+/// Says on standard error what a turn or a translation had no place for.
+pub fn tell_losses(losses: Losses) -> io::Result<()> {
+    losses.iter().try_for_each(|(loss, count)| writeln!(io::stderr(), "lost: {loss} {count}"))
 }
 
 /// "1 case", "2 cases".

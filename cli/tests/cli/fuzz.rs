@@ -84,7 +84,8 @@ fn our_own_decoder_has_no_finding() {
         let runs = if *dialect == Format::OpenAiChat { 190 } else { 80 };
         let ran = Bench::new().fuzz(&adapter, &format!("--from {dialect} --runs {runs}"));
         if dialect.as_str().starts_with("bedrock") {
-            assert!(ran.status == 2 && ran.stderr.contains("cannot be fuzzed"), "{ran:?}");
+            let offered = "openai-chat, anthropic, openai-responses, gemini, gemini-interactions";
+            assert!(ran.status == 2 && ran.stderr.contains(offered), "{ran:?}");
         } else {
             assert_eq!(
                 (ran.status, ran.stdout.clone()),
@@ -182,4 +183,14 @@ fn a_corpus_is_used_and_never_reaches_a_shell() {
     let again = ran.stdout.lines().find_map(|line| line.strip_prefix("   = again: ")).unwrap();
     assert_eq!(run(crate::console::shell(again).current_dir(&bench.0), "").status, 1);
     assert!(!bench.0.path().join("owned").exists());
+}
+
+#[test]
+fn a_corpus_that_cannot_be_read_is_warned_of() {
+    let bench = Bench::new();
+    bench.write("corpus/other.sse", "data: {\"type\":\"message_start\",\"message\":{}}\n\n");
+    bench.write("corpus/refused.sse", "data: {\"error\":{\"message\":\"Overloaded\"}}\n\n");
+    let ran = bench.fuzz(DECODE, "--corpus corpus --runs 1");
+    assert!(ran.status == 0 && ran.stderr.lines().count() == 1, "{ran:?}");
+    assert!(ran.stderr.contains("other.sse counts as damaged"), "{ran:?}");
 }

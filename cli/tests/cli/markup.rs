@@ -46,6 +46,13 @@ fn a_limit_ends_what_is_decoded_in_an_error() {
 }
 
 #[test]
+fn check_keeps_no_content_and_reads_it_in_each_file() {
+    let ran =
+        chunkfold(&format!("check --max-bytes 1 {REPLY} examples/streams/markup-reply.sse"), "");
+    assert!(ran.status == 0 && ran.stdout.matches("10 chunks").count() == 2, "{ran:?}");
+}
+
+#[test]
 fn a_relay_and_an_unknown_name_are_refused() {
     for (args, why) in
         [("relay --markup glm", "use translate"), ("assemble --markup xml", "qwen-xml")]

@@ -118,6 +118,8 @@ fn what_cannot_be_replayed_says_why() {
     assert!(mixed.stderr.contains("left out 1 finding"), "{mixed:?}");
     bench.write("b/case.json", r#"{"version":2}"#);
     assert!(refusal("--replay .").contains("needs a later chunkfold"));
+    fs::write(bench.0.path().join("b/case.json"), b"\xff\xfe{\0").unwrap();
+    assert!(refusal("--replay .").contains("case.json: is not UTF-8"));
 }
 
 fn export(bench: &Bench, options: &str) -> Ran {

@@ -1,13 +1,14 @@
-//! `chunkfold classify` and `chunkfold rules`.
+//! `chunkfold classify`.
 
-use std::io::{self, Read};
+use std::io;
 
-use anyhow::{Context, ensure};
-use chunkfold::{Classifier, Failure, RetryPolicy, Rule};
+use anyhow::Context;
+use chunkfold::{Classifier, Failure, RetryPolicy};
 
 use crate::args::Classify;
-use crate::input::{self, Headers, Limits};
-use crate::report::{BOLD, DIM, Output, PLAIN};
+use crate::input::file::{self, Most};
+use crate::input::{self, Headers};
+use crate::report::{BOLD, Output, PLAIN};
 use crate::status::Status;
 
 pub fn classify(args: &Classify, output: &mut Output) -> anyhow::Result<Status> {
@@ -26,7 +27,7 @@ pub fn classify(args: &Classify, output: &mut Output) -> anyhow::Result<Status> 
 }
 
 fn add_stdin(classifier: &mut Classifier) -> anyhow::Result<()> {
-    let (headers, file) = input::split(io::stdin().lock())?;
+    let (headers, body) = input::split(io::stdin().lock())?;
     if let Some(response) = headers.as_ref().map(Headers::response) {
         classifier.add_status(response.status);
         classifier.add_retry_after_ms(response.retry_after_ms.unwrap_or(0));
@@ -34,9 +35,7 @@ fn add_stdin(classifier: &mut Classifier) -> anyhow::Result<()> {
             classifier.add_should_retry(should_retry);
         }
     }
-    let (most, mut body) = (Limits::DEFAULT.bytes, Vec::new());
-    file.take(most as u64 + 1).read_to_end(&mut body).context("cannot be read")?;
-    ensure!(body.len() <= most, "is longer than {most} bytes");
+    let body = file::read_all(body, Most::Mib(64))?;
     classifier.add_body(&String::from_utf8_lossy(&body));
     Ok(())
 }
@@ -60,14 +59,4 @@ fn describe_retry(failure: &Failure<'_>) -> String {
         (None, _) => "does not retry it".to_owned(),
     };
     format!("the default policy {verdict}")
-}
-
-pub fn rules(output: &mut Output) -> io::Result<Status> {
-    let width = Rule::ALL.iter().map(|rule| rule.as_str().len()).max().unwrap_or(0);
-    for rule in Rule::ALL {
-        output.show(BOLD, format_args!("{rule:width$}  "))?;
-        output.show(DIM, format_args!("{:8}  ", rule.level()))?;
-        output.line(PLAIN, rule.broken_by())?;
-    }
-    Ok(Status::Fine)
 }
