@@ -23,6 +23,18 @@ def client(url: str) -> OpenAI:
     return OpenAI(base_url=url, api_key="unused", max_retries=0)
 
 
+def counts(read: tuple[int, object], written: tuple[int, object]) -> dict[str, int | None]:
+    """Each side is a total and its details, which a server may leave out."""
+    (all_input, input_details), (output, output_details) = read, written
+    cached = getattr(input_details, "cached_tokens", None)
+    return {
+        "inputTokens": all_input - (cached or 0),
+        "outputTokens": output,
+        "cacheReadTokens": cached,
+        "reasoningTokens": getattr(output_details, "reasoning_tokens", None),
+    }
+
+
 def chat(case: Case) -> Reply:
     completion: ChatCompletion
     with client(case["url"]).chat.completions.stream(
@@ -47,13 +59,10 @@ def chat(case: Case) -> Reply:
         blocks.append(call("call_legacy", legacy.name, legacy.arguments))
     reply = Reply(blocks, None, FINISHES[choice.finish_reason])
     if usage := completion.usage:
-        cached = getattr(usage.prompt_tokens_details, "cached_tokens", None)
-        reply.usage = {
-            "inputTokens": usage.prompt_tokens - (cached or 0),
-            "outputTokens": usage.completion_tokens,
-            "cacheReadTokens": cached,
-            "reasoningTokens": getattr(usage.completion_tokens_details, "reasoning_tokens", None),
-        }
+        reply.usage = counts(
+            (usage.prompt_tokens, usage.prompt_tokens_details),
+            (usage.completion_tokens, usage.completion_tokens_details),
+        )
     return reply
 
 
@@ -81,13 +90,10 @@ def responses(case: Case) -> Reply:
         else:
             reply.blocks.append({"type": f"openai-{item.type}"})
     if usage := response.usage:
-        cached = getattr(usage.input_tokens_details, "cached_tokens", None)
-        reply.usage = {
-            "inputTokens": usage.input_tokens - (cached or 0),
-            "outputTokens": usage.output_tokens,
-            "cacheReadTokens": cached,
-            "reasoningTokens": getattr(usage.output_tokens_details, "reasoning_tokens", None),
-        }
+        reply.usage = counts(
+            (usage.input_tokens, usage.input_tokens_details),
+            (usage.output_tokens, usage.output_tokens_details),
+        )
     return reply
 
 
