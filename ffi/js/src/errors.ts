@@ -1,8 +1,8 @@
 // Whatever a host throws: rendered for people, normalised for programs, and answered for the model.
 
 import { checked, type Pointer, type Status } from "./abi.js";
+import { putFailure, putText, putTexts } from "./put.js";
 import { briefly, type Scope } from "./scope.js";
-import { putFailure, putText, putTexts } from "./settings.js";
 import { isNamed, Stop } from "./stop.js";
 import { blank, decode, finishAt, putWords, SIZE, textAt, word } from "./structs.js";
 import type { Failure, Finish, ToolFailure } from "./types.js";

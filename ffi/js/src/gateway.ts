@@ -2,7 +2,7 @@ import { Pass, type PassKind, type PassOptions } from "./pass.js";
 import { Pieces } from "./pieces.js";
 import { countOf, MOST_TIMER_MS } from "./settings.js";
 import { Stop } from "./stop.js";
-import type { Gateway, GatewayReport, Piece } from "./types.js";
+import type { Gateway, Piece, Summary } from "./types.js";
 
 /**
  * The two sides of a plain `TransformStream` fail together, so an upstream's error would leave the client with no
@@ -20,8 +20,8 @@ export function gateway(kind: PassKind, options: PassOptions): Gateway {
   let timer: ReturnType<typeof setTimeout> | undefined;
   let wake: (() => void) | undefined;
   let hasEnded = false;
-  let settle: (report: GatewayReport) => void;
-  const report = new Promise<GatewayReport>((resolve) => (settle = resolve));
+  let settle: (summary: Summary) => void;
+  const summary = new Promise<Summary>((resolve) => (settle = resolve));
 
   function isClientBehind(): boolean {
     return (client?.desiredSize ?? 1) <= 0;
@@ -53,13 +53,13 @@ export function gateway(kind: PassKind, options: PassOptions): Gateway {
   }
 
   function noteEnd(): void {
-    if (hasEnded || !pass.report) return;
+    if (hasEnded || !pass.summary) return;
     hasEnded = true;
     clearTimeout(timer);
     signal?.removeEventListener("abort", onAbort);
     client?.close();
     wake?.();
-    settle(pass.report);
+    settle(pass.summary);
   }
 
   const readable = new ReadableStream<Uint8Array>({
@@ -102,11 +102,11 @@ export function gateway(kind: PassKind, options: PassOptions): Gateway {
 
   // Erroring the writable side cancels what is piped to it. After a good reply, the rest is read and ignored instead,
   // so that the connection can be used again.
-  void report.then(({ failure }) => {
+  void summary.then(({ failure }) => {
     if (failure) upstream.error(Object.assign(new Error(failure.message), { code: failure.code }));
   });
   signal?.addEventListener("abort", onAbort);
   if (signal?.aborted) onAbort();
-  const own = { readable: { value: readable }, writable: { value: writable }, report: { value: report } };
+  const own = { readable: { value: readable }, writable: { value: writable }, summary: { value: summary } };
   return Object.defineProperties(new TransformStream(), own) as Gateway;
 }

@@ -2,11 +2,12 @@ import { checked, CHUNKS, OK, OPENAI_CHAT, type Pointer, TARGETS } from "./abi.j
 import { Head } from "./head.js";
 import { BUFFER_BYTES } from "./heap.js";
 import { NO_BYTES } from "./pieces.js";
+import { putResponse } from "./put.js";
 import { Scope } from "./scope.js";
-import { configOf, countOf, dialectOf, formatOf, markupOf, responseOf, toolsOf } from "./settings.js";
+import { configOf, countOf, dialectOf, formatOf, markupOf, toolsOf } from "./settings.js";
 import { type Stop, UNKNOWN_FORMAT } from "./stop.js";
 import { blank, failureAt, lossesOf, SIZE, summaryAt, usageAt, word } from "./structs.js";
-import type { GatewayReport, TranslateOptions } from "./types.js";
+import type { Summary, TranslateOptions } from "./types.js";
 
 export type PassOptions = Partial<TranslateOptions>;
 export type PassKind = "translator" | "relay";
@@ -14,7 +15,7 @@ export type PassKind = "translator" | "relay";
 /** A `chunkfold_translator` or a `chunkfold_relay`, whose functions have the same shapes. */
 export class Pass {
   /** Set once the reply has ended. Its memory is released by then. */
-  report: GatewayReport | undefined;
+  summary: Summary | undefined;
   readonly #scope = new Scope();
   readonly #kind: PassKind;
   readonly #options: PassOptions;
@@ -40,13 +41,13 @@ export class Pass {
 
   feed(piece: Uint8Array): void {
     this.#pour(this.#admit(piece, false));
-    if (this.report || !this.#options.messages) return;
+    if (this.summary || !this.#options.messages) return;
     checked(this.#scope.abi.chunkfold_translator_end_message(this.#handle));
     this.#pour(NO_BYTES);
   }
 
   keepAlive(): void {
-    if (this.report || this.#head) return;
+    if (this.summary || this.#head) return;
     checked(this.#scope.abi[`chunkfold_${this.#kind}_keep_alive`](this.#handle));
     this.#pour(NO_BYTES);
   }
@@ -54,7 +55,7 @@ export class Pass {
   /** Ends the reply, for the host's own reason if there is one. */
   end(stop?: Stop): void {
     if (this.#head) this.#pour(this.#admit(NO_BYTES, true, stop));
-    if (this.report) return;
+    if (this.summary) return;
     const scope = this.#scope;
     this.#stop = stop;
     if (stop) checked(scope.abi[`chunkfold_${this.#kind}_fail`](this.#handle, stop.put(scope)));
@@ -78,7 +79,7 @@ export class Pass {
       checked(scope.abi.chunkfold_translator_set_identity(handle, scope.text(id), scope.text(model), time));
       checked(scope.abi.chunkfold_translator_set_markup(handle, markup));
     }
-    if (response) checked(scope.abi[`chunkfold_${this.#kind}_set_response`](handle, responseOf(scope, response)));
+    if (response) checked(scope.abi[`chunkfold_${this.#kind}_set_response`](handle, putResponse(scope, response)));
     return handle;
   }
 
@@ -97,7 +98,7 @@ export class Pass {
   }
 
   #pour(bytes: Uint8Array): void {
-    if (this.report || this.#head) return;
+    if (this.summary || this.#head) return;
     const { heap } = this.#scope;
     const [taken, written, isDone] = [heap.out, heap.out + 4, heap.out + 8];
     const outputs = [];
@@ -136,7 +137,7 @@ export class Pass {
     const losses =
       this.#kind === "relay" ? {} : lossesOf(heap, (...rest) => abi.chunkfold_translator_loss(handle, ...rest));
     checked(abi[`chunkfold_${this.#kind}_summary`](handle, blank(heap, at, SIZE.summary)));
-    this.report = { ...summaryAt(heap, at), failure, status, usage, losses };
+    this.summary = { ...summaryAt(heap, at), failure, status, usage, losses };
     this.#scope.release();
   }
 }

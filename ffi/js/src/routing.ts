@@ -2,8 +2,9 @@
 
 import { checked, OK, type Pointer } from "./abi.js";
 import type { Heap } from "./heap.js";
+import { putFailure, putText, putTexts } from "./put.js";
 import { briefly, type Scope } from "./scope.js";
-import { choiceOf, countOf, putFailure, putText, putTexts } from "./settings.js";
+import { choiceOf, countOf } from "./settings.js";
 import { blank, failureAt, long, putWords, SIZE, textAt, word } from "./structs.js";
 import type { Failure, InvalidField, ProviderError, RetryPolicy } from "./types.js";
 

@@ -1,8 +1,8 @@
 // The host's reasons to end a reply. A client may see their messages, so those hold nothing of the cause.
 
 import type { Pointer } from "./abi.js";
+import { putFailure } from "./put.js";
 import type { Scope } from "./scope.js";
-import { putFailure } from "./settings.js";
 import type { Failure } from "./types.js";
 
 export class Stop {

@@ -2,8 +2,9 @@ import { checked, CHUNKS, NEEDS_INPUT, OK, OPENAI_CHAT, type Pointer } from "./a
 import { Head } from "./head.js";
 import { BUFFER_BYTES } from "./heap.js";
 import { NO_BYTES } from "./pieces.js";
+import { putResponse } from "./put.js";
 import { Scope } from "./scope.js";
-import { configOf, configure, countOf, formatOf, MOST_TIMER_MS, responseOf, toolsOf } from "./settings.js";
+import { configOf, configure, countOf, formatOf, MOST_TIMER_MS, toolsOf } from "./settings.js";
 import { type Stop, UNKNOWN_FORMAT } from "./stop.js";
 import { blank, chunkAt, long, SIZE, violationAt, word } from "./structs.js";
 import type { Chunk, Options, ReadOptions, Violation } from "./types.js";
@@ -19,10 +20,10 @@ export class Stream {
   readonly idleTimeoutMs: number;
   readonly violations: Violation[] = [];
   handle: Pointer;
-  format: number;
   stop: Stop | undefined;
   /** Whether it takes more input. */
   isOpen = true;
+  #format: number;
   #options: ReadOptions;
   /** Only while the format is unknown. */
   #head: Head | undefined;
@@ -33,7 +34,7 @@ export class Stream {
     const format = formatOf(options);
     this.#options = options;
     this.#head = format === undefined ? new Head() : undefined;
-    this.format = format ?? CHUNKS;
+    this.#format = format ?? CHUNKS;
     [this.tools, this.handle] = this.scope.settingUp(() => {
       const tools = toolsOf(this.scope, options.tools);
       return [tools, this.#open(tools)];
@@ -44,13 +45,13 @@ export class Stream {
   /** Call it before any bytes. */
   setResponse(response: NonNullable<Options["response"]>): void {
     this.#options = { ...this.#options, response };
-    checked(this.scope.abi.chunkfold_stream_set_response(this.handle, responseOf(this.scope, response)));
+    checked(this.scope.abi.chunkfold_stream_set_response(this.handle, putResponse(this.scope, response)));
   }
 
   /** Settles on chunk JSON, and says whether that was possible. */
   takeChunks(): boolean {
     this.#head = undefined;
-    return this.format === CHUNKS;
+    return this.#format === CHUNKS;
   }
 
   /** Gives the bytes that can go in now. `isLast` says that no more will come. */
@@ -61,7 +62,7 @@ export class Stream {
     const found = isError ? { format: OPENAI_CHAT, bytes: piece } : this.#head.add(this.scope, piece, isLast);
     if (!found) return NO_BYTES;
     this.#head = undefined;
-    this.format = found.format || OPENAI_CHAT;
+    this.#format = found.format || OPENAI_CHAT;
     this.scope.free(this.handle);
     this.handle = this.#open(this.tools);
     if (!found.format) this.end(stop ?? UNKNOWN_FORMAT);
@@ -147,9 +148,9 @@ export class Stream {
   #open(tools: Pointer): Pointer {
     const { scope } = this;
     const { response } = this.#options;
-    const handle = scope.handle("stream", configOf(this.format, this.#options));
+    const handle = scope.handle("stream", configOf(this.#format, this.#options));
     configure(scope, handle, tools, this.#options);
-    if (response) checked(scope.abi.chunkfold_stream_set_response(handle, responseOf(scope, response)));
+    if (response) checked(scope.abi.chunkfold_stream_set_response(handle, putResponse(scope, response)));
     return handle;
   }
 

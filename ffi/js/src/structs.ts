@@ -7,9 +7,9 @@ import type {
   Chunk,
   Failure,
   Finish,
-  GatewayReport,
   Outcome,
   RejectedToolCall,
+  Summary,
   ToolCall,
   Usage,
   Violation,
@@ -129,7 +129,7 @@ export function outcomeAt(heap: Heap, at: Pointer): Outcome["kind"] {
   return OUTCOMES[word(heap, at)] ?? "other";
 }
 
-export function summaryAt(heap: Heap, at: Pointer): Omit<GatewayReport, "failure" | "status" | "usage" | "losses"> {
+export function summaryAt(heap: Heap, at: Pointer): Omit<Summary, "failure" | "status" | "usage" | "losses"> {
   return {
     outcome: outcomeAt(heap, at + 4),
     id: textAt(heap, at + 16) || null,

@@ -1,4 +1,4 @@
-import { checked, CHUNKS, OK, type Pointer } from "./abi.js";
+import { checked, OK, type Pointer } from "./abi.js";
 import { blocksOf, outcomeOf } from "./report.js";
 import { Scope } from "./scope.js";
 import { dialectOf, MOST_BYTES } from "./settings.js";
@@ -20,9 +20,7 @@ export function turnOf(stream: Stream, { to, results, onLoss }: TurnOptions): un
       // A turn knows nothing of the declared tools, so it is told of the calls that those rejected.
       const ids = new Set(given.map(({ id }) => id));
       const refusals = rejectedToolCalls.flatMap(({ id, answer }) =>
-        answer === undefined || ids.has(id)
-          ? []
-          : [{ id, text: answer.replace(/^Error: /, ""), isError: true, isOwn: true }],
+        answer === undefined || ids.has(id) ? [] : [{ id, text: answer, isError: true, isOwn: true }],
       );
       answer(scope, turn, stream, [...given, ...refusals]);
     }
@@ -54,11 +52,10 @@ function answerOf(result: ToolResult): Answer {
         : (JSON.stringify(value) as string | undefined);
   if (typeof id !== "string" || json === undefined)
     throw new TypeError("a result needs an id, and an output or an error");
-  return { id, text: json, isError: value === error };
+  return { id, text: json, isError: error !== undefined && error !== null };
 }
 
-function dialectIn({ scope: { abi, heap }, handle, format }: Stream): number {
-  if (format !== CHUNKS) return format;
+function dialectIn({ scope: { abi, heap }, handle }: Stream): number {
   if (checked(abi.chunkfold_stream_dialect(handle, heap.out)) === OK) return word(heap, heap.out);
   throw new TypeError("the reply does not say which dialect it came in; name one with `to`");
 }

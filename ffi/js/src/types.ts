@@ -242,7 +242,7 @@ export interface Chunks extends AsyncIterableIterator<Chunk> {
 }
 
 /** How a reply went through a gateway. */
-export interface GatewayReport {
+export interface Summary {
   outcome: Outcome["kind"];
   /** The source's own id and model. */
   id: string | null;
@@ -261,5 +261,5 @@ export interface GatewayReport {
 
 export interface Gateway extends TransformStream<Piece, Uint8Array> {
   /** Resolves once the reply has ended, however that came. It never rejects. */
-  readonly report: Promise<GatewayReport>;
+  readonly summary: Promise<Summary>;
 }

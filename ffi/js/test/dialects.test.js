@@ -34,7 +34,7 @@ test("each message is one event", async () => {
     assert.equal((await all(chunks(messages, { messages: true }))).at(-1).reason.failure?.code, code);
     const gateway = translate({ messages: true, to: "anthropic" });
     assert.equal((await textOf(ReadableStream.from(messages).pipeThrough(gateway))).includes("message_stop"), !code);
-    assert.equal((await gateway.report).failure?.code, code);
+    assert.equal((await gateway.summary).failure?.code, code);
   }
 });
 

@@ -27,7 +27,7 @@ async function pass(body, gateway) {
   // Not as UTF-8, in which two different frames could read alike.
   const bytes = new Uint8Array(await new Response(body.pipeThrough(gateway)).arrayBuffer());
   const text = Array.from(bytes, (byte) => String.fromCharCode(byte)).join("");
-  const { failure, losses } = await gateway.report;
+  const { failure, losses } = await gateway.summary;
   return { text, losses, isFailed: failure !== null };
 }
 

@@ -91,7 +91,7 @@ export const SCENARIOS = {
       const upstream = response();
       const gateway = open({ response: upstream });
       same((await textOf(upstream.body.pipeThrough(gateway))).includes("rate_limit"), true);
-      same(facts((await gateway.report).failure), wanted);
+      same(facts((await gateway.summary).failure), wanted);
     }
   },
 
@@ -111,7 +111,7 @@ export const SCENARIOS = {
       const gateway = open();
       const text = await textOf(upstreamOf([HELLO, CALL], error).body.pipeThrough(gateway));
       same([...shapeOf(text), text.includes("secret")], [true, false, true, false]);
-      same((await gateway.report).failure.code, "TRANSPORT");
+      same((await gateway.summary).failure.code, "TRANSPORT");
     }
   },
 
@@ -126,7 +126,7 @@ export const SCENARIOS = {
       ...GATEWAYS.map((open) => async (body, signal) => {
         const gateway = open({ signal });
         same(shapeOf(await textOf(body.pipeThrough(gateway))).slice(1), [false, true]);
-        return (await gateway.report).failure.code;
+        return (await gateway.summary).failure.code;
       }),
     ];
     for (const read of readers) {
@@ -195,7 +195,7 @@ export const SCENARIOS = {
       await writer.write(END);
       await writer.close();
       await reading;
-      same([shapeOf(text), (await gateway.report).failure], [[true, true, false], null]);
+      same([shapeOf(text), (await gateway.summary).failure], [[true, true, false], null]);
     }
   },
 
@@ -215,7 +215,7 @@ export const SCENARIOS = {
       await pause(5);
       same(pulls < 10, true);
       await reader.cancel();
-      same([(await gateway.report).failure.code, await cancelled], ["ABORTED", true]);
+      same([(await gateway.summary).failure.code, await cancelled], ["ABORTED", true]);
     }
   },
 
@@ -242,7 +242,7 @@ export const SCENARIOS = {
   async "a whole reply's status comes before its body is read"(same) {
     const gateway = translate({ to: "gemini", whole: true });
     const body = streamOf(bytesOf(HELLO + CALL), 9).pipeThrough(gateway);
-    same((await gateway.report).status, 500);
+    same((await gateway.summary).status, 500);
     same(JSON.parse(await textOf(body)).error.code, 500);
   },
 
@@ -301,6 +301,7 @@ export const SCENARIOS = {
       answers.map(({ content }) => content),
       [outcome.rejectedToolCalls[0].answer, "Error: busy"],
     );
+    same(reply.turn({ results: [{ id: "c1", output: null, error: null }] }).at(-1).content, "null");
     same(await thrown(() => reply.turn({ results: [] })), 'TypeError: the call "c1" to "list" has no result');
     same(
       await thrown(() => reply.turn({ results: [{ id: "x", output: "" }] })),
