@@ -59,6 +59,24 @@ static char *set_from(ngx_conf_t *cf, ngx_command_t *command, void *data) {
   return is(words[1], "auto") ? NGX_CONF_OK : read_dialect(words[1], &conf->from);
 }
 
+static char *set_markup(ngx_conf_t *cf, ngx_command_t *command, void *data) {
+  conf_t *conf = data;
+  const ngx_str_t *words = cf->args->elts;
+  if (conf->markup != NGX_CONF_UNSET_UINT) return "is duplicate";
+
+  conf->markup = CHUNKFOLD_MARKUP_NONE;
+  if (cf->args->nelts == 2 && is(words[1], "none")) return NGX_CONF_OK;
+  for (ngx_uint_t at = 1; at < cf->args->nelts; at++) {
+    chunkfold_markup markup;
+    if (chunkfold_markup_from_name(ngx_chunkfold_view(words[at]), &markup) != CHUNKFOLD_OK) {
+      ngx_conf_log_error(NGX_LOG_EMERG, cf, 0, "\"%V\" names no format of markup", &words[at]);
+      return NGX_CONF_ERROR;
+    }
+    conf->markup |= markup;
+  }
+  return NGX_CONF_OK;
+}
+
 static char *set_tools(ngx_conf_t *cf, ngx_command_t *command, void *data) {
   conf_t *conf = data;
   const ngx_str_t *words = cf->args->elts;
@@ -84,6 +102,8 @@ static ngx_command_t commands[] = {
      NULL},
     {ngx_string("chunkfold_from"), ANYWHERE | NGX_CONF_TAKE1, set_from, NGX_HTTP_LOC_CONF_OFFSET, 0,
      NULL},
+    {ngx_string("chunkfold_markup"), ANYWHERE | NGX_CONF_1MORE, set_markup,
+     NGX_HTTP_LOC_CONF_OFFSET, 0, NULL},
     {ngx_string("chunkfold_tools"), ANYWHERE | NGX_CONF_TAKE1, set_tools, NGX_HTTP_LOC_CONF_OFFSET,
      0, NULL},
     {ngx_string("chunkfold_max_bytes"), ANYWHERE | NGX_CONF_TAKE1, ngx_conf_set_size_slot,
@@ -99,6 +119,7 @@ static void *create_conf(ngx_conf_t *cf) {
     *conf = (conf_t){
         .mode = NGX_CONF_UNSET_UINT,
         .from = NGX_CONF_UNSET_UINT,
+        .markup = NGX_CONF_UNSET_UINT,
         .reads_request_tools = NGX_CONF_UNSET,
         .max_bytes = NGX_CONF_UNSET_SIZE,
         .keep_alive = NGX_CONF_UNSET_MSEC,
@@ -114,9 +135,16 @@ static char *merge_conf(ngx_conf_t *cf, void *outer, void *inner) {
   if (conf->reads_request_tools == NGX_CONF_UNSET) conf->file_tools = parent->file_tools;
   ngx_conf_merge_uint_value(conf->mode, parent->mode, NGX_CHUNKFOLD_OFF);
   ngx_conf_merge_uint_value(conf->from, parent->from, CHUNKFOLD_FORMAT_NONE);
+  ngx_conf_merge_uint_value(conf->markup, parent->markup, CHUNKFOLD_MARKUP_NONE);
   ngx_conf_merge_value(conf->reads_request_tools, parent->reads_request_tools, 0);
   ngx_conf_merge_size_value(conf->max_bytes, parent->max_bytes, 4 << 20);
   ngx_conf_merge_msec_value(conf->keep_alive, parent->keep_alive, 15000);
+  if (conf->mode == NGX_CHUNKFOLD_RELAY && conf->markup != CHUNKFOLD_MARKUP_NONE) {
+    ngx_conf_log_error(NGX_LOG_EMERG, cf, 0,
+                       "a relay cannot take chunkfold_markup, as it does not rewrite a reply's "
+                       "text; use translate, or chunkfold_markup none");
+    return NGX_CONF_ERROR;
+  }
   return NGX_CONF_OK;
 }
 

@@ -26,6 +26,8 @@ static chunkfold_status set_up_translator(ngx_chunkfold_t *state) {
   chunkfold_translator *translator = state->gate.translator;
   chunkfold_status status =
       chunkfold_translator_set_whole(translator, ngx_chunkfold_is_whole(state));
+  if (status == CHUNKFOLD_OK)
+    status = chunkfold_translator_set_markup(translator, (chunkfold_markup)state->conf->markup);
   if (status != CHUNKFOLD_OK) return status;
   return chunkfold_translator_set_identity(translator, view, chunkfold_cstr("unknown"),
                                            (uint64_t)ngx_time());

@@ -28,6 +28,7 @@ typedef struct {
   ngx_uint_t to;
   // CHUNKFOLD_FORMAT_NONE is `auto`.
   ngx_uint_t from;
+  ngx_uint_t markup;
   ngx_flag_t reads_request_tools;
   chunkfold_tools *file_tools;
   size_t max_bytes;

@@ -51,17 +51,12 @@ ngx_str_t ngx_chunkfold_escape(ngx_pool_t *pool, chunkfold_str text, ngx_flag_t 
 }
 
 static chunkfold_str text_of(const ngx_chunkfold_report_t *report, field_t field) {
-  static const char *const outcomes[] = {
-      [CHUNKFOLD_OUTCOME_COMPLETED] = "completed", [CHUNKFOLD_OUTCOME_TOOL_CALLS] = "tool-calls",
-      [CHUNKFOLD_OUTCOME_TRUNCATED] = "truncated", [CHUNKFOLD_OUTCOME_INTERRUPTED] = "interrupted",
-      [CHUNKFOLD_OUTCOME_FAILED] = "failed",       [CHUNKFOLD_OUTCOME_OTHER] = "other",
-  };
+  // An outcome that is not decided has no name.
+  chunkfold_str outcome = {NULL, 0};
+  (void)chunkfold_outcome_name(report->outcome, &outcome);
   const chunkfold_str texts[] = {
-      [OUTCOME] = chunkfold_cstr(outcomes[ngx_min(report->outcome, CHUNKFOLD_OUTCOME_OTHER)]),
-      [CODE] = report->code,
-      [MESSAGE] = report->message,
-      [MODEL] = report->model,
-      [ID] = report->id,
+      [OUTCOME] = outcome,     [CODE] = report->code, [MESSAGE] = report->message,
+      [MODEL] = report->model, [ID] = report->id,
   };
   return texts[field];
 }

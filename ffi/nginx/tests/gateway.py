@@ -29,6 +29,7 @@ SETTINGS = {
     "cohere": "chunkfold_from cohere;",
     "request-tools": "chunkfold_tools request;",
     "file-tools": f'chunkfold_tools "{ROOT}/examples/tools.json";',
+    "markup": "chunkfold_markup think glm; chunkfold_tools request;",
     "gzip": "gzip on; gzip_types *; gzip_min_length 0;",
     "cached": "proxy_cache replies; proxy_cache_valid 1h; proxy_cache_methods POST;",
 }
@@ -59,6 +60,7 @@ def configuration() -> str:
             proxy_buffering {buffering}; chunkfold {MODES[mode]}; {SETTINGS[setting]}
         }}"""
         for mode, setting, buffering in itertools.product(MODES, SETTINGS, ("on", "off"))
+        if (mode, setting) != ("relay", "markup")
     )
     return f"""
         log_format llm '$http_x_script {" ".join(f"$chunkfold_{field}" for field in FIELDS)}';

@@ -25,6 +25,8 @@ class Directives(unittest.TestCase):
             "chunkfold translate bedrock-anthropic": "names no dialect to translate into",
             "chunkfold off; chunkfold meter": "is duplicate",
             "chunkfold_from openai": "names no dialect",
+            "chunkfold_markup think xml": '"xml" names no format of markup',
+            "chunkfold_markup glm; server { chunkfold relay; } chunkfold off": "use translate",
             "chunkfold_max_bytes 0": "must be from 1k to 1024m",
             "chunkfold_tools absent.json": "No such file",
             "chunkfold_tools /dev/null": "the file is empty",
@@ -35,6 +37,10 @@ class Directives(unittest.TestCase):
     def test_each_dialect_can_be_named(self) -> None:
         for label in STREAMS.glob("*/plain-text.expected.json"):
             self.assertEqual(complaint(f"chunkfold_from {label.parent.name}"), "")
+
+    def test_a_relay_can_switch_off_the_markup_that_it_inherits(self) -> None:
+        server = f"listen 127.0.0.1:{reserve_port()}; chunkfold relay; chunkfold_markup none;"
+        self.assertEqual(complaint(f"server {{ {server} }} chunkfold_markup glm"), "")
 
     def test_a_file_of_tools_may_be_saved_on_windows(self) -> None:
         tools = (ROOT / "examples/tools.json").read_bytes().replace(b"\n", b"\r\n")

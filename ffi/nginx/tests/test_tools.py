@@ -31,6 +31,16 @@ class Tools(GatewayTest):
                     self.assertNotIn("call_0", route.fetch(script, json=request).text)
                     self.assert_logged(script, code=code, runnable_calls=1, rejected_calls=1)
 
+    def test_a_call_in_the_text_is_translated_with_the_types_of_its_tool(self) -> None:
+        body = (ROOT / "examples/streams/markup-reply.sse").read_bytes()
+        tool = {"name": "open_valve", "parameters": {"properties": {"zone": {"type": "string"}}}}
+        script = Script([body])
+        text = Route("to-anthropic", "markup").fetch(script, json=[tool]).text
+        self.assertIn('"thinking":"The valve is shut."', text)
+        self.assertIn(r"{\"zone\":\"4\"}", text)
+        self.assert_logged(script, outcome="tool-calls", runnable_calls=1)
+        self.assertEqual(Route("meter", "markup").fetch(Script([body]), json=[tool]).content, body)
+
     def test_a_meter_counts_calls_only_against_tools_and_passes_them(self) -> None:
         for setting, count in ("request-tools", 1), ("file-tools", 1), ("plain", "-"):
             script = reply(GOOD, BAD["UNKNOWN_TOOL"])
