@@ -10,7 +10,7 @@ import type { ToolCall, ToolResult, TurnOptions } from "./types.js";
 /** The items to append to the next request, for a stream that has ended. */
 export function turnOf(stream: Stream, { to, results, onLoss }: TurnOptions): unknown[] {
   const format = to === undefined ? undefined : dialectOf("to", to);
-  const { kind, rejectedToolCalls } = outcomeOf(stream);
+  const { kind, toolCalls, rejectedToolCalls } = outcomeOf(stream);
   if (kind === "failed") return [];
   const scope = new Scope(stream.scope.heap);
   try {
@@ -18,7 +18,8 @@ export function turnOf(stream: Stream, { to, results, onLoss }: TurnOptions): un
     const turn = scope.handle("turn", [format ?? dialectIn(stream), 0, 0, MOST_BYTES]);
     if (given) {
       // A turn knows nothing of the declared tools, so it is told of the calls that those rejected.
-      const ids = new Set(given.map(({ id }) => id));
+      // One that repeats a runnable call's id must not answer that call.
+      const ids = new Set([...given, ...toolCalls].map(({ id }) => id));
       const refusals = rejectedToolCalls.flatMap(({ id, answer }) =>
         answer === undefined || ids.has(id) ? [] : [{ id, text: answer, isError: true, isOwn: true }],
       );

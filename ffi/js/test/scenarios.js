@@ -309,6 +309,17 @@ export const SCENARIOS = {
     );
   },
 
+  async "the rejection of a repeated id is no result for the call that had it first"(same) {
+    const reply = new BlockAssembler({ tools: ["list"] });
+    for (const index of [0, 1]) {
+      reply.push({ type: "block-start", index, blockType: "tool-call" });
+      reply.push({ type: "block-end", index, block: { type: "tool-call", id: "c", name: "list", arguments: "{}" } });
+    }
+    reply.push({ type: "finish", reason: { kind: "tool-calls" } });
+    same(await thrown(() => reply.turn({ to: from, results: [] })), 'TypeError: the call "c" to "list" has no result');
+    same(reply.turn({ to: from, results: [{ id: "c", output: "ok" }] }).at(-1).content, "ok");
+  },
+
   async "replies that interleave keep apart"(same) {
     const texts = Array.from({ length: 50 }, (_, at) => `${at}é`.repeat(200));
     const bodies = () =>
