@@ -52,7 +52,7 @@ impl<B: Buffer> Decoder<B> {
         self.machine.configure(self.machine.format, self.machine.keep)
     }
 
-    #[cfg(feature = "translate")]
+    #[cfg(all(feature = "translate", feature = "tools"))]
     pub(crate) fn markup(&self) -> Markup {
         self.machine.markup
     }
