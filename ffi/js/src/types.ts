@@ -33,7 +33,10 @@ export interface Options {
 
 /** The options of all but the gateways. */
 export interface ReadOptions extends Options {
-  /** The silence of a body after which the reply fails as `TIMEOUT`. By default none does. */
+  /**
+   * If no bytes come for this long, the body is cancelled and the reply fails as `TIMEOUT`. Time spent in the
+   * caller's loop does not count. It is off by default.
+   */
   idleTimeoutMs?: number | undefined;
   /** What is decoded of a provider's reply. The default is all. With none it is a meter: usage, finish and outcome. */
   keep?: readonly ("text" | "reasoning" | "calls" | "replay" | "opaque")[] | undefined;
@@ -47,7 +50,10 @@ export interface ReadOptions extends Options {
   allow?: readonly string[] | undefined;
   /** The chunks go on to someone who has only those, so a reply that withdraws a call fails. */
   handChunksOn?: boolean | undefined;
-  /** Each piece is one message of a WebSocket, and so one event. `from` is then `openai-responses` by default. */
+  /**
+   * Each piece is one message of a WebSocket, and so one event. `from` is then `openai-responses` by default, and
+   * cannot be `auto`. No message after the reply's end is read.
+   */
   messages?: boolean | undefined;
 }
 
@@ -55,7 +61,7 @@ export interface RelayOptions extends Options {
   from?: Dialect | "auto" | undefined;
   /** The client expects one JSON body in place of events. Nothing is then written before the outcome. */
   whole?: boolean | undefined;
-  /** The silence after which the dialect's keep-alive is written. By default none is. */
+  /** If nothing has been sent for this long, the dialect's keep-alive is sent. It is off by default. */
   keepAliveMs?: number | undefined;
 }
 
