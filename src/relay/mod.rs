@@ -1,7 +1,8 @@
 //! Passes a reply on as it is, with its calls held back until their verdict.
 //!
 //! The `gate` has the decoder read each piece, and clears the events that may go out. The `backlog`
-//! writes those and holds the rest. A reply that fails gets an error, which `speech` writes.
+//! writes those, and holds the rest until the `verdict`. A reply that fails gets an error, which
+//! `speech` writes.
 
 mod backlog;
 mod gate;
@@ -9,6 +10,7 @@ mod run;
 mod sieve;
 mod speech;
 mod state;
+mod verdict;
 
 use self::backlog::Backlog;
 use self::gate::Gate;
