@@ -6,10 +6,10 @@ use super::budget::{Halt, sure};
 
 pub(super) const CELL_LEN: usize = 20;
 pub(super) type Cell = [u8; CELL_LEN];
-pub(super) type Words = [u32; 5];
+pub(super) type CellWords = [u32; 5];
 
 #[inline]
-pub(super) fn load(cell: &Cell) -> Words {
+pub(super) fn load(cell: &Cell) -> CellWords {
     let mut words = [0; 5];
     for (word, bytes) in words.iter_mut().zip(cell.as_chunks().0) {
         *word = u32::from_ne_bytes(*bytes);
@@ -18,7 +18,7 @@ pub(super) fn load(cell: &Cell) -> Words {
 }
 
 #[inline]
-pub(super) fn store(words: Words) -> Cell {
+pub(super) fn store(words: CellWords) -> Cell {
     let mut cell = [0; CELL_LEN];
     for (bytes, word) in cell.as_chunks_mut().0.iter_mut().zip(words) {
         *bytes = word.to_ne_bytes();
@@ -41,13 +41,13 @@ impl<'a> Stack<'a> {
         self.len
     }
 
-    pub(super) fn push(&mut self, words: Words) -> Result<(), Halt> {
+    pub(super) fn push(&mut self, words: CellWords) -> Result<(), Halt> {
         *self.cells.get_mut(self.len).ok_or(Halt::Full)? = store(words);
         self.len += 1;
         Ok(())
     }
 
-    pub(super) fn pop(&mut self) -> Option<Words> {
+    pub(super) fn pop(&mut self) -> Option<CellWords> {
         self.len = self.len.checked_sub(1)?;
         self.cells.get(self.len).map(load)
     }

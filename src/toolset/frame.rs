@@ -1,6 +1,6 @@
 //! How far one schema has come in judging one value.
 
-use super::cells::Words;
+use super::cells::CellWords;
 
 /// Whether a value fits a schema. A keyword that is not checked leaves that open, and `not` and
 /// `oneOf` must not make a rejection of it.
@@ -32,7 +32,7 @@ impl Frame {
         Self { schema, value, keyword: 0, step: 0, fit: Fit::Yes, fitting: 0, open: 0, lists }
     }
 
-    pub(super) fn of([schema, value, keyword, step, small]: Words) -> Self {
+    pub(super) fn of([schema, value, keyword, step, small]: CellWords) -> Self {
         let [fit, fitting, open, lists] = small.to_ne_bytes();
         let fit = match fit {
             0 => Fit::No,
@@ -42,7 +42,7 @@ impl Frame {
         Self { schema, value, keyword, step, fit, fitting, open, lists: lists != 0 }
     }
 
-    pub(super) fn words(self) -> Words {
+    pub(super) fn words(self) -> CellWords {
         let small = [self.fit as u8, self.fitting, self.open, self.lists.into()];
         [self.schema, self.value, self.keyword, self.step, u32::from_ne_bytes(small)]
     }

@@ -119,12 +119,12 @@ impl Reader<'_, '_> {
         }
         let wrapped = WRAPPERS.iter().find_map(|key| present(tool, key));
         let has_name = present(tool, "name").is_some();
-        let is_client_s = match present(tool, "type") {
+        let runs_on_client = match present(tool, "type") {
             None => has_name || schema_of(tool).is_some(),
             Some(_) if has_type(tool, "function") || has_type(tool, "custom") => true,
             Some(_) => has_name && CLIENT_TYPES.iter().any(|start| type_begins(tool, start)),
         };
-        match wrapped.or(is_client_s.then_some(tool)) {
+        match wrapped.or(runs_on_client.then_some(tool)) {
             Some(tool) => self.function(namespace, tool, false),
             None => Ok(()),
         }

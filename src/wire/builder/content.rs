@@ -131,7 +131,7 @@ impl<'a> Builder<'a> {
             return Ok(());
         }
         // It grows in place if nothing has been noted since, so that many pieces take little room.
-        let name = Span::new(NOTES, self.body.name.0, self.body.name.1.into());
+        let name = self.name();
         let start = if name.end() == self.scratch.len(NOTES) {
             name.start
         } else {

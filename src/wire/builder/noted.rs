@@ -98,7 +98,8 @@ impl Builder<'_> {
         Ok(found)
     }
 
-    fn name(&self) -> Span {
+    /// The present block's tool name, or its opaque type.
+    pub(super) fn name(&self) -> Span {
         Span::new(NOTES, self.body.name.0, self.body.name.1.into())
     }
 

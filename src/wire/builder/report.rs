@@ -143,12 +143,10 @@ impl Report {
         if self.has_text() {
             add(&mut classifier, Role::Message, &self.message);
         }
-        // An `error` that is a string is the message, and an event's type says least.
-        let rank = |record: &Record| {
-            u8::from(record.tag != Tag::ERROR) + u8::from(record.tag == Tag::TYPE)
-        };
-        for pass in 0..3 {
-            for record in event.present().filter(|it| rank(it) == pass && !it.is_entered()) {
+        // An `error` that is a string is the message, so it goes first.
+        for is_error in [true, false] {
+            let is_due = |it: &Record| (it.tag == Tag::ERROR) == is_error && !it.is_entered();
+            for record in event.present().filter(is_due) {
                 if let Some(role) = record.tag.role() {
                     self.add_evidence(
                         &mut |text| add(&mut classifier, role, text),

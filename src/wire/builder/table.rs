@@ -45,9 +45,8 @@ impl Builder<'_> {
         if old.is_open() && !self.block.is_open() {
             self.count_closed()?;
         }
-        let is_renamed = (old.id, old.alias) != (self.block.id, self.block.alias)
-            || old.index != self.block.index;
-        if is_renamed { self.enter_in_finder(self.block) } else { Ok(()) }
+        let labels = |it: &Block| (it.index, it.id, it.alias);
+        if labels(old) != labels(&self.block) { self.enter_in_finder(self.block) } else { Ok(()) }
     }
 
     pub(super) fn open(&mut self, kind: Kind, index: Key) -> Flow {
@@ -95,9 +94,8 @@ impl Builder<'_> {
     /// Forgets the oldest closed blocks, calls last, and then the oldest that are not kept.
     #[inline(never)]
     fn forget(&mut self, mut count: u16) -> Result<(), Bug> {
-        let (keep, focus) = (self.ledger.keep, self.ledger.work.focus);
+        let (keep, mut focus) = (self.ledger.keep, self.ledger.work.focus);
         self.ledger.work.effect = Effect::More;
-        let mut focus = focus;
         for pass in 0..3 {
             let (mut rows, old_focus) = (0, focus);
             for at in 0..self.ledger.progress.rows {

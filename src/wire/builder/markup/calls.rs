@@ -51,8 +51,7 @@ impl Builder<'_> {
     /// Notes the print of the present block, a call that has ended.
     #[cold]
     pub(crate) fn note_parsed_call(&mut self) -> Flow {
-        let name = Span::new(NOTES, self.body.name.0, self.body.name.1.into());
-        let mut print = CallPrint::new(self.scratch.get(name)?);
+        let mut print = CallPrint::new(self.scratch.get(self.name())?);
         self.each_note(Note::ARGUMENTS, &mut |scratch, piece| {
             print.feed(scratch.get(piece)?);
             Ok(())
