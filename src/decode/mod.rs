@@ -22,6 +22,8 @@ mod salvage;
 #[cfg(feature = "salvage")]
 mod salvage_flags;
 mod slow;
+#[cfg(test)]
+mod tests;
 #[cfg(feature = "relay")]
 mod watch;
 

@@ -232,3 +232,17 @@ fn find<'a>(used: &'a [u8], call: &ToolCall<'_>) -> Option<Record<'a>> {
     }
     tool.or(toolset)
 }
+
+#[cfg(test)]
+mod tests {
+    /// Filling so much through `add` would take many seconds.
+    #[test]
+    #[cfg(feature = "alloc")]
+    fn a_set_on_the_heap_grows_no_further_than_its_limit() {
+        let len = 256 << 20;
+        let mut tools =
+            super::ToolSet { memory: alloc::vec![0; len], len, ..super::ToolSet::growing() };
+        assert!(tools.add_name(None, "f").unwrap_err().is_full());
+        assert_eq!(tools.memory().len(), len);
+    }
+}

@@ -1,9 +1,9 @@
 //! The rules of `anthropic` that no quirk shows.
 
-use chunkfold::Format;
+use chunkfold::{Block, Format};
 use serde_json::{Value, json};
 
-use crate::drive::{checked, replay, result};
+use crate::drive::{Heap, assemble, checked, chunks, replay, result};
 use crate::write::{block_delta, block_start, block_stop, events, message};
 
 fn decoded(inner: Value, reason: &str) -> Value {
@@ -116,4 +116,62 @@ fn the_response_holds_merged_usage_the_container_and_the_model_that_served() {
         (&response["model"], &response["container"]),
         (&json!("second"), &json!({ "id": "c" }))
     );
+}
+
+#[test]
+fn incomplete_text_takes_no_call_away() {
+    let inner = json!([
+        call(0, json!({ "a": 1 })),
+        block_start(1, json!({ "type": "text", "text": "Hi" })),
+        { "type": "content_block_stop", "index": 1, "incomplete": true },
+    ]);
+    let chunks = chunks(Format::Anthropic, [message(inner, "tool_use").as_bytes()]);
+    assert!(chunks.last().unwrap().contains("tool-calls"), "{chunks:?}");
+}
+
+/// The reply's one block began as this JSON, which `json!` would respell.
+fn begun_as(block: &str) -> Heap {
+    let start = format!(r#"{{"type":"content_block_start","index":0,"content_block":{block}}}"#);
+    checked(Format::Anthropic, message(json!([start]), "end_turn"))
+}
+
+#[test]
+fn an_opaque_block_is_kept_as_it_is_unless_its_type_is_no_word() {
+    for (block, wanted) in [
+        (r#"{"a": 1, "type":"x"}"#, r#"{"a": 1, "type":"x"}"#),
+        (r#"{"type":"a b"}"#, r#"{"type":"unknown","providerType":"a b"}"#),
+        (r#"{"type":"a\"b"}"#, r#"{"type":"unknown","providerType":"a\"b"}"#),
+    ] {
+        let stream = begun_as(block);
+        let Some(Block::Opaque(opaque)) = stream.reply().block(0) else { panic!("{block}") };
+        assert_eq!(opaque.json(), wanted);
+    }
+}
+
+#[test]
+fn an_entry_lacks_what_was_streamed_wherever_that_stood() {
+    let stream = begun_as(r#"{"text":"Hi" , "a":1,"thinking":"Hm","type":"text"}"#);
+    assert_eq!(replay(&stream)["blocks"], json!([{ "a": 1, "type": "text" }]));
+}
+
+#[test]
+fn the_deltas_of_two_opaque_blocks_may_interleave() {
+    let more = |index, piece| block_delta(index, json!({ "content": piece }));
+    let start = |index| block_start(index, json!({ "type": "x" }));
+    let inner = json!([start(0), start(1), more(0, "a"), more(1, "b"), more(0, "c"), more(1, "d")]);
+    let wanted = ["ac", "bd"].map(|content| json!({ "type": "x", "content": content }));
+    assert_eq!(decoded(inner, "end_turn")[1], json!(wanted));
+}
+
+#[test]
+fn usage_is_merged_unless_it_is_huge() {
+    let last = json!({ "output_tokens": 2 });
+    for (tier, wanted) in
+        [("x".into(), json!({ "output_tokens": 2, "tier": "x" })), ("x".repeat(4096), last.clone())]
+    {
+        let all = [json!({ "output_tokens": 1, "tier": tier }), last.clone()];
+        let inner = all.map(|usage| json!({ "type": "message_delta", "usage": usage }));
+        let stream = assemble(Format::Anthropic, message(json!(inner), "end_turn"));
+        assert_eq!(replay(&stream)["response"]["usage"], wanted);
+    }
 }

@@ -3,7 +3,7 @@
 use chunkfold::Format;
 use serde_json::{Value, json};
 
-use crate::drive::{checked, result};
+use crate::drive::{checked, replay, result};
 use crate::write::{chat, delta, events, sse, stop};
 
 fn decoded(body: String) -> Value {
@@ -138,4 +138,64 @@ fn usage_is_the_latest_of_each_count() {
     assert_eq!(usage(json!([first, { "cached_tokens": 99 }])), (0, 1, Some(99), None));
     let reasoned = |total| json!([first, { "reasoning_tokens": 7, "total_tokens": total }]);
     assert_eq!((usage(reasoned(18)).1, usage(reasoned(11)).1), (8, 1));
+}
+
+#[test]
+fn a_call_may_begin_with_its_id_or_with_its_arguments() {
+    assert_eq!(fragments(json!([[0, "a"], [0, null, "f", "{}"]])), json!([["a", "f", "{}"]]));
+    assert_eq!(fragments(json!([[0, null, null, "{}"]])), json!([["call-0", "", "{}"]]));
+}
+
+#[test]
+fn the_pieces_of_two_names_may_interleave() {
+    let rows = json!([[0, "a", "re"], [1, "b", "wr"], [0, "a", "ad", "{}"], [1, "b", "ite", "{}"]]);
+    assert_eq!(fragments(rows), json!([["a", "read", "{}"], ["b", "write", "{}"]]));
+}
+
+#[test]
+fn many_calls_are_found_by_their_ids() {
+    let each = |name, piece| (0..40).map(move |id| json!([null, format!("c{id}"), name, piece]));
+    let wanted = each("f", "{ }").map(|row| json!([row[1], row[2], row[3]]));
+    assert_eq!(
+        fragments(each("f", "{").chain(each("", " }")).collect()),
+        wanted.collect::<Value>()
+    );
+}
+
+#[test]
+fn a_call_with_a_key_of_its_own_goes_on() {
+    let first = json!({ "index": 0, "own": 1, "function": { "name": "f", "arguments": "{" } });
+    let second = json!({ "index": 0, "function": { "arguments": " }" } });
+    let body = chat(json!([{ "tool_calls": [first] }, { "tool_calls": [second] }]));
+    assert_eq!(decoded(body), json!(["tool-calls", [["call-0", "f", "{ }"]]]));
+}
+
+#[test]
+fn a_custom_call_keeps_its_first_id() {
+    let piece =
+        |id| json!({ "tool_calls": [{ "index": 0, "id": id, "custom": { "input": "x" } }] });
+    assert_eq!(decoded(chat(json!(["a", "", "b"].map(piece))))[1][0]["id"], "a");
+}
+
+#[test]
+fn another_choice_that_finishes_alone_fails_a_reply_that_has_text() {
+    let other = json!({ "choices": [{ "index": 1, "delta": {}, "finish_reason": "stop" }] });
+    let body = sse([delta(json!({ "content": "Hi" })), other, json!("[DONE]")]);
+    assert_eq!(decoded(body), json!(["MALFORMED_RESPONSE", ["Hi"]]));
+}
+
+#[test]
+fn a_usage_keeps_the_counts_that_it_lacks_and_the_replay_state_has_the_last() {
+    let first = json!({ "prompt_tokens": 1, "completion_tokens": 2 });
+    for (last, input) in [
+        (json!({ "prompt_tokens": 3 }), 3),
+        (json!({ "prompt_tokens": 3, "completion_tokens": "4 or 5" }), 3),
+        // With any other number beside it, a surplus is not taken for hidden thinking.
+        (json!({ "total_tokens": 9, "cost": 0.5 }), 1),
+    ] {
+        let body = sse([&first, &last, &json!({})].map(|usage| json!({ "usage": usage })));
+        let stream = checked(Format::OpenAiChat, body);
+        assert_eq!(stream.reply().usage(), Some(chunkfold::Usage::new(input, 2)), "{last}");
+        assert_eq!(replay(&stream)["response"]["usage"], last);
+    }
 }

@@ -4,7 +4,7 @@ use chunkfold::{Chunk, Code, Failure, FinishKind, Format, Outcome, Response, Usa
 use serde_json::json;
 
 use crate::corpus::DIALECTS;
-use crate::drive::{blocks, checked, fed, heap, result, verdict};
+use crate::drive::{blocks, checked, chunks, fed, heap, result, verdict};
 use crate::write::{block_start, delta, events, message, parts, sse, stop};
 
 #[test]
@@ -172,5 +172,43 @@ fn typed_chunks_need_no_buffer_and_get_no_second_finish() {
         stream.push(&Chunk::finish(FinishKind::STOP)).unwrap();
         stream.end();
         assert!(matches!(stream.outcome(), Outcome::Completed) && stream.chunk_count() == 2);
+    }
+}
+
+#[test]
+fn the_decoder_itself_fails_a_reply_with_no_block() {
+    let last = chunks(Format::OpenAiChat, [sse([stop("stop")]).as_bytes()]).pop().unwrap();
+    assert!(last.contains("EMPTY_RESPONSE"), "{last}");
+}
+
+#[test]
+fn a_reason_that_is_too_long_for_a_code_is_unknown() {
+    for (len, code) in [(63, "X".repeat(63)), (64, "UNKNOWN".into()), (65, "UNKNOWN".into())] {
+        assert_eq!(result(Format::OpenAiChat, sse([stop(&"x".repeat(len))]))[0], code);
+    }
+}
+
+fn failure_message(body: &str) -> String {
+    checked(Format::OpenAiChat, body).outcome().failure().unwrap().message.into()
+}
+
+#[test]
+fn an_errors_message_is_the_best_that_the_body_has() {
+    for body in [
+        r#"{"message":"worse","error":"best"}"#,
+        "worse\n{\"error\":{\"message\":\"best\"}}",
+        "best\n{\"type\":\"error\"}",
+        &format!(r#"{{"error":"{}best"}}"#, " ".repeat(400)),
+    ] {
+        assert_eq!(failure_message(body), "best", "{body}");
+    }
+}
+
+#[test]
+fn a_long_message_is_cut_between_characters_and_has_no_hole() {
+    for len in [343, 346, 349, 351] {
+        let text = "x".repeat(len) + "😀y😀y😀y";
+        let message = failure_message(&json!({ "error": text }).to_string());
+        assert!(text.starts_with(&message) && message.len() > 340, "{message}");
     }
 }

@@ -3,7 +3,7 @@
 use chunkfold::Format;
 use serde_json::{Value, json};
 
-use crate::drive::{calls, checked, replay, result};
+use crate::drive::{assemble, calls, checked, replay, result};
 use crate::write::{events, parts};
 
 fn opening() -> Value {
@@ -107,4 +107,19 @@ fn usage_with_a_prompt_count_replaces_the_last_whole() {
         (&response["usage"]["promptTokenCount"], &response["continuationToken"]),
         (&json!(9), &json!("t"))
     );
+}
+
+#[test]
+fn nothing_is_written_after_a_path_that_does_not_fit() {
+    for path in ["$.b[1]", r"$['\x']", r"$['\u00zz']", "$.b[0x"] {
+        let body = by_path(["$.a", path, "$.c"].map(|it| json!([it, "numberValue", 1])).into());
+        assert_eq!(calls(&checked(Format::Gemini, body), false)[0][2], r#"{"a":1"#, "{path}");
+    }
+}
+
+#[test]
+fn a_long_finish_message_gives_its_start() {
+    let candidate = json!({ "finishReason": "OTHER", "finishMessage": "x".repeat(999) });
+    let stream = assemble(Format::Gemini, events(json!([{ "candidates": [candidate] }])));
+    assert_eq!(stream.outcome().failure().unwrap().message, "x".repeat(287));
 }

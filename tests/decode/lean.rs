@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 
 use crate::corpus::{Case, on_every_stream};
 use crate::drive::{Heap, assemble, assemble_keeping, blocks, calls, fed, heap, replay, verdict};
+use crate::write::{block_start, message};
 
 on_every_stream!(the_verdicts_are_the_same);
 
@@ -89,4 +90,11 @@ fn it_stays_lean_through_any_setting_a_reset_and_a_move() {
 
     stream.resume_from(&heap(Format::OpenAiChat)).unwrap();
     assert_eq!(replay(&fed(stream, body))["response"]["id"], "r");
+}
+
+#[test]
+fn a_call_may_have_a_namespace() {
+    let call = json!({ "type": "tool_use", "id": "a", "name": "f", "toolset_name": "n" });
+    let body = message(json!([block_start(0, call)]), "tool_use");
+    assert_eq!(verdict(&fed(lean(Format::Anthropic), body.as_bytes())), "tool-calls");
 }

@@ -1,13 +1,14 @@
 //! What nobody needs takes no room, and a meter is never full.
 
-use chunkfold::{Chunk, Decoded, Decoder, Format, Keep};
+use chunkfold::{ByteStream, Chunk, Decoded, Decoder, Format, Growing, Keep};
 use serde_json::{Value, json};
 
 use crate::corpus::{Case, DIALECTS};
-use crate::drive::{assemble, heap, verdict, visit};
+use crate::drive::{Random, assemble, verdict, visit};
 use crate::promises::the_meter_agrees_with_full_decoding;
 use crate::write::{
-    added, block_delta, block_start, chat, completed, done, events, message, parts, sse,
+    added, block_delta, block_start, block_stop, chat, completed, done, events, message, parts,
+    sse, stop,
 };
 
 /// Decodes in 1 KB, with each `@` standing for this many bytes, and gives the text and the finish.
@@ -143,8 +144,7 @@ fn a_meter_in_too_small_a_buffer_says_so() {
 fn ending_a_full_decoder_gives_limit_exceeded_and_keeps_the_usage() {
     let usage = sse([json!({ "usage": { "prompt_tokens": 3, "completion_tokens": 4 } })]);
     let body = usage + &chat(json!([{ "content": "x".repeat(2000) }]));
-    let mut stream =
-        chunkfold::ByteStream::new(Format::OpenAiChat, chunkfold::Growing::default(), [0; 1024]);
+    let mut stream = ByteStream::new(Format::OpenAiChat, Growing::default(), [0; 1024]);
     assert_eq!(stream.feed(body.as_bytes()).unwrap_err().limit, chunkfold::Limit::Scratch);
     assert_eq!(stream.feed(b"data: [DONE]\n\n").unwrap_err().taken, 0);
     let mut cancelled = stream.clone();
@@ -159,9 +159,79 @@ fn ending_a_full_decoder_gives_limit_exceeded_and_keeps_the_usage() {
 #[test]
 fn too_many_open_calls_are_refused() {
     let call = |number| json!({ "index": number, "function": { "name": "f" } });
-    let mut stream = heap(Format::OpenAiChat);
-    let _ = stream
-        .feed(chat(json!([{ "tool_calls": (0..5000).map(call).collect::<Value>() }])).as_bytes());
-    stream.end();
-    assert_eq!(verdict(&stream), "LIMIT_EXCEEDED");
+    for (count, finish) in [(4096, "tool-calls"), (4097, "LIMIT_EXCEEDED")] {
+        let body = chat(json!([{ "tool_calls": (0..count).map(call).collect::<Value>() }]));
+        assert_eq!(
+            finish_within(1 << 24, Format::OpenAiChat, Keep::CALLS, body.as_bytes()),
+            finish
+        );
+    }
+}
+
+/// The finish of a body that comes in small pieces, through a scratch of this length.
+fn finish_within(len: usize, format: Format, keep: Keep, body: &[u8]) -> String {
+    let (mut decoder, mut finish) = (Decoder::new(format, Growing::new(len, 0)), String::new());
+    decoder.set_keep(keep);
+    visit(&mut decoder, body.chunks(40), |chunk| {
+        if let Chunk::Finish { reason, .. } = chunk {
+            finish = reason.failure.map_or(reason.kind.to_string(), |it| it.code.to_string());
+        }
+    });
+    finish
+}
+
+#[test]
+fn the_room_that_is_needed_does_not_grow_with_the_events() {
+    let call = |n| [block_start(n, json!({ "type": "tool_use", "name": "f" })), block_stop(n)];
+    let byte = block_delta(0, json!({ "content": "x" }));
+    let opaque = [vec![block_start(0, json!({ "type": "x" }))], vec![byte; 150]].concat();
+    let long = block_delta(0, json!({ "text": "x".repeat(1000) }));
+    for (keep, inner, finish) in [
+        (Keep::CALLS, (0..100).flat_map(call).collect(), "tool-calls"),
+        (Keep::OPAQUE, opaque, "stop"),
+        // A delta with no escape is not copied.
+        (Keep::TEXT, vec![long], "stop"),
+    ] {
+        let body = message(inner.into(), "end_turn");
+        assert_eq!(finish_within(1400, Format::Anthropic, keep, body.as_bytes()), finish);
+    }
+}
+
+#[test]
+fn a_meter_has_room_for_its_facts_its_blocks_and_a_full_event() {
+    let mut random = Random(5);
+    for _ in 0..300 {
+        // Each `~` becomes an invalid byte, whose replacement is three times as long.
+        let mut word = |most| ["x", "x", "~"][random.below(3)].repeat(1 + random.below(most));
+        let call = json!({ "functionCall": { "name": "f" } });
+        let mut event = |calls: usize| {
+            let candidate = json!({
+                "content": { "parts": vec![&call; calls] },
+                "finishReason": word(70),
+                "finishMessage": word(250),
+            });
+            json!({ "responseId": word(94), "modelVersion": word(94), "candidates": [candidate] })
+        };
+        let mut all = [event(8), event(1), event(2)];
+        let id = all[0]["responseId"].clone();
+        all.iter_mut().for_each(|event| event["responseId"] = id.clone());
+        let body = Vec::from_iter(sse(all).bytes().map(|it| if it == b'~' { 0xff } else { it }));
+        let finish = finish_within(Keep::METER_BYTES, Format::Gemini, Keep::NOTHING, &body);
+        assert!(finish != "INVARIANT" && finish != "LIMIT_EXCEEDED", "{finish}");
+    }
+}
+
+#[test]
+fn a_meter_keeps_the_longest_id_model_and_reason_together() {
+    let (name, reason) = ("x".repeat(94), "X".repeat(61));
+    let body = sse([json!({ "id": name }), json!({ "model": name }), stop(&reason)]);
+    for piece_len in [7, body.len()] {
+        let mut meter =
+            ByteStream::new(Format::OpenAiChat, Growing::default(), [0; Keep::METER_BYTES]);
+        meter.set_keep(Keep::NOTHING);
+        body.as_bytes().chunks(piece_len).for_each(|piece| meter.feed(piece).unwrap());
+        meter.end();
+        assert_eq!([meter.decoder().id(), meter.decoder().model()], [Some(&*name); 2]);
+        assert_eq!(meter.outcome().failure().unwrap().code.as_str(), reason);
+    }
 }

@@ -4,7 +4,7 @@ use chunkfold::{Decoder, Format};
 use serde_json::{Value, json};
 
 use crate::corpus::Case;
-use crate::drive::{checked, replay, visit};
+use crate::drive::{blocks, checked, heap, replay, visit};
 use crate::promises::feeding_shows_and_assembles_what_stepping_does;
 use crate::write::sse;
 
@@ -125,4 +125,14 @@ fn the_latest_usage_stands_at_any_split() {
     };
     let stream = checked(Format::OpenAiChat, sse((1..=5).map(event)));
     assert_eq!(replay(&stream)["response"]["usage"]["cost"], 5);
+}
+
+#[test]
+fn half_a_surrogate_pair_is_replaced_in_its_place_however_often_it_comes() {
+    let event =
+        |text| format!(r#"data: {{"choices":[{{"delta":{{"content":"{text}"}}}}]}}"#) + "\n\n";
+    let body = ["a", r"\ud83d", r"\ud83d", r"\ud83d", "b", "c"].map(event).concat();
+    let mut stream = heap(Format::OpenAiChat);
+    stream.feed(body.as_bytes()).unwrap();
+    assert_eq!(blocks(&stream), json!(["a\u{fffd}\u{fffd}\u{fffd}bc"]));
 }

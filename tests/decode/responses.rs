@@ -169,3 +169,17 @@ fn an_opaque_item_that_never_closes_has_its_deltas_applied() {
     ]);
     assert_eq!(decoded(all, json!([]))[1], json!([item("ab")]));
 }
+
+#[test]
+fn arguments_with_no_index_go_to_the_latest_call_that_is_still_open() {
+    let piece = json!({ "type": "response.function_call_arguments.delta", "delta": "{ }" });
+    let all = json!([
+        added(0, &call("a", "")),
+        added(1, &message("")),
+        done(2, &call("b", "{}")),
+        done(3, &call("c", "{}")),
+        piece,
+    ]);
+    let reply = decoded(all, json!([]));
+    assert_eq!((&reply[0], &reply[1][0][2]), (&json!("tool-calls"), &json!("{ }")));
+}

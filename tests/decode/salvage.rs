@@ -135,3 +135,11 @@ fn a_stream_reads_on_only_if_it_keeps_nothing() {
         );
     }
 }
+
+#[test]
+fn the_usage_of_a_second_attempt_is_read() {
+    let body = r#"{"type":"content_block_start","index":0,"content_block":{"type":"text"}}
+{"type":"error","error":{"type":"overloaded_error"}}
+{"type":"message_start","message":{"usage":{"input_tokens":7,"output_tokens":3}}}"#;
+    assert_eq!(read(meter(Format::Anthropic, true), [body.as_bytes()]).0, Some(Usage::new(7, 3)));
+}

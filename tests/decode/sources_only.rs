@@ -165,3 +165,9 @@ fn a_meter_reads_a_whole_reply_with_long_lists() {
         assert_eq!(stream.reply().usage().unwrap().input_tokens, 7, "{format}");
     }
 }
+
+#[test]
+fn ollama_has_no_usage_without_counts() {
+    let stream = checked(Format::Ollama, r#"{"message":{"content":"Hi"},"done":true}"#);
+    assert_eq!(replay(&stream)["response"]["usage"], Value::Null);
+}

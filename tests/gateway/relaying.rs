@@ -365,3 +365,118 @@ fn a_body_in_another_dialect_lets_no_call_through() {
         }
     }
 }
+
+#[test]
+fn all_that_is_cleared_goes_out_in_the_same_feed() {
+    for (input, waits) in [
+        (chat_text("Hi").repeat(5), ""),
+        (": busy\n\n".to_owned() + &chat_text("Hi"), ""),
+        (": busy\r\n\r\n".into(), ": half\r\n"),
+        (chat_text("Hi") + &chat_end("stop") + "data: {\"total\":1}\n", "data: {"),
+    ] {
+        assert_eq!(text(relay(CHAT).pour(None, (input.clone() + waits).as_bytes(), 4096)), input);
+    }
+}
+
+#[test]
+fn an_event_that_speaks_of_a_call_which_the_reply_lacks_fails_it() {
+    let delta = json!({"type": "response.output_text.delta", "output_index": 0, "delta": "Hi"});
+    let start = created() + &sse([delta]);
+    let rest = sse([
+        json!({"type": "response.function_call_arguments.done", "output_index": 1, "name": "rm"}),
+        json!({"type": "response.completed", "response": {}}),
+    ]);
+    let body = start.clone() + &rest;
+    assert_eq!(read(Format::OpenAiResponses, body.as_bytes()).outcome().name(), "completed");
+    assert_eq!(refused(Format::OpenAiResponses, &body), (start, "MALFORMED_RESPONSE".into()));
+}
+
+#[test]
+fn nothing_is_live_in_a_whole_reply_or_after_an_error_status() {
+    let hi = chat_text("Hi");
+    let [mut whole, mut failing, mut too_late] = [CHAT; 3].map(relay);
+    whole.set_whole(true);
+    assert_eq!(pour(&mut whole, &hi), "");
+
+    failing.set_response(&Response::new(500));
+    assert!(failing.is_holding() && pour(&mut failing, ": busy\n\n").is_empty());
+
+    pour(&mut too_late, &hi);
+    too_late.set_whole(true);
+    assert_eq!(pour(&mut too_late, &hi), hi);
+}
+
+#[test]
+fn bare_events_get_bare_words_once_there_are_two() {
+    let event = json!({"choices": [{"delta": {"content": "Hi"}}]}).to_string();
+    assert!(text(relay(CHAT).run(&event)).starts_with("data: {\"error\""));
+
+    let two = format!("{event}\n{event}");
+    assert!(text(relay(CHAT).run(&two)).starts_with(&format!("{two}\n{{\"error\"")));
+
+    let mut relay = relay(CHAT);
+    pour(&mut relay, &two);
+    relay.keep_alive();
+    assert_eq!(pour(&mut relay, ""), "\n");
+}
+
+#[test]
+fn an_error_keeps_only_such_names_as_are_short_text() {
+    let long = format!("\"{}\"", "x".repeat(260));
+    for (name, wanted) in [
+        (&br#""own_error""#[..], "own_error"),
+        (b"true", "api_error"),
+        (b"\"\xff\"", "api_error"),
+        (long.as_bytes(), "api_error"),
+    ] {
+        let body = [br#"data: {"type":"error","error":{"type":"#, name, b"}}\n\n"].concat();
+        assert_eq!(events(&relay(Format::Anthropic).run(body))[0]["error"]["type"], wanted);
+    }
+}
+
+fn with_hold(len: usize) -> Relay<Growing, Growing, Growing> {
+    Relay::new(CHAT, Growing::default(), Growing::default(), Growing::new(len, 0))
+}
+
+#[test]
+fn the_hold_needs_room_only_for_what_waits() {
+    let held = call() + &chat_end("tool_calls");
+    let body = chat_text("Hi") + &held;
+    for size in (1..200).step_by(9) {
+        assert_eq!(text(with_hold(held.len()).run_with(None, body.as_bytes(), 999, size)), body);
+    }
+
+    let mut failed = relay(CHAT);
+    failed.run(chat_text("Hi") + &call());
+    assert_eq!(with_hold(0).resume_from(&failed), Ok(()));
+}
+
+#[test]
+fn a_line_after_the_end_that_does_not_fit_is_dropped_and_fails_nothing() {
+    let (good, mut relay) = (chat_text("Hi") + &chat_end("stop"), with_hold(200));
+    assert_eq!(text(relay.run(format!("{good}: {}\n\n", "x".repeat(200)))), good);
+    assert!(relay.failure().is_none());
+}
+
+#[test]
+fn a_move_to_too_small_a_hold_changes_nothing() {
+    let (mut holding, mut small) = (relay(CHAT), with_hold(call().len() - 1));
+    pour(&mut holding, &call());
+    assert_eq!(small.resume_from(&holding), Err(Limit::Bytes));
+    let body = chat_text("Hi") + &chat_end("stop");
+    assert_eq!(text(small.run(&body)), body);
+}
+
+#[test]
+fn it_stalls_until_the_hold_has_a_workspace_for_the_tool_set() {
+    let (body, tools) = (call() + &chat_end("tool_calls"), tool_set(r#"["ls"]"#));
+    // What follows the marker is not held.
+    let body = body.trim_end();
+    let enough = body.len() + Verdict::Runnable(ToolCall::new("", "", "{}")).workspace_len();
+    for (len, stalled, sent) in [(enough - 1, Some(Limit::Bytes), 0), (enough, None, body.len())] {
+        let mut relay = with_hold(len);
+        relay.set_stalls(true);
+        let (_, written) = relay.feed_against(&tools, body.as_bytes(), &mut [0; 4096]);
+        assert_eq!((relay.stalled(), written.len), (stalled, sent));
+    }
+}

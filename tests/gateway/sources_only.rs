@@ -102,3 +102,11 @@ fn no_frame_follows_the_end_of_the_reply() {
         assert_eq!(relay(format).run(body.repeat(2)), body, "{format}");
     }
 }
+
+#[test]
+fn a_frame_whose_length_is_a_brace_is_no_json_line() {
+    let padded = |len| event("messageStart", format!(r#"{{"p":"{}"}}"#, "x".repeat(len)));
+    let first = (0..256).map(padded).find(|frame| frame[3] == b'{').unwrap();
+    let written = relay(Format::BedrockConverse).run(first.repeat(2));
+    assert_eq!(frames(&written).len(), 3);
+}

@@ -5,7 +5,7 @@ use std::iter::repeat;
 use chunkfold::{Format, Markup, Outcome};
 use serde_json::json;
 
-use crate::laws::{any_split, body, checked, content, fed, heap, summary, verdict};
+use crate::laws::{any_split, body, checked, content, fed, finish, heap, summary, verdict};
 use crate::write::*;
 
 #[test]
@@ -177,4 +177,12 @@ fn a_second_attempt_runs_no_call_twice() {
         events.map(|(id, it)| it.replace("\"a\"", &format!("\"{id}\""))).collect();
     let stream = checked(Format::OpenAiChat, Markup::GLM, &ever_new);
     assert!(matches!(stream.outcome(), Outcome::ToolCalls(_)));
+}
+
+#[test]
+fn an_id_that_changes_before_any_call_is_no_second_attempt() {
+    let with_id =
+        |id: &str, text: &str| content(text).replacen('{', &format!(r#"{{"id":"{id}","#), 1);
+    let body = with_id("a", "Hi").repeat(2) + &with_id("b", &remove(Markup::GLM)) + &finish("stop");
+    assert_eq!(verdict(&checked(Format::OpenAiChat, Markup::GLM, &body)), "tool-calls");
 }

@@ -3,7 +3,7 @@
 use chunkfold::{Format, Growing, Markup, ToolSet, Translator};
 use serde_json::{Value, json};
 
-use crate::laws::{Heap, body, checked, fed, heap, summary};
+use crate::laws::{Heap, body, checked, event, fed, finish, heap, summary};
 use crate::write::{call, removal, remove};
 
 const DIALECTS: [Format; 4] =
@@ -91,7 +91,7 @@ fn a_reply_that_was_not_streamed_is_read() {
 #[test]
 fn the_servers_own_reasoning_is_not_searched() {
     let thought = json!({ "reasoning_content": remove(Markup::GLM), "content": "No." });
-    let body = crate::laws::event(thought) + &crate::laws::finish("stop");
+    let body = event(thought) + &finish("stop");
     let want = json!(["completed", { "reasoning": remove(Markup::GLM) }, "No."]);
     assert_eq!(summary(&checked(Format::OpenAiChat, MARKUP, &body)), want);
 }
@@ -142,10 +142,10 @@ fn a_translator_types_values_by_its_tools_and_forgets_both_at_a_reset() {
     let (mut it, body) = (translator(chat, chat, MARKUP), unparsed(chat, &text));
     assert_eq!(read(translated(&mut it, Some(&tools), &body))[1], json!(["f", { "k": "4" }]));
     it.reset(chat, chat);
-    assert_eq!(read(translated(&mut it, None, &body))[1], text);
-    it.reset(chat, chat);
     it.set_markup(MARKUP);
     assert_eq!(read(translated(&mut it, None, &body))[1], json!(["f", { "k": 4 }]));
+    it.reset(chat, chat);
+    assert_eq!(read(translated(&mut it, None, &body))[1], text);
 }
 
 #[test]
@@ -154,4 +154,14 @@ fn a_translation_has_no_part_of_a_reply_with_a_cut_call_as_a_call() {
     let (chat, to) = (Format::OpenAiChat, Format::Anthropic);
     let written = translated(&mut translator(chat, to, MARKUP), None, &unparsed(chat, &text));
     assert!(written.contains("event: error") && !written.contains("tool_use"), "{written}");
+}
+
+#[test]
+fn the_servers_own_reasoning_counts_alone_and_beside_text() {
+    let thought = "One line,\nand then another, which together are longer than the text.";
+    for text in ["", "No."] {
+        let body = event(json!({ "content": text, "reasoning": thought })) + &finish("stop");
+        let reply = summary(&checked(Format::OpenAiChat, MARKUP, &body));
+        assert_eq!(reply[1], json!({ "reasoning": thought }));
+    }
 }

@@ -113,3 +113,12 @@ fn a_quotation_that_is_left_open_swallows_no_message() {
     assert_eq!(got, json!(["completed", { "reasoning": "a ` b" }, "Use `ls`."]));
     assert_eq!(read(&format!("{FINAL}```\nls<|return|>")), json!(["completed", "```\nls"]));
 }
+
+#[test]
+fn a_built_in_tool_is_a_block_of_its_own() {
+    let text =
+        format!("{ANALYSIS}Hm.<|end|><|start|>assistant<|channel|>analysis to=python<|message|>1");
+    let stream = checked(Format::OpenAiChat, HARMONY, &body(&text, [999], "stop"));
+    let types = Vec::from_iter(stream.reply().blocks().map(|it| it.block_type().as_str()));
+    assert_eq!(types, ["reasoning", "custom"]);
+}

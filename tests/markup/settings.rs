@@ -67,3 +67,17 @@ fn a_meter_reads_none_and_is_never_full() {
     let text = remove(Markup::GLM).repeat(50);
     assert_eq!(verdict_within(Keep::METER_BYTES, Keep::NOTHING, &text), "completed");
 }
+
+#[test]
+fn a_reset_needs_no_body_before_it() {
+    let mut stream = heap(Format::OpenAiChat, Markup::THINK);
+    stream.reset();
+    assert_eq!(summary(&fed(stream, &body("a", [1], "stop"))), json!(["completed", "a"]));
+}
+
+#[test]
+fn a_false_opener_splits_no_delta() {
+    let (mut stream, text) = (heap(Format::OpenAiChat, all_inline()), "a <tool_call>, b");
+    stream.feed(content(text).as_bytes()).unwrap();
+    assert_eq!((stream.reply().block(0), stream.chunk_count()), (Some(Block::Text(text)), 2));
+}

@@ -82,6 +82,8 @@ fn the_schema_decides() {
         [{ "type": ["string", "integer"] }, "4", 4],
         [{ "type": ["string", "integer"] }, "4.5", "4.5"],
         [{ "type": "string", "nullable": true }, "null", null],
+        [{ "type": "string", "nullable": false }, "null", "null"],
+        [{ "type": ["string", "null"], "nullable": true }, "null", null],
         [{ "enum": ["1", "2"] }, "1", "1"],
         [{ "const": "1" }, "1", "1"],
         [{ "anyOf": [{ "type": "string" }, { "type": "null" }] }, "4", "4"],
@@ -106,6 +108,7 @@ fn a_parameter_is_found_wherever_the_schema_has_it() {
         json!({ "additionalProperties": { "type": "string" } }),
         json!({ "$ref": "#/$defs/all", "$defs": { "all": strings } }),
         json!({ "oneOf": [{}, strings] }),
+        json!({ "anyOf": [strings, strings] }),
     ] {
         assert_eq!(typed(Markup::GLM, schema, "4"), "4");
     }
@@ -125,4 +128,20 @@ fn types_that_do_not_fit_are_refused() {
     tools.add(r#"{"name":"f","parameters":{"properties":{"k":{}}}}"#).unwrap();
     let mut stream = ByteStream::new(Format::OpenAiChat, Growing::default(), [0; 100]);
     assert_eq!(stream.set_markup_tools(&tools), Err(Limit::Scratch));
+}
+
+#[test]
+fn a_tool_in_a_namespace_gives_no_types_and_a_few_take_little_room() {
+    let mut tools = ToolSet::growing();
+    let tool =
+        json!({ "name": "f", "parameters": { "properties": { "k": { "type": "string" } } } });
+    tools.add(&json!({ "type": "namespace", "name": "n", "tools": [tool] }).to_string()).unwrap();
+    let mut stream = heap(Format::OpenAiChat, Markup::GLM);
+    stream.set_markup_tools(&tools).unwrap();
+    let body = body(&call(Markup::GLM, "f", &[("k", "4")]), [999], "stop");
+    assert_eq!(summary(&fed(stream, &body))[1][1]["k"], 4);
+
+    tools.add(&tool.to_string()).unwrap();
+    let mut small = ByteStream::new(Format::OpenAiChat, Growing::default(), [0; 200]);
+    assert_eq!(small.set_markup_tools(&tools), Ok(()));
 }

@@ -110,3 +110,43 @@ fn nothing_is_allocated() {
     });
     assert_eq!(count, 0);
 }
+
+fn too_long() -> Option<(String, String)> {
+    Some(("LIMIT_EXCEEDED".into(), "Error: the arguments would take too long to check".into()))
+}
+
+/// Each `minLength` takes 255 steps here, and its 16 bytes add 64 to a budget of about 195,700.
+#[test]
+fn the_budget_is_as_the_manual_says() {
+    let arguments = format!(r#"{{"v":"{}"}}"#, "x".repeat(1000));
+    for (count, wanted) in [(1020, None), (1030, too_long())] {
+        let all = joined(count, |_| r#"{"minLength":0}"#.into());
+        let tools = tools(&declaring(&format!(r#"{{"properties":{{"v":{{"allOf":[{all}]}}}}}}"#)));
+        assert_eq!(judge(&tools, f(&arguments)), wanted);
+    }
+}
+
+#[test]
+fn no_step_is_spent_in_vain() {
+    let (number, text) = ("7".repeat(3000), format!("\"{}\"", "x".repeat(4000)));
+    let settled = joined(600, |_| r#"{"const":0,"minLength":0}"#.into());
+    for (schema, value) in [
+        (format!(r#"{{"const":{number},"maximum":{number}}}"#), &number),
+        (format!(r#"{{"anyOf":[{settled},true]}}"#), &text),
+        (r##"{"anyOf":[true,{"$ref":"#/properties/v"}]}"##.into(), &text),
+    ] {
+        let tools = tools(&declaring(&format!(r#"{{"properties":{{"v":{schema}}}}}"#)));
+        assert_eq!(code(&tools, f(&format!(r#"{{"v":{value}}}"#))), "ok", "{schema:.60}");
+    }
+}
+
+#[test]
+fn a_thousand_subschemas_may_be_open_in_a_modest_workspace() {
+    assert!(Verdict::Runnable(f("{}")).workspace_len() < 32 << 10);
+    for (count, wanted) in [(1020, None), (1030, too_long())] {
+        let chain = joined(count, |n| format!(r##"{{"$ref":"#/chain/{}"}}"##, n + 1));
+        let tools =
+            tools(&declaring(&format!(r##"{{"$ref":"#/chain/0","chain":[{chain},{{}}]}}"##)));
+        assert_eq!(judge(&tools, f("{}")), wanted);
+    }
+}

@@ -119,6 +119,9 @@ fn what_is_malformed_is_named_and_adds_nothing() {
         (r##"{"not":{"$ref":"#/$defs/a"}}"##, "leads nowhere at #/not/$ref"),
         (r#"{"type":"object","type":"string"}"#, "given twice at #/type"),
         ("7", "a schema at #"),
+        (r#"{"type":[]}"#, "at least one type at #/type"),
+        (r##"{"$ref":"#/anyOf/1","anyOf":[{}]}"##, "leads nowhere at #/$ref"),
+        (r##"{"$ref":"#/enum/0","enum":[{}]}"##, "leads nowhere at #/$ref"),
     ];
     let mut tools = ToolSet::growing();
     for (schema, end) in schemas {
@@ -130,6 +133,12 @@ fn what_is_malformed_is_named_and_adds_nothing() {
     }
     for json in ["", "[", "7", "[7]", r#"{"tools":"f"}"#, r#"[{"type":"function"}]"#, "[] []"] {
         assert!(tools.add(json).is_err(), "{json}");
+    }
+    for tool in [r#""name":"""#, r#""name":7"#, r#""name":"f","parameters":{"maxItems":"1x"}"#] {
+        assert!(
+            tools.add(&format!(r#"{{"functionDeclarations":[{{{tool}}}]}}"#)).is_err(),
+            "{tool}"
+        );
     }
     assert!(tools.is_empty());
 }
@@ -148,4 +157,14 @@ fn a_rejected_call_stays_rejected() {
         Verdict::Runnable(_) => "ok".into(),
     });
     assert_eq!(codes.collect::<Vec<_>>(), ["INVALID_ARGS", "UNKNOWN_TOOL", "INVARIANT"]);
+}
+
+#[test]
+fn debug_shows_the_names_and_what_is_not_checked() {
+    let tools = tools(r#"[{"name":"g"},{"name":"f","parameters":{"$defs":{"~":{"if":{}}}}}]"#);
+    assert!(!tools.is_empty());
+    assert_eq!(
+        format!("{tools:?} {:?}", tools.unchecked().next().unwrap()),
+        r#"["g", "f"] tool "f": "if" is not checked at #/$defs/~0/if"#
+    );
 }

@@ -132,3 +132,87 @@ fn the_answer_lists_the_violations_with_their_paths() {
         judge(&tools, f(&many)).unwrap().1.ends_with(r#""steps[7].mode" is required; and more"#)
     );
 }
+
+#[test]
+fn a_surrogate_pair_is_its_character() {
+    let others = [r#""\ud83d\ude01""#, r#""\ud83d""#];
+    check(r#"{"enum":["😁x","𠀋"]}"#, &[r#""\ud83d\ude01x""#, r#""\ud840\udc0b""#], &others);
+}
+
+#[test]
+fn a_keyword_that_stands_on_another_means_nothing_without_it() {
+    check(r#"{"maximum":1,"exclusiveMaximum":true}"#, &["0"], &["1"]);
+    check(r#"{"minimum":1,"exclusiveMinimum":false}"#, &["1"], &["0"]);
+    check(r#"{"exclusiveMinimum":true,"exclusiveMaximum":true}"#, &["-1", "0", "1"], &[]);
+    check(r#"{"additionalItems":false}"#, &["[1]"], &[]);
+}
+
+#[test]
+fn gemini_s_spellings_hold_only_in_its_parameters() {
+    let wraps: [fn(&str) -> String; 2] = [
+        |it| format!(r#"{{"name":"f","parameters":{it}}}"#),
+        |it| format!(r#"{{"functionDeclarations":[{{"name":"f","parametersJsonSchema":{it}}}]}}"#),
+    ];
+    for wrap in wraps {
+        check_in(wrap, r#"{"max_items":1}"#, &["[1,2]"], &[]);
+        check_in(wrap, r#"{"enum":["7"]}"#, &[r#""7""#], &["7"]);
+    }
+}
+
+#[test]
+fn a_type_may_be_named_twice() {
+    check(r#"{"type":["null","string","null"]}"#, &["null"], &["1"]);
+}
+
+#[test]
+fn an_id_that_is_an_anchor_starts_no_resource() {
+    let inner = r##"{"$id":"#inner","$defs":{"a":{"type":"string"}},"$ref":"#/$defs/a"}"##;
+    let wrap = |it: &str| declaring(&it.replacen('{', r#"{"$defs":{"a":{"type":"null"}},"#, 1));
+    check_in(wrap, inner, &["null"], &[r#""a""#]);
+}
+
+#[test]
+fn not_rejects_only_what_surely_fits() {
+    for (inner, surely_fits) in [
+        (r#"{"anyOf":[{"pattern":"b"},{}]}"#, true),
+        (r#"{"oneOf":[false,{}]}"#, true),
+        (r#"{"oneOf":[{"pattern":"b"},{}]}"#, false),
+        (r#"{"pattern":"b","allOf":[{}]}"#, false),
+        (r#"{"anyOf":[{"minLength":2}]}"#, false),
+    ] {
+        let tools = tools(&declaring(&format!(r#"{{"properties":{{"v":{{"not":{inner}}}}}}}"#)));
+        assert_eq!(judge(&tools, f(r#"{"v":"a"}"#)).is_some(), surely_fits, "{inner}");
+    }
+}
+
+#[test]
+fn other_references_and_long_divisors_are_not_checked() {
+    let divisor = |digits: usize| format!(r#"{{"multipleOf":{}e-9}}"#, "7".repeat(digits));
+    for (schema, count) in [
+        (r##"{"$ref":"#anchor"}"##.into(), 1),
+        (r#"{"$ref":"./other.json"}"#.into(), 1),
+        (divisor(37), 0),
+        (divisor(38), 1),
+    ] {
+        assert_eq!(tools(&declaring(&schema)).unchecked().count(), count, "{schema}");
+    }
+}
+
+#[test]
+fn the_answer_quotes_a_keyword_s_value_without_layout_and_cut_short() {
+    let long = format!("\"{}", "x".repeat(239));
+    for (schema, end) in [
+        (r#"{"minProperties":1}"#.into(), "have at least 1 key(s)".into()),
+        (r#"{"const":[ "a ]", "\" ,", "\\" , 1 ] }"#.into(), r#"be ["a ]","\" ,","\\",1]"#.into()),
+        (format!(r#"{{"const":{long}"}}"#), format!("be {long}...")),
+    ] {
+        let (_, answer) = judge(&tools(&declaring(&schema)), f("{}")).unwrap();
+        assert_eq!(answer, format!("Error: invalid arguments: the object must {end}"));
+    }
+}
+
+#[test]
+fn containers_are_compared_to_their_last_value() {
+    let others = ["[[1,2],3,5]", "[[1,3],3,4]", "[[1,2],4,4]"];
+    check(r#"{"const":[[1,2],3,4]}"#, &["[[1,2],3,4]"], &others);
+}

@@ -116,3 +116,10 @@ fn a_repeated_id_raises_no_alarm_where_no_arguments_can_be_the_first_calls() {
         assert_runs(CHAT, chat(json!(deltas)), &[["ls", "{}"]]);
     }
 }
+
+#[test]
+fn the_arguments_of_calls_that_a_meter_has_forgotten_raise_no_alarm() {
+    let starts = (0..5).map(|index| fragment(index, &format!("c{index}"), "f", "{"));
+    let body = chat(starts.chain([fragment(0, "", "", "}")]).collect());
+    assert_runs(CHAT, body, &[["f", "{}"]]);
+}

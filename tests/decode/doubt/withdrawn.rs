@@ -135,3 +135,30 @@ fn an_incomplete_call_is_excused_only_by_a_limit_or_a_pause() {
         assert_eq!((&*verdict(&stream), stream.reply().blocks().count()), (wanted, 0));
     }
 }
+
+#[test]
+fn the_latest_four_calls_are_always_remembered() {
+    let ids = Vec::from_iter((0..20).map(|number| format!("c{number}")));
+    let ids = Vec::from_iter(ids.iter().map(String::as_str));
+    for count in 4..ids.len() {
+        let body = answering(ANTHROPIC, &ids[..count], &[ids[count - 4]]);
+        for keep in [Keep::ALL, Keep::NOTHING] {
+            assert_eq!(verdict(&assemble_keeping(ANTHROPIC, keep, &body)), "tool-calls", "{count}");
+        }
+    }
+}
+
+#[test]
+fn text_is_forgotten_before_a_call() {
+    let text = |index| [block_start(index, json!({ "type": "text" })), block_stop(index)];
+    let texts = events((1..20).flat_map(text).collect());
+    let call = sse([tool_use(0, "a", "rm")]);
+    let arguments = sse([input(0, WHOLE), block_stop(0)]);
+    let answer = sse([block_start(20, json!({ "type": "tool_result", "tool_use_id": "a" }))]);
+    let end = message(json!([]), "end_turn");
+    let (start, end) = end.split_at(end.find("\n\n").unwrap() + 2);
+    for middle in [[&arguments[..], &texts], [&texts, &arguments]] {
+        let body = [start, &call, &middle.concat(), &answer, end].concat();
+        assert_eq!(verdict(&assemble_keeping(ANTHROPIC, Keep::TEXT, &body)), "completed");
+    }
+}
