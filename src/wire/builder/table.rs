@@ -52,9 +52,8 @@ impl Builder<'_> {
     pub(super) fn open(&mut self, kind: Kind, index: Key) -> Flow {
         let (keep, progress) = (self.ledger.keep, &mut self.ledger.progress);
         if progress.open_kept >= MOST_OPEN || progress.rows >= MOST_ROWS {
-            return Err(self
-                .ledger
-                .fail(Code::LIMIT_EXCEEDED, "more than 4,096 blocks are open at once"));
+            let message = "more than 4,096 blocks are open at once, or come in one event";
+            return Err(self.ledger.fail(Code::LIMIT_EXCEEDED, message));
         }
         let mut block = Block::new(Target(progress.rows), kind, index);
         block.set(State::KEPT, keep.any_of(Keep::of(kind)));
