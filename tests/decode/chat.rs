@@ -157,7 +157,7 @@ fn many_calls_are_found_by_their_ids() {
     let each = |name, piece| (0..40).map(move |id| json!([null, format!("c{id}"), name, piece]));
     let wanted = each("f", "{ }").map(|row| json!([row[1], row[2], row[3]]));
     assert_eq!(
-        fragments(each("f", "{").chain(each("", " }")).collect()),
+        fragments(each("f", "").chain(each("", "{ }")).collect()),
         wanted.collect::<Value>()
     );
 }
@@ -189,7 +189,7 @@ fn a_usage_keeps_the_counts_that_it_lacks_and_the_replay_state_has_the_last() {
     let first = json!({ "prompt_tokens": 1, "completion_tokens": 2 });
     for (last, input) in [
         (json!({ "prompt_tokens": 3 }), 3),
-        (json!({ "prompt_tokens": 3, "completion_tokens": "4 or 5" }), 3),
+        (json!({ "prompt_tokens": 3, "completion_tokens": "4k" }), 3),
         // With any other number beside it, a surplus is not taken for hidden thinking.
         (json!({ "total_tokens": 9, "cost": 0.5 }), 1),
     ] {

@@ -235,3 +235,25 @@ fn a_meter_keeps_the_longest_id_model_and_reason_together() {
         assert_eq!(meter.outcome().failure().unwrap().code.as_str(), reason);
     }
 }
+
+#[test]
+fn the_longest_facts_leave_a_meter_room_for_an_errors_message() {
+    let (name, message) = ("x".repeat(94), "x".repeat(260) + " context length exceeded");
+    let body = sse([
+        json!({ "id": name, "model": name }),
+        stop(&"x".repeat(61)),
+        json!({ "error": message }),
+    ]);
+    let finish =
+        finish_within(Keep::METER_BYTES, Format::OpenAiChat, Keep::NOTHING, body.as_bytes());
+    assert_eq!(finish, "CONTEXT_WINDOW_EXCEEDED");
+}
+
+#[test]
+fn one_event_may_fill_the_table_of_blocks_and_no_more() {
+    for (count, finish) in [(8191, "tool-calls"), (8192, "LIMIT_EXCEEDED")] {
+        let calls = vec![r#"{"function":{"name":"f"}}"#; count].join(",");
+        let body = format!(r#"{{"message":{{"tool_calls":[{calls}]}},"done":true}}"#);
+        assert_eq!(finish_within(1 << 24, Format::Ollama, Keep::CALLS, body.as_bytes()), finish);
+    }
+}

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use crate::corpus::Case;
 use crate::drive::{blocks, checked, heap, replay, visit};
 use crate::promises::feeding_shows_and_assembles_what_stepping_does;
-use crate::write::sse;
+use crate::write::{block_delta, message, sse};
 
 #[test]
 fn a_value_that_was_empty_in_earlier_events_is_read() {
@@ -135,4 +135,12 @@ fn half_a_surrogate_pair_is_replaced_in_its_place_however_often_it_comes() {
     let mut stream = heap(Format::OpenAiChat);
     stream.feed(body.as_bytes()).unwrap();
     assert_eq!(blocks(&stream), json!(["a\u{fffd}\u{fffd}\u{fffd}bc"]));
+}
+
+#[test]
+fn every_repeated_delta_reaches_an_opaque_block() {
+    let delta = block_delta(7, json!({ "content": "a" }));
+    let inner = [vec![json!(OPAQUE_START)], vec![delta; 5]].concat();
+    let stream = checked(Format::Anthropic, message(inner.into(), "end_turn"));
+    assert_eq!(blocks(&stream), json!([{ "type": "x", "content": "aaaaa" }]));
 }

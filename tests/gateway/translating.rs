@@ -168,3 +168,11 @@ fn a_reset_starts_afresh() {
     used.reset(Gemini, Anthropic);
     assert_eq!(used.run(with_call(Gemini)), translator(Gemini, Anthropic).run(with_call(Gemini)));
 }
+
+#[test]
+fn a_signature_stays_with_its_block_though_the_event_opens_another() {
+    let parts =
+        json!([{"text": "Hm.", "thought": true, "thoughtSignature": "c2ln"}, {"text": "Hi"}]);
+    let written = text(translator(Format::Gemini, Format::Gemini).run(gemini(parts)));
+    assert!(written.find("c2ln").unwrap() < written.find("Hi").unwrap(), "{written}");
+}

@@ -61,3 +61,10 @@ fn other_calls_run_too() {
     let own = parsed(0, "mv", r#"{"from":"a","to":"b"}"#);
     assert_eq!(ids(Markup::GLM, &[&text, &text, &own]), ["own_0", "call-1"]);
 }
+
+#[test]
+fn what_follows_the_arguments_is_no_part_of_them() {
+    let (text, own) = (content(&remove(Markup::GLM)), parsed(0, "rm", r#"{"dir":"logs"}"#));
+    let extra = event(json!({ "tool_calls": [{ "index": 0, "extra_content": "x" }] }));
+    assert_eq!(ids(Markup::GLM, &[&text, &own, &extra.repeat(4)]), ["own_0"]);
+}

@@ -1,9 +1,10 @@
 //! A fragment has no home.
 
+use chunkfold::Keep;
 use serde_json::json;
 
 use super::support::*;
-use crate::drive::{assemble, calls};
+use crate::drive::{assemble, assemble_keeping, calls, verdict};
 use crate::write::*;
 
 #[test]
@@ -122,4 +123,11 @@ fn the_arguments_of_calls_that_a_meter_has_forgotten_raise_no_alarm() {
     let starts = (0..5).map(|index| fragment(index, &format!("c{index}"), "f", "{"));
     let body = chat(starts.chain([fragment(0, "", "", "}")]).collect());
     assert_runs(CHAT, body, &[["f", "{}"]]);
+}
+
+#[test]
+fn a_meter_follows_four_calls() {
+    let starts = (0..4).map(|index| fragment(index, &format!("c{index}"), "f", "{"));
+    let body = chat(starts.chain([fragment(3, "c0", "", "}")]).collect());
+    assert_eq!(verdict(&assemble_keeping(CHAT, Keep::NOTHING, body)), "MALFORMED_RESPONSE");
 }
