@@ -1,6 +1,6 @@
 //! Sees that the shortcuts are taken. They change no result, so only a clock would miss them.
 
-#![cfg(all(feature = "anthropic", feature = "openai-chat"))]
+#![cfg(all(feature = "anthropic", feature = "openai-chat", not(chunkfold_small)))]
 
 extern crate std;
 

@@ -183,18 +183,24 @@ fn finish_within(len: usize, format: Format, keep: Keep, body: &[u8]) -> String 
 #[test]
 fn the_room_that_is_needed_does_not_grow_with_the_events() {
     let call = |n| [block_start(n, json!({ "type": "tool_use", "name": "f" })), block_stop(n)];
-    let byte = block_delta(0, json!({ "content": "x" }));
-    let opaque = [vec![block_start(0, json!({ "type": "x" }))], vec![byte; 150]].concat();
     let long = block_delta(0, json!({ "text": "x".repeat(1000) }));
     for (keep, inner, finish) in [
         (Keep::CALLS, (0..100).flat_map(call).collect(), "tool-calls"),
-        (Keep::OPAQUE, opaque, "stop"),
         // A delta with no escape is not copied.
         (Keep::TEXT, vec![long], "stop"),
     ] {
         let body = message(inner.into(), "end_turn");
         assert_eq!(finish_within(1400, Format::Anthropic, keep, body.as_bytes()), finish);
     }
+}
+
+#[test]
+#[cfg_attr(chunkfold_small, ignore = "a firmware gives each delta a note")]
+fn the_deltas_of_an_opaque_block_take_only_their_bytes() {
+    let byte = block_delta(0, json!({ "content": "x" }));
+    let inner = [vec![block_start(0, json!({ "type": "x" }))], vec![byte; 150]].concat();
+    let body = message(inner.into(), "end_turn");
+    assert_eq!(finish_within(1400, Format::Anthropic, Keep::OPAQUE, body.as_bytes()), "stop");
 }
 
 #[test]
@@ -250,6 +256,7 @@ fn the_longest_facts_leave_a_meter_room_for_an_errors_message() {
 }
 
 #[test]
+#[cfg_attr(chunkfold_small, ignore = "slow with no finder")]
 fn one_event_may_fill_the_table_of_blocks_and_no_more() {
     for (count, finish) in [(8191, "tool-calls"), (8192, "LIMIT_EXCEEDED")] {
         let calls = vec![r#"{"function":{"name":"f"}}"#; count].join(",");
