@@ -51,8 +51,11 @@ impl Wire {
             Format::Ollama => (self.byte_order_mark, 1),
             _ => (self.byte_order_mark, 2),
         };
-        let whole = events.flat_map(|it| [self.event(it), self.line_end.repeat(line_ends).into()]);
-        let mut bytes = Vec::from_iter(start.bytes().chain(whole.flatten()));
+        let (mut bytes, end) = (Vec::from(start), self.line_end.repeat(line_ends));
+        for event in events {
+            bytes.extend(self.event(event));
+            bytes.extend(end.as_bytes());
+        }
         if let Some(event) = half.map(|event| self.event(event)) {
             bytes.extend(event.iter().take(dice.up_to(event.len() - 1)));
         }
@@ -86,23 +89,39 @@ impl Wire {
         [self.keep_alive, &name, self.data_field, &data].concat().replace('\n', self.line_end)
     }
 
-    /// It recurses, but only as deep as the scripts' own values go.
     fn json(&self, value: &Value) -> String {
+        let mut json = String::with_capacity(256);
+        self.push_value(&mut json, value);
+        json
+    }
+
+    /// It recurses, but only as deep as the scripts' own values go.
+    fn push_value(&self, json: &mut String, value: &Value) {
         match value {
             Value::Array(items) => {
-                format!("[{}]", Vec::from_iter(items.iter().map(|it| self.json(it))).join(","))
+                json.push('[');
+                for (at, item) in items.iter().enumerate() {
+                    json.push_str(if at == 0 { "" } else { "," });
+                    self.push_value(json, item);
+                }
+                json.push(']');
             }
             Value::Object(members) => {
-                let member = |(key, value): (&String, _)| {
-                    format!("{}:{}", self.json(&key.as_str().into()), self.json(value))
-                };
-                let mut members = Vec::from_iter(members.iter().map(member));
                 let turn = self.rotation.checked_rem(members.len()).unwrap_or(0);
-                members.rotate_left(turn);
-                format!("{{{}}}", members.join(self.comma))
+                let rotated = members.iter().skip(turn).chain(members.iter().take(turn));
+                json.push('{');
+                for (at, (key, value)) in rotated.enumerate() {
+                    json.push_str(if at == 0 { "" } else { self.comma });
+                    self.push_value(json, &key.as_str().into());
+                    json.push(':');
+                    self.push_value(json, value);
+                }
+                json.push('}');
             }
-            _ if self.ascii_only => value.to_string().encode_utf16().map(ascii).collect(),
-            _ => value.to_string(),
+            _ => match value.to_string() {
+                text if text.is_ascii() || !self.ascii_only => json.push_str(&text),
+                text => json.extend(text.encode_utf16().map(ascii)),
+            },
         }
     }
 }
