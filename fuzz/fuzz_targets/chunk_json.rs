@@ -4,7 +4,7 @@
 use chunkfold::arbitrary::Wild;
 use chunkfold::*;
 use chunkfold_fuzz::decoding::Run;
-use chunkfold_fuzz::is_json_object;
+use chunkfold_fuzz::{check_drawn, is_json_object};
 use libfuzzer_sys::arbitrary::Unstructured;
 use serde_json::Value;
 
@@ -14,16 +14,16 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
         return chunks.iter().for_each(|chunk| assert_read_back(&chunk));
     }
     let run = Run::new(Format::Chunks, data);
-    let mut read = Vec::new();
-    let unreadable = run.decode(|chunk| {
-        assert_read_back(chunk);
-        read.push(chunk.to_json().unwrap());
-    });
-    run.assert_any_split_gives_the_same();
-    run.assert_limits_lose_nothing_in_silence();
-    if unreadable.is_none() {
-        assert_serde_json_sees_the_same(data, &read);
-    }
+    check_drawn(
+        data,
+        &[
+            &|| _ = run.decode(assert_read_back),
+            &|| run.assert_single_bytes_give_the_same(),
+            &|| run.assert_a_growing_scratch_gives_the_same(),
+            &|| run.assert_limits_lose_nothing_in_silence(),
+            &|| assert_serde_json_sees_the_same(run),
+        ],
+    );
 });
 
 fn assert_read_back(chunk: &Chunk<'_>) {
@@ -40,15 +40,17 @@ fn assert_read_back(chunk: &Chunk<'_>) {
 }
 
 /// Where serde_json can read the input as objects, they are the chunks that were read.
-fn assert_serde_json_sees_the_same(data: &[u8], read: &[String]) {
-    let values = serde_json::Deserializer::from_slice(data).into_iter::<Value>();
+fn assert_serde_json_sees_the_same(run: Run<'_>) {
+    let mut read = Vec::new();
+    let None = run.decode(|chunk| read.push(chunk.to_json().unwrap())) else { return };
+    let values = serde_json::Deserializer::from_slice(run.body).into_iter::<Value>();
     let Ok(values) = values.collect::<Result<Vec<_>, _>>() else { return };
     if !values.iter().all(Value::is_object) {
         return;
     }
     assert_eq!(values.len(), read.len());
     for (given, read) in values.iter().zip(read) {
-        let read: Value = serde_json::from_str(read).unwrap();
+        let read: Value = serde_json::from_str(&read).unwrap();
         for path in [
             "/type",
             "/text",

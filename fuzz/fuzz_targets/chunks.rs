@@ -4,12 +4,13 @@
 use chunkfold::arbitrary::{Faulty, WellFormed, Wild};
 use chunkfold::*;
 use chunkfold_fuzz::model::{Assembled, Model, Report, plain_violation};
-use chunkfold_fuzz::{assert_runnable_calls_are_safe, is_json, is_json_object};
+use chunkfold_fuzz::{assert_runnable_calls_are_safe, check_drawn, is_json, is_json_object};
 use libfuzzer_sys::arbitrary::{Result, Unstructured};
 
-libfuzzer_sys::fuzz_target!(|data: &[u8]| run(&mut Unstructured::new(data)).unwrap_or(()));
+libfuzzer_sys::fuzz_target!(|data: &[u8]| run(data).unwrap_or(()));
 
-fn run(data: &mut Unstructured<'_>) -> Result<()> {
+fn run(input: &[u8]) -> Result<()> {
+    let data = &mut Unstructured::new(input);
     let (bytes, blocks) = (data.int_in_range(0..=1023)?, data.int_in_range(0..=7)?);
     let step = data.int_in_range(1..=64)?;
     let (sequence, rules) = match data.int_in_range(0..=3)? {
@@ -28,11 +29,16 @@ fn run(data: &mut Unstructured<'_>) -> Result<()> {
         broken.dedup();
         assert_eq!(broken, rules, "{sequence:#?}");
     }
-    assert_safe_to_show_and_run(&stream, &chunks);
-    assert_stages_agree_alone(&chunks, &wanted);
-    assert_enforce_stops_at_the_first(&chunks, &violations);
-    assert_capacity_is_exact(&chunks, bytes, blocks);
-    assert_eq!(report_after_moves(&chunks, step), wanted, "{sequence:#?}");
+    check_drawn(
+        input,
+        &[
+            &|| assert_safe_to_show_and_run(&stream, &chunks),
+            &|| assert_stages_agree_alone(&chunks, &wanted),
+            &|| assert_enforce_stops_at_the_first(&chunks, &violations),
+            &|| assert_capacity_is_exact(&chunks, bytes, blocks),
+            &|| assert_eq!(report_after_moves(&chunks, step), wanted, "{sequence:#?}"),
+        ],
+    );
     Ok(())
 }
 

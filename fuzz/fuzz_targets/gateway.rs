@@ -3,6 +3,7 @@
 
 use chunkfold::arbitrary::{Body, Faulty, WellFormed, Wild};
 use chunkfold::{Chunk, Format};
+use chunkfold_fuzz::check_drawn;
 use libfuzzer_sys::arbitrary::{Result, Unstructured};
 
 #[path = "../../tests/gateway/drive.rs"]
@@ -17,16 +18,21 @@ use drive::DIALECTS;
 // The length chooses the settings, so that any saved stream is an input.
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let len = data.len();
-    let (to, is_whole, splits) =
-        (DIALECTS[len % 4], len.is_multiple_of(3), [1 + len % 29, 1 + len % 211]);
+    let (to, is_whole, size) = (DIALECTS[len % 4], len.is_multiple_of(3), 1 + len % 211);
     let pass_on = |from: Format, body: &[u8]| {
-        laws::a_body_survives(from, body, to, is_whole, splits);
-        relay_laws::a_body_is_relayed(from, body, splits);
+        let [short, long] = [29, 997].map(|most| [1 + len % most, size]);
+        check_drawn(
+            data,
+            &[
+                &|| laws::a_body_survives(from, body, to, is_whole, short),
+                &|| laws::a_body_survives(from, body, to, is_whole, long),
+                &|| relay_laws::a_body_is_relayed(from, body, short),
+                &|| relay_laws::a_body_is_relayed(from, body, long),
+            ],
+        );
     };
     match data {
-        [0xfe, choices @ ..] => {
-            _ = chunks(&mut Unstructured::new(choices), to, is_whole, splits[1])
-        }
+        [0xfe, choices @ ..] => _ = chunks(&mut Unstructured::new(choices), to, is_whole, size),
         [0xff, choices @ ..] => {
             let from = Format::ALL[1 + len / 4 % (Format::ALL.len() - 1)];
             pass_on(from, Body::new(from, choices).unwrap().bytes());

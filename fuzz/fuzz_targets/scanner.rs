@@ -2,14 +2,15 @@
 #![no_main]
 
 use chunkfold::*;
-use chunkfold_fuzz::{is_json, is_json_object, pieces};
+use chunkfold_fuzz::{drawn, is_json, is_json_object, pieces};
 use serde_json::Value;
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let text = String::from_utf8_lossy(data);
     let whole = as_arguments([text.as_bytes()].into_iter());
-    assert_eq!(as_arguments(pieces(text.as_bytes(), 1)), whole);
-    assert_eq!(as_arguments(pieces(text.as_bytes(), 24)), whole);
+    for most in drawn(data, [1, 24]) {
+        assert_eq!(as_arguments(pieces(text.as_bytes(), most)), whole);
+    }
 
     let (preview, runnable) = whole;
     assert!(is_json(&preview), "{preview}");

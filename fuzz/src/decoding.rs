@@ -86,14 +86,15 @@ impl<'a> Run<'a> {
         trace
     }
 
-    /// Neither the cuts nor a scratch that starts small change a chunk.
-    pub fn assert_any_split_gives_the_same(self) {
-        let whole = self.trace();
-        assert_eq!(Self { largest_piece: 1, ..self }.trace(), whole);
-        assert_eq!(
-            Self { largest_piece: 40, scratch: self.body.len() % 64, ..self }.trace(),
-            whole
-        );
+    /// A byte at a time gives the same chunks.
+    pub fn assert_single_bytes_give_the_same(self) {
+        assert_eq!(Self { largest_piece: 1, ..self }.trace(), self.trace());
+    }
+
+    /// So do short pieces, into a scratch that starts small.
+    pub fn assert_a_growing_scratch_gives_the_same(self) {
+        let small = Self { largest_piece: 40, scratch: self.body.len() % 64, ..self };
+        assert_eq!(small.trace(), self.trace());
     }
 
     /// Feeds a [`ByteStream`] that starts with this much content, and this scratch.

@@ -3,9 +3,9 @@
 use chunkfold::arbitrary::Body;
 use chunkfold::*;
 
-use crate::assert_runnable_calls_are_safe;
 use crate::decoding::{AMPLE, Run, Summary};
 use crate::writing::assert_stored_with_the_same_turn;
+use crate::{assert_runnable_calls_are_safe, check_drawn};
 
 /// No body begins with this byte, so it asks for one to be generated from the rest.
 const GENERATE: u8 = 0xff;
@@ -23,41 +23,40 @@ pub fn check(format: Format, data: &[u8]) {
 fn check_body(format: Format, body: &[u8]) {
     let status = if body.len() % 16 == 15 { 429 } else { 200 };
     let run = Run { status, ..Run::new(format, body) };
+    let some = Run { keep: some_parts(body.len() / 5), ..run };
+    let meter = Run { keep: Keep::NOTHING, scratch: Keep::METER_BYTES, resumes: false, ..run };
+    let summary = |run: Run<'_>| Summary::of(&run.feed(AMPLE));
+    check_drawn(
+        body,
+        &[
+            &|| assert_chunks_give_the_same_reply(run),
+            &|| assert_stored_with_the_same_turn(&run.feed(AMPLE), body.len()),
+            &|| assert_eq!(summary(Run { largest_piece: 300, ..run }), summary(run)),
+            &|| run.assert_single_bytes_give_the_same(),
+            &|| run.assert_a_growing_scratch_gives_the_same(),
+            &|| run.assert_limits_lose_nothing_in_silence(),
+            &|| _ = well_formed(Run { scratch: body.len() * 7 % 1500, resumes: false, ..some }),
+            &|| _ = well_formed(Run { end: Decoder::cancel, ..some }),
+            &|| _ = well_formed(some),
+            &|| some.assert_single_bytes_give_the_same(),
+            &|| some.assert_a_growing_scratch_gives_the_same(),
+            &|| assert_same_ending(some, &summary(run)),
+            &|| assert_same_ending(meter, &summary(run)),
+        ],
+    );
+}
+
+fn assert_chunks_give_the_same_reply(run: Run<'_>) {
     let (pushed, fed) = (well_formed(run), run.feed(AMPLE));
-    let all = Summary::of(&fed);
     let calls = |stream: &Stream<Growing>| {
         let seen = (0..stream.reply().seen_count()).filter_map(|at| stream.reply().seen(at)?.block);
         seen.filter(|block| matches!(block, Block::ToolCall(_))).count()
     };
     if calls(&fed) == calls(&pushed) {
-        assert_eq!(Summary::of(&pushed), all);
+        assert_eq!(Summary::of(&pushed), Summary::of(&fed));
     } else {
         // Chunks cannot take back a call that the reply withdraws.
         assert!(calls(&fed) < calls(&pushed) && !matches!(pushed.outcome(), Outcome::ToolCalls(_)));
-    }
-    assert_stored_with_the_same_turn(&fed, body.len());
-
-    // Each input takes one of the slower checks, and its length says which.
-    let some = Run { keep: some_parts(body.len() / 5), ..run };
-    match body.len() % 5 {
-        0 => {
-            run.assert_any_split_gives_the_same();
-            assert_eq!(Summary::of(&Run { largest_piece: 300, ..run }.feed(AMPLE)), all);
-        }
-        1 => run.assert_limits_lose_nothing_in_silence(),
-        2 => {
-            well_formed(Run { scratch: body.len() * 7 % 1500, resumes: false, ..some });
-            well_formed(Run { end: Decoder::cancel, ..some });
-        }
-        3 => {
-            well_formed(some);
-            some.assert_any_split_gives_the_same();
-            assert_same_ending(some, &all);
-        }
-        _ => {
-            let (keep, scratch) = (Keep::NOTHING, Keep::METER_BYTES);
-            assert_same_ending(Run { keep, scratch, resumes: false, ..run }, &all);
-        }
     }
 }
 

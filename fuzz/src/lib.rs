@@ -1,5 +1,7 @@
 //! What the targets share.
 
+use std::hash::{DefaultHasher, Hasher};
+
 use chunkfold::{Outcome, Storage, Stream, Verdict};
 use serde::de::IgnoredAny;
 
@@ -13,6 +15,23 @@ pub mod frames;
 #[path = "../../tests/model/mod.rs"]
 pub mod model;
 pub mod writing;
+
+/// Of some cases, those to check on this input. A fuzzer takes one, by a hash, so that each
+/// mutation draws anew. A replay in a plain build takes them all.
+pub fn drawn<T>(input: &[u8], cases: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut cases = Vec::from_iter(cases);
+    if !cfg!(fuzzing) {
+        return cases;
+    }
+    let mut hasher = DefaultHasher::new();
+    hasher.write(input);
+    vec![cases.swap_remove(hasher.finish() as usize % cases.len())]
+}
+
+/// Checks the laws that are [`drawn`].
+pub fn check_drawn(input: &[u8], laws: &[&dyn Fn()]) {
+    drawn(input, laws).iter().for_each(|law| law());
+}
 
 /// Whether serde_json takes the text for one JSON value. It sets no limit on depth here.
 pub fn is_json(text: &str) -> bool {
