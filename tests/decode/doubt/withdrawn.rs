@@ -85,6 +85,14 @@ fn a_call_that_failed_on_the_server_raises_no_alarm() {
 }
 
 #[test]
+fn a_streamed_answer_withdraws_a_call_that_only_the_final_response_names() {
+    let output =
+        json!({ "type": "function_call_output", "id": "fco", "call_id": "a", "output": "ok" });
+    let all = json!([item("a", "rm", WHOLE), output]);
+    assert_runs(RESPONSES, events(json!([done(1, &output), completed(all)])), &[]);
+}
+
+#[test]
 fn chunks_alone_cannot_take_a_call_back_so_they_end_as_malformed() {
     for format in DIALECTS {
         let all = chunks(format, [answering(format, &["a"], &["a"]).as_bytes()]);

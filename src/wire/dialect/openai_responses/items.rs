@@ -89,13 +89,12 @@ pub(super) fn read_output(steps: &mut Steps<'_>, event: Event<'_>) -> Flow {
                 if kind == Kind::ToolCall { !may_be_forgotten } else { !blocks.is(streamed(kind)) };
             match found {
                 Some(block) if !block.is_open() => ops.add(Op::Focus(block.at)),
-                None if !is_new => {
-                    ops.add(Op::Focus(Target::NONE));
-                    if let Some(call) = blocks.with_id(answered_call(item), Block::is_call) {
-                        ops.add(Op::Withdraw(call.at));
-                    }
-                }
-                _ => describe(blocks, ops, item, names, found),
+                None if !is_new => ops.add(Op::Focus(Target::NONE)),
+                _ => return describe(blocks, ops, item, names, found),
+            }
+            // An output that was streamed may answer a call that only this list has named.
+            if let Some(call) = blocks.with_id(answered_call(item), Block::is_call) {
+                ops.add(Op::Withdraw(call.at));
             }
         })?;
         steps.step(|blocks, ops| {
