@@ -154,8 +154,13 @@ impl<B: Buffer> Decoder<B> {
 
     /// Gives what the host knows of the HTTP response. Call it before the body.
     pub fn set_response(&mut self, response: &Response<'_>) {
+        let status = if (100..=599).contains(&response.status) { response.status } else { 0 };
         let report = &mut self.machine.ledger.report;
-        report.status = if (100..=599).contains(&response.status) { response.status } else { 0 };
+        // What was read as an error's body cannot be read again as a reply.
+        if status < 400 && report.has_error_status() && self.machine.seen.len > 0 {
+            return;
+        }
+        report.status = status;
         report.delay_ms = response.retry_after_ms.unwrap_or(0);
         report.should_retry = response.should_retry.filter(|_| report.has_error_status());
         report.set_request_id(response.request_id.filter(|id| !id.is_empty()));

@@ -120,9 +120,10 @@ impl Pass<'_> {
         }
         let is_unknown = rules.is_some() && !ledger.progress.is(Flags::RECOGNISED);
         let is_error_frame = framer.is_framed() && framer.is_error;
+        let is_error = reader.is_error_body(ledger.report.has_error_status() || is_error_frame);
         let plan = Plan {
             root: match rules {
-                Some(_) if ledger.report.has_error_status() || is_error_frame => &ERROR_BODY,
+                Some(_) if is_error => &ERROR_BODY,
                 Some(rules) => &rules.root,
                 None if format.is_chunks() => &chunk_json::ROOT,
                 None => return Err(crate::invariant::bug().into()),

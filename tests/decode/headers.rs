@@ -48,3 +48,19 @@ fn an_error_status_decides_though_its_body_is_cut() {
         assert!(status == 200 || failure.provider_retry_after_ms == Some(7000));
     }
 }
+
+#[test]
+fn an_error_status_decides_though_it_comes_or_goes_inside_an_event() {
+    let body = br#"{"error":null,"choices":[{"delta":{"content":"hi"},"finish_reason":"stop"}]}"#;
+    for [first, late] in [[200, 503], [503, 200]] {
+        for (start, rest) in (1..body.len()).map(|at| body.split_at(at)) {
+            let mut stream = heap(Format::OpenAiChat);
+            stream.set_response(&response(first, &[]));
+            stream.feed(start).unwrap();
+            stream.set_response(&response(late, &[]));
+            stream.feed(rest).unwrap();
+            stream.end();
+            assert_eq!(verdict(&stream), "SERVER", "{first}, and {late} at {}", start.len());
+        }
+    }
+}

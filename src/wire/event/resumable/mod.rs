@@ -54,6 +54,14 @@ impl Reader {
         Ok((at, stop))
     }
 
+    /// Whether to read the event as an error's body. That cannot change once its object is open.
+    pub(crate) fn is_error_body(&mut self, is_error: bool) -> bool {
+        if self.place.depth == 0 {
+            self.place.is_error_body = is_error;
+        }
+        self.place.is_error_body
+    }
+
     /// Adds a line end to the values that are being captured.
     pub(crate) fn keep_line_end(&self, scratch: &mut Scratch<'_>, byte: u8) -> Result<(), Halt> {
         let is_captured = self.place.wholes > 0 || self.place.leaf.is_some_and(|it| it.room > 0);

@@ -114,6 +114,7 @@ pub(super) enum Gathering {
 pub(super) struct Place {
     pub(super) frames: [Frame; MOST_DEPTH],
     pub(super) depth: u8,
+    pub(super) is_error_body: bool,
     /// The row of the last key.
     pub(super) row: u8,
     pub(super) leaf: Option<Leaf>,
@@ -140,6 +141,7 @@ impl Place {
     pub(super) const START: Self = Self {
         frames: [Frame { first: 0, row: 0, is_list: false, kept: Kept::Nothing }; MOST_DEPTH],
         depth: 0,
+        is_error_body: false,
         row: NO_ROW,
         leaf: None,
         gathering: Gathering::Nothing,
