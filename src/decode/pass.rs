@@ -155,10 +155,15 @@ impl Pass<'_> {
             let has_opened = builder.rows() > rows;
             if has_opened { Ok(builder.forget_spare()?) } else { Ok(()) }
         });
+        let is_unknown = FAST_PATHS && !self.machine.ledger.progress.is(Flags::RECOGNISED);
+        if is_unknown && held.records.is_some() {
+            self.note_sign(held.bytes)?;
+        }
         if matches!(result, Err(Halt::Full | Halt::Bug)) {
             return result;
         }
         if held.records.is_none()
+            || is_unknown
             || !self.machine.seen.event
             || self.machine.ledger.work.is_error.is_some()
         {

@@ -2,16 +2,18 @@
 //!
 //! They give what the slow way gives, and leave to it whatever they are not sure of.
 
-use super::machine::{Aside, CARRY, Machine, Memo, Phase, Status};
+use super::machine::{Aside, CARRY, Machine, Memo, Status};
 use super::pass::{Held, Pass, Source};
 use crate::invariant::{Bug, OrBug, bug};
+use crate::json::{next_value, token};
 use crate::keep::Keep;
 use crate::wire::builder::{Effect, Goes, Repeat};
 use crate::wire::chunk_json;
+use crate::wire::dialect::Format;
 use crate::wire::event::one_pass::{self, Records};
 use crate::wire::event::{BYTES, RECORDS, Record, Template, Value};
 use crate::wire::frame::usual::{self, Head, Not};
-use crate::wire::op::{Flags, Flow, NOTES, Progress};
+use crate::wire::op::{Flow, NOTES, Progress};
 use crate::wire::scratch::{Halt, Lane, Scratch, Span};
 
 /// The longest event that is joined.
@@ -204,7 +206,7 @@ impl Pass<'_> {
         }
 
         let machine = &mut *self.machine;
-        let (before, framer) = (machine.ledger.progress, machine.framer);
+        let before = machine.ledger.progress;
         machine.ledger.work.clear();
         if let Some(memo) = machine.memo.filter(|_| found.repeats) {
             machine.ledger.work.stage.ops().add(memo.repeat.op(Value::FIRST));
@@ -217,21 +219,32 @@ impl Pass<'_> {
         *result = self.interpret(held);
         match result {
             Err(Halt::Full) => self.pin(source, found.len, records.as_flattened())?,
-            Ok(()) if self.is_unrecognised() => {
-                // Only the slow way looks for the signs of other formats.
-                (self.machine.framer, self.machine.owes_event_end) = (framer, false);
-                return Ok(Tried::Left);
-            }
             Ok(()) if !found.repeats => self.remember(held, &found, &before)?,
             _ => {}
         }
         Ok(Tried::Taken(found.len))
     }
 
-    fn is_unrecognised(&self) -> bool {
-        let Machine { format, ledger, phase, .. } = &*self.machine;
-        let has_done_nothing = ledger.work.effect == Effect::None && *phase == Phase::Reading;
-        !ledger.progress.is(Flags::RECOGNISED) && has_done_nothing && format.is_dialect()
+    /// Looks at the keys of an event that was read in place, as the resumable reader does.
+    #[cold]
+    #[inline(never)]
+    pub(super) fn note_sign(&mut self, source: Source<'_>) -> Result<(), Bug> {
+        let Machine { lanes, seen, .. } = &mut *self.machine;
+        let bytes = match source {
+            Source::Piece(piece) => piece,
+            Source::Lane(lane) => lanes.get(self.bytes, lanes.all(lane))?,
+        };
+        let mut from = usual::head(bytes).ok().or_bug()?.len();
+        let mut keys = core::iter::from_fn(|| {
+            let (b'{' | b',', ..) = token(bytes.get(from..)?)? else { return None };
+            let key = next_value(bytes, from)?;
+            let [b'"', word @ .., b'"'] = bytes.get(key.clone())? else { return None };
+            from = next_value(bytes, key.end)?.end;
+            Some(word)
+        });
+        seen.foreign =
+            seen.foreign.or_else(|| keys.find_map(|key| Format::with_sign(|it| it.keys, key)));
+        Ok(())
     }
 
     /// Looks at no more than `most` bytes.

@@ -3,6 +3,7 @@
 use chunkfold::{Detected, Format};
 
 use crate::corpus::{Case, on_every_stream};
+use crate::drive::checked;
 
 /// Also shows that no start of the body gives another answer.
 fn detect(body: &[u8]) -> Detected {
@@ -54,4 +55,17 @@ fn an_open_connection_is_not_waited_for_without_end() {
     assert_eq!(Format::detect(b"data: {\"error\":{}}", false), Detected::NoReply);
     assert_eq!(Format::detect(&b": ping\n".repeat(1 << 20), false), Detected::Unknown);
     assert_eq!(Detected::NoReply.format(), Some(Format::OpenAiChat));
+}
+
+#[test]
+fn another_format_is_named_though_its_event_has_something_to_read() {
+    for (events, other) in [
+        (&[r#"{"usage":{"output_tokens":9} , "done":true}"#][..], "ollama"),
+        (&[r#"{"usage":{}}"#, r#"{"type":"response.created","usage":{}}"#], "openai-responses"),
+    ] {
+        let body: String = events.iter().map(|event| format!("data: {event}\n\n")).collect();
+        let stream = checked(Format::Anthropic, body);
+        let wanted = format!("the response is in the format {other}, not in anthropic");
+        assert_eq!(stream.outcome().failure().unwrap().message, wanted);
+    }
 }
