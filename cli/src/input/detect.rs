@@ -45,11 +45,14 @@ pub fn reading(
         bail!(*cause);
     }
     loop {
-        let log_row = first_log_row(head.seen());
-        let before = &head.seen()[..log_row.unwrap_or(head.seen().len())];
-        match Format::detect(before, head.is_whole()) {
+        // What shows first decides, so that it does not matter how the file arrives.
+        let log_sign = first_log_sign(head.seen());
+        let before = &head.seen()[..log_sign.unwrap_or(head.seen().len())];
+        match Format::detect(before, head.is_whole() && log_sign.is_none()) {
             Detected::Format(format) => return Ok(Reading::Body(format)),
-            _ if log_row.is_some() => return Ok(Reading::Log),
+            Detected::NeedsInput | Detected::Unknown if log_sign.is_some() => {
+                return Ok(Reading::Log);
+            }
             Detected::NeedsInput => head.look_further(),
             Detected::Unknown if asked == Reading::AutoOrStored && is_object(head.seen()) => {
                 return Ok(Reading::Body(Format::Chunks));
@@ -79,18 +82,20 @@ pub fn is_har(head: &mut Head<impl BufRead>) -> bool {
     look() == Some(true)
 }
 
-/// How many bytes come before the first row that only a log has.
-fn first_log_row(seen: &[u8]) -> Option<usize> {
+/// The place of the byte that completes the first type that only a log's row has.
+fn first_log_sign(seen: &[u8]) -> Option<usize> {
     let is_log_type = |name: &str| {
         LOG_TYPES.contains(&name) || LOG_FAMILIES.iter().any(|family| name.starts_with(family))
     };
+    let is_log_row = |row: &[u8]| peek::members(row, |_, name| name.map(is_log_type)) == Some(true);
     let mut rest = seen;
     loop {
-        let before = seen.len() - rest.len();
         let mut rows = Rows::new(&mut rest, seen.len());
         rows.advance().ok()??;
-        if peek::members(&rows.text, |_, name| name.map(is_log_type)) == Some(true) {
-            return Some(before);
+        let row = rows.text;
+        if is_log_row(&row) {
+            let at = Vec::from_iter(0..row.len()).partition_point(|&at| !is_log_row(&row[..=at]));
+            return Some(seen.len() - rest.len() - row.len() + at);
         }
     }
 }

@@ -1,4 +1,7 @@
 use std::fs;
+use std::io::Read;
+
+use chunkfold_cli::input::{Input, Reading};
 
 use crate::console::root;
 use crate::support::*;
@@ -74,5 +77,19 @@ fn what_cannot_be_told_is_refused_with_its_cause() {
         let ran = chunkfold("assemble --json", file);
         assert_eq!((ran.status, ran.stdout.as_str()), (2, ""));
         assert!(ran.stderr.contains(cause), "{ran:?}");
+    }
+}
+
+#[test]
+fn what_shows_first_decides_however_the_file_arrives() {
+    for (file, is_log) in [
+        ("<html>\n{\"type\":\"session\"}\n", false),
+        ("{\"choices\":[],\"type\":\"session\"}\n", false),
+        ("junk\n{\"type\":\"session\",\"choices\":[]}\n", true),
+    ] {
+        for (start, rest) in (0..file.len()).map(|at| file.as_bytes().split_at(at)) {
+            let input = Input::open(start.chain(rest), Reading::Auto).unwrap();
+            assert_eq!(input.format().is_none(), is_log, "{file} at {}", start.len());
+        }
     }
 }
