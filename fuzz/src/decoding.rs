@@ -157,7 +157,8 @@ pub struct Summary {
     /// The name, and any code.
     pub outcome: (&'static str, Option<String>),
     pub usage: Option<Usage>,
-    in_full: String,
+    pub blocks: usize,
+    pub in_full: String,
 }
 
 impl Summary {
@@ -166,6 +167,7 @@ impl Summary {
         Self {
             outcome: (outcome.name(), outcome.failure().map(|failure| failure.code.to_string())),
             usage: reply.usage(),
+            blocks: reply.seen_count(),
             in_full: format!("{outcome:?} {reply:?}"),
         }
     }

@@ -95,8 +95,24 @@ fn assert_same_ending(run: Run<'_>, all: &Summary) {
     let is_malformed = |it: &Summary| it.outcome.1.as_deref() == Some("MALFORMED_RESPONSE");
     // Junk beside events that hold nothing kept makes a body malformed, whatever else failed it.
     let is_junk = is_malformed(&got) && all.outcome.0 == "failed";
+    let is_misread = run.keep == Keep::NOTHING && names_another_choice_late(run);
+    // Only the latest four blocks that are not kept are followed, and a call may be left behind.
+    let lost_a_call = !run.keep.contains(Keep::CALLS)
+        && all.blocks > 4
+        && got.in_full.contains("the stream ended inside a tool call");
     // Only what is kept can be found too deep, or to contradict itself.
     if !is_junk && !all.hit_a_limit() && !is_malformed(all) {
-        assert_eq!((&got.outcome, got.usage), (&all.outcome, all.usage));
+        assert_eq!(got.usage, all.usage);
+        assert!(got.outcome == all.outcome || is_misread || lost_a_call, "{got:?}, not {all:?}");
     }
+}
+
+/// Whether an event may give an index other than 0 after a list, which a meter has read by then.
+fn names_another_choice_late(run: Run<'_>) -> bool {
+    let is_late = |event: &str| {
+        let after_list = event.split_once(']').map_or("", |(_, rest)| rest);
+        after_list.split("\"index\"").skip(1).any(|value| !value.starts_with(":0"))
+    };
+    matches!(run.format, Format::OpenAiChat | Format::Gemini)
+        && String::from_utf8_lossy(run.body).split("\n\n").any(is_late)
 }
