@@ -14,7 +14,8 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let reading = [Reading::Auto, Reading::Log, Reading::Body(Format::Chunks)][data.len() % 3];
     let splits = data.len() % 2 == 1;
     let whole = read(data, reading, splits);
-    let trickled = read(Trickle(pieces(data, 9).collect()), reading, splits);
+    // Detecting starts again after each piece, so a long file gets longer pieces.
+    let trickled = read(Trickle(pieces(data, 9.max(data.len() / 16)).collect()), reading, splits);
     // How much of a damaged zstd frame comes out depends on the reads.
     if !matches!(data, [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..]) {
         assert_eq!(trickled, whole);
