@@ -167,6 +167,19 @@ fn a_meter_reads_a_whole_reply_with_long_lists() {
 }
 
 #[test]
+fn a_meter_knows_a_whole_reply_by_a_list_of_any_length() {
+    let call = json!({ "type": "function_call", "name": "f", "arguments": "{}" });
+    for calls in (1..7).map(|count| vec![&call; count]) {
+        for (format, body) in [
+            (Format::GeminiInteractions, json!({ "status": "requires_action", "steps": calls })),
+            (Format::OpenAiResponses, json!({ "output": calls })),
+        ] {
+            assert_eq!(verdict(&checked(format, body.to_string())), "tool-calls", "{format}");
+        }
+    }
+}
+
+#[test]
 fn ollama_has_no_usage_without_counts() {
     let stream = checked(Format::Ollama, r#"{"message":{"content":"Hi"},"done":true}"#);
     assert_eq!(replay(&stream)["response"]["usage"], Value::Null);

@@ -41,6 +41,8 @@ impl Tag {
     pub(crate) const REASON: Self = Self(5);
     /// A part of a choice's tool call.
     pub(crate) const CALL: Self = Self(6);
+    /// What shows an event to be a whole reply, from inside a list that a meter may spill.
+    pub(crate) const LISTED: Self = Self(7);
     const COUNTS: u8 = 8;
     const EVIDENCE: u8 = 16;
     /// An error's `type`, `code` and `status`: codes all, which a gateway writes again.

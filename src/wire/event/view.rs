@@ -94,7 +94,7 @@ pub(crate) struct Event<'e> {
     pub(crate) bytes: &'e [u8],
     /// The JSON of each [literal](Value::literal).
     pub(crate) literals: &'static [&'static str],
-    /// The tags that occurred in choices other than the first.
+    /// The tags that occurred in choices other than the first, and [`Tag::LISTED`] if one was spilled.
     pub(crate) other_choices: u32,
     /// It is not framed by SSE.
     pub(crate) is_bare: bool,
@@ -174,7 +174,12 @@ impl<'e> Event<'e> {
     }
 
     pub(crate) fn has_other_choice(&self) -> bool {
-        self.other_choices != 0
+        self.other_choices & !Tag::LISTED.bit() != 0
+    }
+
+    /// Whether a meter has read and dropped a value with [`Tag::LISTED`].
+    pub(crate) fn had_listed(&self) -> bool {
+        self.other_choices & Tag::LISTED.bit() != 0
     }
 
     /// Whether a choice other than the first had a value with this tag.

@@ -50,16 +50,16 @@ const REASONS: &[(&str, Reason)] = &[
 const HAD_STEP: Flags = Flags::own(0);
 
 /// A reply that is not streamed is as good as its last event.
-fn type_of(event: Event<'_>) -> Option<Type> {
+fn type_of(event: Event<'_>, had_steps: bool) -> Option<Type> {
     let is_whole = !event.kind().is_some()
         && event.status().is_some()
-        && (event.id().is_some() || event.steps().next().is_some());
+        && (event.id().is_some() || had_steps || event.steps().next().is_some());
     event.kind().among(TYPES).or(is_whole.then_some(Type::Completed))
 }
 
 fn read<'e>(event: &'e event::Event<'e>, steps: &mut Steps<'_>) -> Flow {
-    let event: Event<'e> = event.root();
-    let (Some(kind), index) = (type_of(event), event.index()) else { return Ok(()) };
+    let (had_steps, event): (_, Event<'e>) = (event.had_listed(), event.root());
+    let (Some(kind), index) = (type_of(event, had_steps), event.index()) else { return Ok(()) };
     match (kind, event.delta(), event.step()) {
         (Type::Delta, Some(delta), _) => read_delta(steps, delta, index)?,
         (Type::Start, _, Some(step)) => start_step(steps, step, index, |_| true)?,

@@ -30,7 +30,7 @@ schema! {
             status: Word = "status", strings(), tag(Tag::REASON);
             usage: One<Usage> = "usage" | "total_usage", kept(Keep::REPLAY);
             continuation: Text = "continuation_token", kept(Keep::REPLAY);
-            steps: Each<Step> = "steps", kept(Keep::OPAQUE), asks(STEP), spills();
+            steps: Each<Step> = "steps", kept(Keep::OPAQUE), asks(STEP), spills(), tag(Tag::LISTED);
             errors: Each<Fault> = "errors";
         }
     }

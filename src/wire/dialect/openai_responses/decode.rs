@@ -31,9 +31,9 @@ const REASONS: &[(&str, Reason)] = &[
 ];
 
 fn read<'e>(event: &'e event::Event<'e>, steps: &mut Steps<'_>) -> Flow {
-    let event: Event<'e> = event.root();
+    let (had_items, event): (_, Event<'e>) = (event.had_listed(), event.root());
     let is_reply = !event.kind().is_some()
-        && (event.status().is_some() || event.output().any(|it| it.kind().is_some()));
+        && (event.status().is_some() || had_items || event.output().any(|it| it.kind().is_some()));
     let kind = if is_reply { Some(Type::Ended) } else { event.event_type() };
     steps.step(|blocks, ops| {
         ops.add_if(

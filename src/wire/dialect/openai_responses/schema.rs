@@ -50,7 +50,7 @@ schema! {
     }
     Item {
         ITEM_KEYS {
-            kind: Word = "type", steers();
+            kind: Word = "type", steers(), tag(Tag::LISTED);
             id: Name = "id";
             call_id: Name = "call_id", kept(Keep::CALLS), steers();
             name: Name = "name", kept(Keep::CALLS), strings();

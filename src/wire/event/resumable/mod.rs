@@ -12,7 +12,7 @@ pub(crate) use wording::lengthen_wording;
 
 use self::capture::{Capture, drop_records};
 use self::place::Place;
-use super::record::Record;
+use super::record::{Record, Tag};
 use crate::invariant::{Bug, OrBug};
 use crate::json::{Scanner, Stop};
 use crate::keep::Keep;
@@ -83,6 +83,8 @@ impl Reader {
 
     pub(crate) fn drop_spill(&mut self, scratch: &mut Scratch<'_>) -> Result<(), Bug> {
         self.place.spills = false;
-        drop_records(scratch, self.place.innermost().or_bug()?.first).map(drop)
+        let tags = drop_records(scratch, self.place.innermost().or_bug()?.first)?;
+        self.place.other_choices |= tags & Tag::LISTED.bit();
+        Ok(())
     }
 }
