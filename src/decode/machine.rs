@@ -132,8 +132,8 @@ pub(super) struct Machine {
     pub(super) lanes: Lanes,
     pub(super) phase: Phase,
     pub(super) framer: Framer,
-    /// The tags in the present event's other choices, which only the resumable reader takes.
-    pub(super) other_choices: u32,
+    /// The present event's [dropped tags](crate::wire::event::Event::dropped_tags), from the resumable reader.
+    pub(super) dropped_tags: u32,
     pub(super) aside: Aside,
     pub(super) memo: Option<Memo>,
     pub(super) seen: Seen,
@@ -164,7 +164,7 @@ impl Machine {
             lanes: Lanes::EMPTY,
             phase: Phase::Reading,
             framer: Framer::START,
-            other_choices: 0,
+            dropped_tags: 0,
             aside: Aside::Template(Template::NONE),
             memo: None,
             seen: Seen::NOTHING,

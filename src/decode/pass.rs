@@ -83,10 +83,10 @@ impl Pass<'_> {
         held: Held<'_>,
         work: &mut dyn for<'e> FnMut(Scratch<'_>, &mut Ledger, &'e Event<'e>) -> Flow,
     ) -> Flow {
-        let Machine { lanes, ledger, other_choices, framer, format, .. } = &mut *self.machine;
+        let Machine { lanes, ledger, dropped_tags, framer, format, .. } = &mut *self.machine;
         let literals = format.rules().map_or(&[][..], |rules| rules.literals);
-        let other_choices =
-            if held.records.is_none() && framer.has_json() { *other_choices } else { 0 };
+        let dropped_tags =
+            if held.records.is_none() && framer.has_json() { *dropped_tags } else { 0 };
         let mut scratch = Scratch::new(self.bytes, lanes);
         loop {
             let (front, back) = scratch.split()?;
@@ -100,7 +100,7 @@ impl Pass<'_> {
                 back.get(RECORDS)?.as_chunks().0
             };
             let (is_bare, frame_type) = (framer.is_bare, framer.event_type());
-            let event = Event { records, bytes, literals, other_choices, is_bare, frame_type };
+            let event = Event { records, bytes, literals, dropped_tags, is_bare, frame_type };
             match work(front, ledger, &event) {
                 Err(Halt::Full) if scratch.widen_front()? => {}
                 result => return result,

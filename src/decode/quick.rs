@@ -297,7 +297,7 @@ impl Pass<'_> {
     #[cold]
     fn pin(&mut self, source: Source<'_>, len: usize, records: &[u8]) -> Result<(), Bug> {
         self.drop_event();
-        self.machine.other_choices = 0;
+        self.machine.dropped_tags = 0;
         let mut scratch = self.scratch();
         let pinned = match source {
             Source::Piece(piece) => scratch.push(BYTES, piece.get(..len).or_bug()?),

@@ -105,13 +105,13 @@ impl Pass<'_> {
     #[inline]
     pub(super) fn begin_reading(&mut self) {
         self.machine.ledger.work.stage.begin_reading();
-        self.machine.other_choices = 0;
+        self.machine.dropped_tags = 0;
     }
 
     /// Says whether a meter must [spill](Self::spill).
     #[inline(never)]
     pub(super) fn scan(&mut self, input: &[u8], at: &mut usize) -> Result<bool, Halt> {
-        let Machine { framer, ledger, other_choices, format, lanes, seen, .. } = &mut *self.machine;
+        let Machine { framer, ledger, dropped_tags, format, lanes, seen, .. } = &mut *self.machine;
         let (rules, mut scratch) = (format.rules(), Scratch::new(self.bytes, lanes));
         let (reader, focus) = (ledger.work.stage.reader()?, ledger.work.focus);
         let is_meter = ledger.keep == Keep::NOTHING;
@@ -148,7 +148,7 @@ impl Pass<'_> {
         };
         let stop;
         (*at, stop) = reader.scan(&mut scratch, &plan, input, *at)?;
-        *other_choices = reader.other_choices();
+        *dropped_tags = reader.dropped_tags();
         match stop {
             Stop::More => return Ok(reader.spills()),
             Stop::LineEnd => framer.json_pauses(),

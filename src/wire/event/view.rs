@@ -95,7 +95,7 @@ pub(crate) struct Event<'e> {
     /// The JSON of each [literal](Value::literal).
     pub(crate) literals: &'static [&'static str],
     /// The tags that occurred in choices other than the first, and [`Tag::LISTED`] if one was spilled.
-    pub(crate) other_choices: u32,
+    pub(crate) dropped_tags: u32,
     /// It is not framed by SSE.
     pub(crate) is_bare: bool,
     /// The position of its frame's type among those that the dialect reads.
@@ -174,17 +174,17 @@ impl<'e> Event<'e> {
     }
 
     pub(crate) fn has_other_choice(&self) -> bool {
-        self.other_choices & !Tag::LISTED.bit() != 0
+        self.dropped_tags & !Tag::LISTED.bit() != 0
     }
 
     /// Whether a meter has read and dropped a value with [`Tag::LISTED`].
     pub(crate) fn had_listed(&self) -> bool {
-        self.other_choices & Tag::LISTED.bit() != 0
+        self.dropped_tags & Tag::LISTED.bit() != 0
     }
 
     /// Whether a choice other than the first had a value with this tag.
     pub(crate) fn other_choice_has(&self, tag: Tag) -> bool {
-        self.other_choices & tag.bit() != 0
+        self.dropped_tags & tag.bit() != 0
     }
 
     #[inline]

@@ -147,7 +147,7 @@ impl<'a, 'b> Capture<'a, 'b> {
                 records,
                 bytes,
                 literals: &[],
-                other_choices: 0,
+                dropped_tags: 0,
                 is_bare: false,
                 frame_type: None,
             };
@@ -362,7 +362,7 @@ impl<'a, 'b> Capture<'a, 'b> {
             // A choice with no index is the one to decode if none came before it.
             let had_choice = core::mem::replace(&mut self.place.had_choice, true);
             if !self.place.is_first_choice.take().unwrap_or(!had_choice) {
-                self.place.other_choices |= drop_records(self.scratch, frame.first)?;
+                self.place.dropped_tags |= drop_records(self.scratch, frame.first)?;
             }
         } else if is_unwanted {
             drop_records(self.scratch, frame.first)?;
@@ -370,7 +370,7 @@ impl<'a, 'b> Capture<'a, 'b> {
         } else if self.is_meter() && row.has(Row::SPILLS) && count >= SPILL_RECORDS {
             let in_list = self.place.innermost().is_some_and(|outer| outer.is_list);
             if in_list && self.place.is_first_choice == Some(false) {
-                self.place.other_choices |= drop_records(self.scratch, frame.first)?;
+                self.place.dropped_tags |= drop_records(self.scratch, frame.first)?;
             } else {
                 self.place.spills = in_list;
             }

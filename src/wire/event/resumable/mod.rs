@@ -72,8 +72,8 @@ impl Reader {
         self.place.sign
     }
 
-    pub(crate) fn other_choices(&self) -> u32 {
-        self.place.other_choices
+    pub(crate) fn dropped_tags(&self) -> u32 {
+        self.place.dropped_tags
     }
 
     /// Whether a meter must read the event's lists so far, and then [drop](Self::drop_spill) one.
@@ -84,7 +84,7 @@ impl Reader {
     pub(crate) fn drop_spill(&mut self, scratch: &mut Scratch<'_>) -> Result<(), Bug> {
         self.place.spills = false;
         let tags = drop_records(scratch, self.place.innermost().or_bug()?.first)?;
-        self.place.other_choices |= tags & Tag::LISTED.bit();
+        self.place.dropped_tags |= tags & Tag::LISTED.bit();
         Ok(())
     }
 }

@@ -129,7 +129,7 @@ pub(super) struct Place {
     pub(super) had_choice: bool,
     /// What the open choice has said of itself.
     pub(super) is_first_choice: Option<bool>,
-    pub(super) other_choices: u32,
+    pub(super) dropped_tags: u32,
     pub(super) sign: Option<u8>,
     /// The fields whose last value was not captured, since an object last began or ended.
     pub(super) skipped: u32,
@@ -151,7 +151,7 @@ impl Place {
         unwanted: 0,
         had_choice: false,
         is_first_choice: None,
-        other_choices: 0,
+        dropped_tags: 0,
         sign: None,
         skipped: 0,
         spills: false,
