@@ -1,6 +1,6 @@
 //! Calls that a server sends, and also leaves in the text.
 
-use chunkfold::{Format, Markup, Outcome, Verdict};
+use chunkfold::{ByteStream, Format, Growing, Markup, Outcome, Verdict};
 use serde_json::json;
 
 use crate::laws::{checked, content, event, fed, finish, heap, verdict};
@@ -67,4 +67,22 @@ fn what_follows_the_arguments_is_no_part_of_them() {
     let (text, own) = (content(&remove(Markup::GLM)), parsed(0, "rm", r#"{"dir":"logs"}"#));
     let extra = event(json!({ "tool_calls": [{ "index": 0, "extra_content": "x" }] }));
     assert_eq!(ids(Markup::GLM, &[&text, &own, &extra.repeat(4)]), ["own_0"]);
+}
+
+#[test]
+fn calls_that_are_sent_both_ways_have_a_limit() {
+    // Gemini sends each call whole, so the limit on open calls is not met first.
+    let reply = |parts, reason| {
+        let candidate = json!({ "content": { "parts": parts }, "finishReason": reason });
+        format!("data: {}\n\n", json!({ "candidates": [candidate] }))
+    };
+    let (text, own) = (call(Markup::GLM, "ls", &[]), json!({ "name": "ls", "args": {} }));
+    let both_ways = reply(json!([{ "text": text }, { "functionCall": own }]), None);
+    for (count, want) in [(4096, "tool-calls"), (4097, "MALFORMED_RESPONSE")] {
+        let storage = Growing::new(Growing::DEFAULT_MAX_BYTES, 10_000);
+        let mut stream = ByteStream::new(Format::Gemini, storage, Growing::default());
+        assert!(stream.set_markup(Markup::GLM));
+        let body = both_ways.repeat(count) + &reply(json!([]), Some("STOP"));
+        assert_eq!(verdict(&fed(stream, &body)), want);
+    }
 }
