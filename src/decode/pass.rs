@@ -340,8 +340,7 @@ impl Pass<'_> {
         let mut ending = Ending::Error;
         self.build(Held::PINNED, |builder, rules| {
             run(builder, rules.wind_up)?;
-            builder.decide(cut)?;
-            builder.close_all()?;
+            builder.close_all(cut)?;
             #[cfg(feature = "markup")]
             builder.end_markup()?;
             builder.decide(cut).map(|decided| ending = decided)

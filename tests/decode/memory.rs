@@ -5,7 +5,9 @@ use serde_json::{Value, json};
 
 use crate::corpus::{Case, DIALECTS};
 use crate::drive::{Random, assemble, verdict, visit};
-use crate::promises::the_meter_agrees_with_full_decoding;
+use crate::promises::{
+    a_tiny_buffer_that_grows_gives_the_same_chunks, the_meter_agrees_with_full_decoding,
+};
 use crate::write::{
     added, block_delta, block_start, block_stop, chat, completed, done, events, message, parts,
     sse, stop,
@@ -263,4 +265,19 @@ fn one_event_may_fill_the_table_of_blocks_and_no_more() {
         let body = format!(r#"{{"message":{{"tool_calls":[{calls}]}},"done":true}}"#);
         assert_eq!(finish_within(1 << 24, Format::Ollama, Keep::CALLS, body.as_bytes()), finish);
     }
+}
+
+#[test]
+fn running_out_of_room_while_the_last_blocks_close_changes_nothing() {
+    // Closing the first brings a doubt to light.
+    let nameless = json!({ "type": "tool_use", "id": "a", "input": { "pin": 4 } });
+    let named = json!({ "type": "tool_use", "id": "b", "name": "uptime", "input": {} });
+    let body = message(json!([block_start(0, nameless), block_start(1, named)]), "tool_use");
+    assert_eq!(verdict(&assemble(Format::Anthropic, &body)), "MALFORMED_RESPONSE");
+    a_tiny_buffer_that_grows_gives_the_same_chunks(&Case {
+        name: body.clone(),
+        format: Format::Anthropic,
+        body: body.into(),
+        label: Value::Null,
+    });
 }

@@ -72,8 +72,14 @@ impl Builder<'_> {
         Err(self.ledger.fail(code, message))
     }
 
-    /// Closes the open blocks. That can bring a doubt to light, so decide the finish again after it.
-    pub(crate) fn close_all(&mut self) -> Flow {
+    /// Closes the open blocks, unless the reply has failed. That can bring a doubt to light, so
+    /// decide the finish again after it.
+    pub(crate) fn close_all(&mut self, cut: bool) -> Flow {
+        // A try that ran out of room left only some closed, which is no state to judge.
+        if !self.ledger.progress.is(Flags::CLOSING) {
+            self.decide(cut)?;
+            self.ledger.progress.raise(Flags::CLOSING);
+        }
         for at in 0..self.ledger.progress.rows {
             self.load(Target(at))?;
             let old = self.block;

@@ -106,6 +106,8 @@ impl Flags {
     pub(crate) const FORGOT_BARE_CALL: Self = Self(1 << 10);
     /// A call that has been handed out was withdrawn, and there is no stream to tell.
     pub(crate) const WITHDREW_UNHEARD: Self = Self(1 << 11);
+    /// The reply is over and has not failed, so its open blocks are being closed.
+    pub(crate) const CLOSING: Self = Self(1 << 12);
 
     // These are for those who pass a reply on.
 
