@@ -150,10 +150,9 @@ impl Pass<'_> {
             FAST_PATHS && self.machine.phase == Phase::Interpreting { repeats: true },
         );
         let result = self.build(held, |builder, rules| {
-            let (event, rows) = (builder.event(), builder.rows());
+            let event = builder.event();
             run(builder, |steps| if repeats { Ok(()) } else { (rules.read)(event, steps) })?;
-            let has_opened = builder.rows() > rows;
-            if has_opened { Ok(builder.forget_spare()?) } else { Ok(()) }
+            Ok(builder.forget_spare()?)
         });
         let is_unknown = FAST_PATHS && !self.machine.ledger.progress.is(Flags::RECOGNISED);
         if is_unknown && held.records.is_some() {

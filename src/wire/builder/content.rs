@@ -10,7 +10,7 @@ use crate::json::{next_value, plain_end};
 use crate::keep::Keep;
 use crate::text::Numbered;
 use crate::wire::event::{BYTES, Value};
-use crate::wire::op::{Block, Body, Flags, Flow, Label, NOTES, State, Target};
+use crate::wire::op::{Block, Body, Flags, Flow, Label, NOTES, State, Strays, Target};
 use crate::wire::scratch::{Halt, Span};
 
 /// The longest id, name, namespace or opaque type.
@@ -274,7 +274,9 @@ impl<'a> Builder<'a> {
         self.block.set(State::WITHDRAWN, true);
         let progress = &mut self.ledger.progress;
         progress.calls = progress.calls.saturating_sub(1);
-        progress.doubt = progress.doubt.filter(|_| progress.calls > 0);
+        if progress.calls == 0 {
+            (progress.doubt, progress.strays) = (None, Strays::NONE);
+        }
         if self.block.is(State::KEPT) {
             self.tell_withdrawal(self.body.number, self.body.number + 1)
         } else {
@@ -290,7 +292,7 @@ impl<'a> Builder<'a> {
         }
         let progress = &mut self.ledger.progress;
         let first = core::mem::replace(&mut progress.withdrawn_before, progress.yielded);
-        progress.doubt = None;
+        (progress.doubt, progress.strays) = (None, Strays::NONE);
         progress.lower(Flags::FORGOT_BARE_CALL);
         if core::mem::take(&mut progress.calls) == 0 {
             return Ok(());

@@ -4,7 +4,7 @@ use super::ledger::Builder;
 use crate::chunk::FinishKind;
 use crate::failure::Code;
 use crate::invariant::{Bug, OrBug};
-use crate::wire::op::{Block, Doubt, Fact, Flags, Flow, Reason, Target};
+use crate::wire::op::{Doubt, Fact, Flags, Flow, Reason, Target};
 use crate::wire::scratch::Halt;
 
 /// The finish. Where it is a failure, the report says which.
@@ -98,17 +98,7 @@ impl Builder<'_> {
         if progress.calls < 2 || progress.is(Flags::FORGOT_OPEN_BLOCK) {
             return false;
         }
-        let (mut homeless, mut has_no_id, mut named, mut lacks_arguments) =
-            (false, false, false, false);
-        for call in blocks.all().filter(Block::is_call) {
-            if call.name.is_some() {
-                named = true;
-                lacks_arguments |= blocks.awaits_arguments(&call);
-            } else if call.has_content() {
-                (homeless, has_no_id) = (true, has_no_id || !call.id.is_some());
-            }
-        }
-        homeless && (lacks_arguments || (named && has_no_id))
+        blocks.all().fold(progress.strays, |all, it| all.and(&blocks, &it)).may_be_anothers()
     }
 
     #[inline(never)]

@@ -224,10 +224,6 @@ impl<'a> Builder<'a> {
         self.event
     }
 
-    pub(crate) fn rows(&self) -> u16 {
-        self.ledger.progress.rows
-    }
-
     #[inline]
     pub(super) fn blocks(&self) -> Blocks<'_> {
         self.ledger.blocks(&self.scratch)

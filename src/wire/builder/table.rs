@@ -58,6 +58,7 @@ impl Builder<'_> {
         let mut block = Block::new(Target(progress.rows), kind, index);
         block.set(State::KEPT, keep.any_of(Keep::of(kind)));
         progress.rows += 1;
+        progress.raise(Flags::OPENED);
         progress.open_kept += u16::from(block.is(State::KEPT));
         progress.of_mut(kind).open += 1;
         progress.of_mut(kind).latest = block.at.0;
@@ -77,6 +78,10 @@ impl Builder<'_> {
     /// Now and then, forgets all but the latest few of the blocks that no chunk will name again.
     #[inline]
     pub(crate) fn forget_spare(&mut self) -> Result<(), Bug> {
+        if !self.ledger.progress.is(Flags::OPENED) {
+            return Ok(());
+        }
+        self.ledger.progress.lower(Flags::OPENED);
         let progress = &self.ledger.progress;
         let recalls = self.rules.uses.has(Uses::SNAPSHOT) && self.keeps(Keep::CALLS);
         let calls = progress.calls.saturating_sub(progress.of(Kind::ToolCall).open.into());
@@ -103,9 +108,11 @@ impl Builder<'_> {
                     false => u8::from(block.kind == Kind::ToolCall),
                     true => 2 + u8::from(block.is(State::KEPT)),
                 };
-                let progress = &mut self.ledger.progress;
                 if count > 0 && rank <= pass && block.at != old_focus {
                     count -= 1;
+                    let strays = self.ledger.progress.strays.and(&self.blocks(), &block);
+                    let progress = &mut self.ledger.progress;
+                    progress.strays = strays;
                     progress.of_mut(block.kind).open -= u16::from(block.is_open());
                     progress.raise(
                         Flags::FORGOT_OPEN_BLOCK.when(block.is_open())
@@ -115,7 +122,7 @@ impl Builder<'_> {
                     continue;
                 }
                 if block.is_open() {
-                    progress.of_mut(block.kind).latest = rows;
+                    self.ledger.progress.of_mut(block.kind).latest = rows;
                 }
                 focus = if block.at == old_focus { Target(rows) } else { focus };
                 let row = Span::new(BLOCKS, Blocks::place(keep, at), Blocks::place(keep, 1));

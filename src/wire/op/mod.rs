@@ -12,6 +12,7 @@ mod indexed;
 mod progress;
 mod rules;
 mod steps;
+mod strays;
 mod uses;
 
 pub(crate) use block::{Block, Body, Label, Marks, State, Target};
@@ -22,4 +23,5 @@ pub(crate) use fact::Fact;
 pub(crate) use progress::{Doubt, Flags, Progress, Reason};
 pub(crate) use rules::{Join, Member, Rules, Signs, Traits, UsageUpdate};
 pub(crate) use steps::{Flow, Op, Ops, Stepper, Steps};
+pub(crate) use strays::Strays;
 pub(crate) use uses::Uses;

@@ -3,6 +3,7 @@
 use core::ops::BitOr;
 
 use super::fact::Fact;
+use super::strays::Strays;
 use crate::block::Kind;
 use crate::wire::event::Key;
 
@@ -108,6 +109,8 @@ impl Flags {
     pub(crate) const WITHDREW_UNHEARD: Self = Self(1 << 11);
     /// The reply is over and has not failed, so its open blocks are being closed.
     pub(crate) const CLOSING: Self = Self(1 << 12);
+    /// A block has opened in the present event, perhaps in a try that ran out of room.
+    pub(crate) const OPENED: Self = Self(1 << 13);
 
     // These are for those who pass a reply on.
 
@@ -164,6 +167,8 @@ pub(crate) struct Progress {
     pub(crate) reason: Option<Reason>,
     /// It fails a reply that ends normally. It is lifted when the last call is withdrawn.
     pub(crate) doubt: Option<Doubt>,
+    /// Of the calls that the table has forgotten.
+    pub(crate) strays: Strays,
 }
 
 impl Progress {
@@ -180,6 +185,7 @@ impl Progress {
         facts: 0,
         reason: None,
         doubt: None,
+        strays: Strays::NONE,
     };
 
     #[inline]

@@ -244,3 +244,18 @@ fn a_reply_fails_if_only_another_choice_finishes() {
     let body = sse([delta(json!({ "content": "Hi" })), other, json!("[DONE]")]);
     assert_doubts(CHAT, body, "another choice");
 }
+
+#[test]
+fn arguments_with_no_home_are_remembered_after_their_call_is_forgotten() {
+    let call = |name, arguments| json!({ "function": { "name": name, "arguments": arguments } });
+    let line = |calls: &[Value]| format!("{}\n", json!({ "message": { "tool_calls": calls } }));
+    let (stray, bare, sound) =
+        (call("", json!({ "pin": 4 })), call("set", json!(null)), call("get", json!({ "pin": 1 })));
+    for count in 0..20 {
+        let later = line(&[sound.clone(), sound.clone()]).repeat(count) + "{\"done\":true}\n";
+        let verdict_after =
+            |first: &[Value]| verdict(&checked(chunkfold::Format::Ollama, line(first) + &later));
+        assert_eq!(verdict_after(&[stray.clone(), bare.clone()]), "MALFORMED_RESPONSE", "{count}");
+        assert_eq!(verdict_after(std::slice::from_ref(&bare)), "tool-calls", "{count}");
+    }
+}
