@@ -4,7 +4,7 @@ use super::ledger::Builder;
 use crate::chunk::FinishKind;
 use crate::failure::Code;
 use crate::invariant::{Bug, OrBug};
-use crate::wire::op::{Doubt, Fact, Flags, Flow, Reason, Target};
+use crate::wire::op::{Doubt, Fact, Flags, Flow, Reason, Strays, Target};
 use crate::wire::scratch::Halt;
 
 /// The finish. Where it is a failure, the report says which.
@@ -98,7 +98,8 @@ impl Builder<'_> {
         if progress.calls < 2 || progress.is(Flags::FORGOT_OPEN_BLOCK) {
             return false;
         }
-        blocks.all().fold(progress.strays, |all, it| all.and(&blocks, &it)).may_be_anothers()
+        let add = |all: Strays, it| all.and(&it, blocks.awaits_arguments(&it));
+        blocks.all().fold(progress.strays, add).may_be_anothers()
     }
 
     #[inline(never)]

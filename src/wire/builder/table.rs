@@ -110,9 +110,9 @@ impl Builder<'_> {
                 };
                 if count > 0 && rank <= pass && block.at != old_focus {
                     count -= 1;
-                    let strays = self.ledger.progress.strays.and(&self.blocks(), &block);
+                    let awaits_arguments = self.blocks().awaits_arguments(&block);
                     let progress = &mut self.ledger.progress;
-                    progress.strays = strays;
+                    progress.strays = progress.strays.and(&block, awaits_arguments);
                     progress.of_mut(block.kind).open -= u16::from(block.is_open());
                     progress.raise(
                         Flags::FORGOT_OPEN_BLOCK.when(block.is_open())

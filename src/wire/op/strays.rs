@@ -1,6 +1,6 @@
 //! Whether arguments came for a call with no name, and could be another call's.
 
-use super::{Block, Blocks};
+use super::block::Block;
 
 /// What some calls show of that. It is small enough to outlive those that the table forgets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,21 +15,16 @@ impl Strays {
     const NAMELESS_WITHOUT_ID: u8 = 1 << 3;
 
     #[inline(never)]
-    pub(crate) fn and(self, blocks: &Blocks<'_>, block: &Block) -> Self {
+    pub(crate) fn and(self, block: &Block, awaits_arguments: bool) -> Self {
         let when = |condition: bool, bit: u8| if condition { bit } else { 0 };
-        Self(
-            self.0
-                | match (block.is_call(), block.name.is_some()) {
-                    (true, true) => {
-                        let is_bare = blocks.awaits_arguments(block);
-                        Self::NAMED | when(is_bare, Self::NAMED_WITHOUT_ARGUMENTS)
-                    }
-                    (true, false) if block.has_content() => {
-                        Self::NAMELESS | when(!block.id.is_some(), Self::NAMELESS_WITHOUT_ID)
-                    }
-                    _ => 0,
-                },
-        )
+        let shown = match (block.is_call(), block.name.is_some()) {
+            (true, true) => Self::NAMED | when(awaits_arguments, Self::NAMED_WITHOUT_ARGUMENTS),
+            (true, false) if block.has_content() => {
+                Self::NAMELESS | when(!block.id.is_some(), Self::NAMELESS_WITHOUT_ID)
+            }
+            _ => 0,
+        };
+        Self(self.0 | shown)
     }
 
     pub(crate) fn may_be_anothers(self) -> bool {
