@@ -210,7 +210,7 @@ impl Pass<'_> {
         machine.ledger.work.clear();
         if let Some(memo) = machine.memo.filter(|_| found.repeats) {
             machine.ledger.work.stage.ops().add(memo.repeat.op(Value::FIRST));
-            machine.ledger.progress.sequence = before.sequence.map(|last| last + 1);
+            machine.ledger.progress.set_sequence(before.sequence().map(|last| last + 1));
         }
         machine.framer.pass(found.head);
         machine.framer.is_bare = found.head.is_bare();
@@ -267,7 +267,7 @@ impl Pass<'_> {
                 .template()
                 .or_bug()?
                 .fit_or_learn(cache, bytes)
-                .filter(|fit| fit.follows(ledger.progress.sequence))
+                .filter(|fit| fit.follows(ledger.progress.sequence()))
             {
                 let delta = Record::string(
                     fit.delta.start as u32,
@@ -315,8 +315,8 @@ impl Pass<'_> {
         else {
             return Ok(());
         };
-        let is_next =
-            before.sequence.map(|last| last.checked_add(1)) == ledger.progress.sequence.map(Some);
+        let is_next = before.sequence().map(|last| last.checked_add(1))
+            == ledger.progress.sequence().map(Some);
         if !is_next || !Progress::same_but_sequence(before, &ledger.progress) {
             return Ok(());
         }

@@ -145,7 +145,7 @@ impl Machine {
         let fit = loop {
             match template.fit(cache, input) {
                 Ok(fit) if WHOLE && fit.len != input.len() => return Ok(0),
-                Ok(fit) if fit.follows(self.ledger.progress.sequence) => break fit,
+                Ok(fit) if fit.follows(self.ledger.progress.sequence()) => break fit,
                 Err(Some(difference)) if template.learn(cache, input, difference).is_some() => {}
                 Err(Some(_)) => {
                     self.memo = None;
@@ -184,7 +184,7 @@ impl Machine {
                 }
             }
         }
-        self.ledger.progress.sequence = fit.sequence;
+        self.ledger.progress.set_sequence(fit.sequence);
         self.framer.pass(memo.head);
         Ok(fit.len)
     }

@@ -63,6 +63,6 @@ impl<B: Buffer> Decoder<B> {
     /// The number of the last event, if it had one.
     #[inline]
     pub(crate) fn sequence(&self) -> Option<u32> {
-        self.machine.ledger.progress.sequence
+        self.machine.ledger.progress.sequence()
     }
 }

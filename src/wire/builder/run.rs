@@ -105,7 +105,7 @@ impl Builder<'_> {
                 progress.raise(raised);
             }
             Op::Remember(key) => progress.remembered = key,
-            Op::Sequence(number) => progress.sequence = number,
+            Op::Sequence(number) => progress.set_sequence(number),
             Op::Mention => work.mentions_call = true,
             Op::IsError(is_error) => work.is_error = Some(is_error),
             Op::Suspect(doubt) => self.suspect(doubt),

@@ -86,7 +86,7 @@ impl<'a> Blocks<'a> {
 
     /// The number of the last event that had one.
     pub(crate) fn sequence(&self) -> Option<u32> {
-        self.progress.sequence
+        self.progress.sequence()
     }
 
     /// Whether the reply's id or model is still to come.

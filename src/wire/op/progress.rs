@@ -157,7 +157,9 @@ pub(crate) struct Progress {
     /// How many calls there are for the client to run.
     pub(crate) calls: u32,
     pub(crate) remembered: Key,
-    pub(crate) sequence: Option<u32>,
+    /// An `Option` would take three more bytes, and a meter has none to spare.
+    sequence: u32,
+    has_sequence: bool,
     /// The length of the table, and how many of its blocks are open and kept.
     pub(crate) rows: u16,
     pub(crate) open_kept: u16,
@@ -178,7 +180,8 @@ impl Progress {
         withdrawn_before: 0,
         calls: 0,
         remembered: Key::NONE,
-        sequence: None,
+        sequence: 0,
+        has_sequence: false,
         rows: 0,
         open_kept: 0,
         kinds: [OpenBlocks { open: 0, latest: 0 }; 4],
@@ -190,7 +193,17 @@ impl Progress {
 
     #[inline]
     pub(crate) fn same_but_sequence(before: &Self, after: &Self) -> bool {
-        Self { sequence: after.sequence, ..*before } == *after
+        Self { sequence: after.sequence, has_sequence: after.has_sequence, ..*before } == *after
+    }
+
+    #[inline]
+    pub(crate) fn sequence(&self) -> Option<u32> {
+        self.has_sequence.then_some(self.sequence)
+    }
+
+    #[inline]
+    pub(crate) fn set_sequence(&mut self, number: Option<u32>) {
+        (self.sequence, self.has_sequence) = (number.unwrap_or(0), number.is_some());
     }
 
     /// Whether any of the flags is raised.
